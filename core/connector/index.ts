@@ -1,0 +1,23 @@
+/** `quern/connector`: everything that a source is written against. */
+export * from '../collections.ts';
+export * from '../columns/batch.ts';
+export { type Block, readBlock, writeBlock } from '../columns/block.ts';
+export { columnOf, valueReader } from '../columns/values.ts';
+export { defineError, invalidArgument, limitExceeded, messageOf, QuernError, unsupported } from '../errors.ts';
+export { Arena, Region } from '../memory/arena.ts';
+export type { Heap } from '../memory/heap.ts';
+export * from '../names.ts';
+export * from '../storage.ts';
+export * from '../types.ts';
+export * from '../values/calendar.ts';
+export * from '../values/datetime-text.ts';
+export * from '../values/decimal.ts';
+export { decoderFor, ValueWriter, viewsOf } from '../values/encoding.ts';
+export { describeValue, fromJsConverter, propertyOf } from '../values/from-js.ts';
+export { inferSchema } from '../values/infer-type.ts';
+export { formatValue } from '../values/text.ts';
+export { TimeZone } from '../values/time-zone.ts';
+export { toJsConverter } from '../values/to-js.ts';
+export { compareValues, type MapEntries, type Value } from '../values/value.ts';
+export * from './skipping.ts';
+export * from './table.ts';

@@ -1,0 +1,81 @@
+import type { Batch } from '../columns/batch.ts';
+import type { Arena } from '../memory/arena.ts';
+import type { Schema } from '../types.ts';
+import type { Value } from '../values/value.ts';
+
+export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
+
+/**
+ * A condition that a source may apply. Columns are positions in the table's schema, and values are of the column's
+ * type and never NULL. There is no negation, so loosening any part of a filter can only let more rows through.
+ */
+export type SourceFilter =
+  | { readonly kind: 'compare'; readonly column: number; readonly op: Comparison; readonly value: Value }
+  | { readonly kind: 'in'; readonly column: number; readonly values: readonly Value[] }
+  | { readonly kind: 'isNull' | 'isNotNull'; readonly column: number }
+  | { readonly kind: 'startsWith'; readonly column: number; readonly prefix: string }
+  | { readonly kind: 'and' | 'or'; readonly filters: readonly SourceFilter[] };
+
+/** `'exact'`: only matching rows come back. `'inexact'`: all matching rows do, and perhaps others. */
+export type Pushdown = 'exact' | 'inexact' | 'unsupported';
+
+/** Estimates for the optimizer. Wrong ones can slow a query down, but never change its answer. */
+export interface ColumnStatistics {
+  readonly min?: Value | undefined;
+  readonly max?: Value | undefined;
+  readonly nullCount?: number | undefined;
+  readonly distinctCount?: number | undefined;
+}
+
+export interface TableStatistics {
+  readonly rowCount: number;
+  /** By position in the schema. */
+  readonly columns?: readonly (ColumnStatistics | undefined)[];
+}
+
+/** What a query wants of a table. */
+export interface ScanRequest {
+  /** Positions in the schema. Column `i` of each batch is the table's column `columns[i]`. */
+  readonly columns: readonly number[];
+  /** The filters that the table accepted. Every one of them holds for the rows that the query needs. */
+  readonly filters: readonly SourceFilter[];
+  /** The query needs no more than this many of the rows that pass the filters. */
+  readonly limit?: number | undefined;
+}
+
+export interface ScanContext<Partition = unknown> extends ScanRequest {
+  readonly partition: Partition;
+  /** Further conditions, learnt while the query runs. A source may use them to skip data, or ignore them. */
+  readonly hints: readonly SourceFilter[];
+  /** The number of rows that the engine works on at a time. Larger batches are cut up. */
+  readonly batchSize: number;
+  readonly signal: AbortSignal;
+  /**
+   * The engine's own memory, freed when the scan of this partition ends. Columns whose arrays look into
+   * `arena.heap.buffer` are used in place; any others are copied in.
+   */
+  readonly arena: Arena;
+}
+
+/** A source of rows. A schema and a `scan` are enough; the rest is optional. */
+export interface Table<Partition = unknown> {
+  /** How plans and errors name the source. */
+  readonly name?: string;
+  readonly schema: Schema;
+  readonly statistics?: TableStatistics | undefined;
+  pushdown?(filter: SourceFilter): Pushdown;
+  /** The pieces that can be scanned independently, in row order. Without this there is one, `undefined`. */
+  partitions?(request: ScanRequest): readonly Partition[] | Promise<readonly Partition[]>;
+  scan(context: ScanContext<Partition>): AsyncIterable<Batch> | Iterable<Batch>;
+  /**
+   * The URL of a module that exports this same function as `scan`. With it, partitions are scanned on any thread,
+   * and must be plain data. Without it they are scanned on the calling thread.
+   */
+  readonly module?: string;
+}
+
+/** Looks at a source for one query, and gives its schema and statistics as they are now. */
+export type TableOpener = (context: {
+  readonly signal: AbortSignal;
+  readonly timeZone: string;
+}) => Table | Promise<Table>;

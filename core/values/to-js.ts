@@ -1,0 +1,95 @@
+import type { DataType } from '../types.ts';
+import { floorDivide, MICROS_PER_DAY } from './calendar.ts';
+import { formatDate, formatLocalTimestamp } from './datetime-text.ts';
+import { decimalToNumber, formatDecimal } from './decimal.ts';
+import { formatIsoDuration } from './interval-text.ts';
+import type { MapEntries, Value } from './value.ts';
+
+/** Choices in how SQL values appear in JavaScript. */
+export interface ValueOptions {
+  /** `'auto'`, the default, gives a `number` when that is exact. */
+  readonly bigints?: 'auto' | 'always';
+  readonly decimals?: 'string' | 'number';
+  readonly timestamps?: 'date' | 'string';
+}
+
+/** A SQL map, which goes through `JSON.stringify` as an object. */
+export class SqlMap<K, V> extends Map<K, V> {
+  toJSON(): Record<string, V> {
+    const keyText = (key: K): string => (typeof key === 'object' ? JSON.stringify(key) : String(key));
+    return Object.fromEntries([...this].map(([key, value]) => [keyText(key), value]));
+  }
+}
+
+const exactInstants = new WeakMap<Date, bigint>();
+
+function dateOf(micros: bigint): Date {
+  const date = new Date(Number(floorDivide(micros, 1000n)));
+  if (micros % 1000n !== 0n) exactInstants.set(date, micros);
+  return date;
+}
+
+/** A date's instant, with the microseconds that it had if it came from a query and is unchanged. */
+export function microsOf(date: Date): bigint {
+  const millis = BigInt(date.getTime());
+  const exact = exactInstants.get(date);
+  return exact !== undefined && floorDivide(exact, 1000n) === millis ? exact : millis * 1000n;
+}
+
+const MAX_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
+
+/** Turns the exact form of a value into the form that users see. */
+export function toJsConverter(type: DataType, options: ValueOptions): (value: Value) => unknown {
+  const convert = presentConverter(type, options) as (value: Value) => unknown;
+  return (value) => (value === null ? null : convert(value));
+}
+
+function presentConverter(type: DataType, options: ValueOptions): (value: never) => unknown {
+  switch (type.kind) {
+    case 'bigint':
+      if (options.bigints === 'always') return (value: bigint) => value;
+      return (value: bigint) => (value >= -MAX_SAFE && value <= MAX_SAFE ? Number(value) : value);
+    case 'decimal':
+      return (value: bigint) => (options.decimals === 'number' ? decimalToNumber : formatDecimal)(value, type.scale);
+    case 'date':
+      return formatDate;
+    case 'timestamp':
+      return options.timestamps === 'string' ? (value: bigint) => `${formatLocalTimestamp(value, 'T')}Z` : dateOf;
+    case 'timestamp_ntz':
+      return (value: bigint) => formatLocalTimestamp(value, 'T');
+    case 'year_month':
+      return (months: number) => (months === 0 ? 'P0M' : formatIsoDuration(months, 0, 0n));
+    case 'day_time':
+      return (micros: bigint) => formatIsoDuration(0, Number(micros / MICROS_PER_DAY), micros % MICROS_PER_DAY);
+    case 'interval':
+      return (parts: [number, number, bigint]) => formatIsoDuration(...parts);
+    case 'array': {
+      const element = toJsConverter(type.element, options);
+      return (elements: Value[]) => elements.map(element);
+    }
+    case 'map': {
+      const [key, item] = [toJsConverter(type.key, options), toJsConverter(type.value, options)];
+      return (entries: MapEntries) => new SqlMap(entries.map((entry) => [key(entry[0]), item(entry[1])]));
+    }
+    case 'struct': {
+      const names = distinctNames(type.fields.map((field) => field.name));
+      const fields = type.fields.map((field) => toJsConverter(field.type, options));
+      return (values: Value[]) => Object.fromEntries(values.map((value, i) => [names[i], fields[i](value)]));
+    }
+    default:
+      return (value: Value) => value;
+  }
+}
+
+/** Object keys for columns: a name that is already taken gets a suffix, so that no column is lost. */
+export function distinctNames(names: readonly string[]): string[] {
+  const taken = new Set(names);
+  const seen = new Set<string>();
+  return names.map((name) => {
+    if (seen.size < seen.add(name).size) return name;
+    let suffix = 1;
+    while (taken.has(`${name}_${suffix}`)) suffix++;
+    taken.add(`${name}_${suffix}`);
+    return `${name}_${suffix}`;
+  });
+}
