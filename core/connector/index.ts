@@ -18,6 +18,6 @@ export { inferSchema } from '../values/infer-type.ts';
 export { formatValue } from '../values/text.ts';
 export { TimeZone } from '../values/time-zone.ts';
 export { toJsConverter } from '../values/to-js.ts';
-export { compareValues, type MapEntries, type Value } from '../values/value.ts';
+export { compareValues, isBigintType, type MapEntries, type Value } from '../values/value.ts';
 export * from './skipping.ts';
 export * from './table.ts';

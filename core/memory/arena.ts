@@ -66,7 +66,7 @@ export class Region {
   address = 0;
   capacity = 0;
 
-  constructor(private readonly arena: Arena) {}
+  constructor(readonly arena: Arena) {}
 
   /** Makes room for `size` bytes, of which the first `kept` keep their contents, and gives the address. */
   reserve(size: number, kept = 0): number {
@@ -74,10 +74,16 @@ export class Region {
     const capacity = Math.max(size, 2 * this.capacity);
     const address = this.arena.allocate(capacity);
     if (kept > 0) this.arena.heap.move(address, this.address, kept);
-    if (this.address !== 0) this.arena.release(this.address);
+    this.release();
     this.address = address;
     this.capacity = capacity;
     return address;
+  }
+
+  release(): void {
+    if (this.address !== 0) this.arena.release(this.address);
+    this.address = 0;
+    this.capacity = 0;
   }
 
   reserveZeroed(size: number): number {

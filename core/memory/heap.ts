@@ -10,7 +10,7 @@ const INITIAL_PAGES = 64;
 const ALIGNMENT = 64;
 
 /** Kernels read and write whole words and SIMD registers, so each allocation ends in this many spare bytes. */
-export const PADDING = 32;
+export const PADDING = 64;
 
 const heapExhausted = defineError(
   'MEMORY_LIMIT_EXCEEDED',
@@ -80,7 +80,7 @@ export class Heap implements ByteViews {
   }
 
   fill(address: number, size: number, byte: number): void {
-    if (size > 0) this.bytes.fill(FILLERS[byte] ?? byte, address, address + size);
+    if (size > 0) this.bytes.fill(FILLERS.get(byte) ?? byte, address, address + size);
   }
 
   move(to: number, from: number, size: number): void {
@@ -97,6 +97,6 @@ export class Heap implements ByteViews {
 }
 
 /** Filling shared memory with a number goes byte by byte; filling it with a pattern is a `memcpy`. */
-const FILLERS = [0, 1].map((byte) => Buffer.alloc(4096, byte));
+const FILLERS = new Map([0, 1, 0xff].map((byte) => [byte, Buffer.alloc(4096, byte)]));
 
 export const threadHeap = lazy(() => new Heap());

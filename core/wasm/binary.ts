@@ -15,6 +15,7 @@ export type MachineType = NumberType | V128;
 const TYPE_CODES: Record<MachineType, number> = { i32: 0x7f, i64: 0x7e, f64: 0x7c, v128: 0x7b };
 
 export const Op = {
+  unreachable: 0x00,
   block: 0x02,
   loop: 0x03,
   if: 0x04,

@@ -101,6 +101,11 @@ export class Gen {
     this.emit(...this.callCode(callee, args));
   }
 
+  /** Follows a call that always throws. It tells V8 that the path is cold, and that nothing need survive the call. */
+  unreachable(): void {
+    this.emit([Op.unreachable]);
+  }
+
   if(condition: Flag, then: () => void, otherwise?: () => void): void {
     this.emit(condition.code, [Op.if, Op.noResult]);
     this.nested(then);

@@ -1,0 +1,62 @@
+import type { Table, TableOpener } from '../../core/connector/table.ts';
+import { atOrigin, QuernError } from '../../core/errors.ts';
+import type { QueryContext } from '../functions/definition.ts';
+import { Result } from '../plans/nodes.ts';
+import type { Catalog, Relation } from '../syntax/relations.ts';
+import { resolveRelation } from './relations.ts';
+import { visibleColumns } from './scope.ts';
+import { lookUpTable } from './tables.ts';
+
+const NO_TABLES: Catalog = { find: () => undefined, names: () => [] };
+
+export interface AnalyzeOptions extends QueryContext {
+  readonly catalog?: Catalog;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Resolves the names and types of a query. Only opening its sources takes time; the rest is one synchronous pass. */
+export async function analyze(relation: Relation, options: AnalyzeOptions): Promise<Result> {
+  const { timeZone, now, catalog = NO_TABLES, signal = new AbortController().signal } = options;
+  const opening = [...findSources(relation, catalog)].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
+    try {
+      return [open, await open({ signal, timeZone })];
+    } catch (error) {
+      // It is thrown where the source is used: a name may turn out to mean a common table, and not this source.
+      if (error instanceof QuernError) return [open, error];
+      throw error;
+    }
+  });
+  const tables = new Map(await Promise.all(opening));
+  const resolved = resolveRelation(relation, {
+    query: { timeZone, now },
+    catalog,
+    tables,
+    commonTables: new Map(),
+    outer: undefined,
+    views: [],
+  });
+  return new Result(
+    { columns: visibleColumns(resolved).map(({ column, name }) => ({ ...column, name })) },
+    resolved.plan,
+  );
+}
+
+/** Every source that the query may read, through its views too. */
+function findSources(root: Relation, rootCatalog: Catalog): Set<TableOpener> {
+  const sources = new Set<TableOpener>();
+  const seen = new Set<object>();
+  const pending: [node: unknown, catalog: Catalog][] = [[root, rootCatalog]];
+  for (const [node, catalog] of pending) {
+    if (typeof node !== 'object' || node === null || seen.size === seen.add(node).size) continue;
+    const relation = node as Relation | { kind: 'literal' | 'name' };
+    if (relation.kind === 'source') sources.add(relation.open);
+    else if (relation.kind === 'bound') pending.push([relation.input, relation.catalog]);
+    else if (relation.kind === 'table' || relation.kind === 'file') {
+      pending.push([atOrigin(relation.origin, () => lookUpTable(relation, catalog)), catalog]);
+    } else if (relation.kind !== 'literal' && relation.kind !== 'name') {
+      for (const [key, child] of Object.entries(node))
+        if (key !== 'origin' && typeof child === 'object') pending.push([child, catalog]);
+    }
+  }
+  return sources;
+}

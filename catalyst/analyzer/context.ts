@@ -1,0 +1,19 @@
+import type { Table, TableOpener } from '../../core/connector/table.ts';
+import type { QuernError } from '../../core/errors.ts';
+import type { QueryContext } from '../functions/definition.ts';
+import type { Catalog, Relation } from '../syntax/relations.ts';
+import type { Resolved, Scope } from './scope.ts';
+
+/** Everything that resolving a part of a query depends on. */
+export interface Context {
+  readonly query: QueryContext;
+  readonly catalog: Catalog;
+  /** The query's sources, each opened once, or why that failed. */
+  readonly tables: ReadonlyMap<TableOpener, Table | QuernError>;
+  /** By folded name. Each use resolves the definition afresh, and so gets columns of its own. */
+  readonly commonTables: ReadonlyMap<string, () => Resolved>;
+  /** The columns of the enclosing queries. */
+  readonly outer: Scope | undefined;
+  /** The views being expanded, to catch one that uses itself. */
+  readonly views: readonly Relation[];
+}

@@ -1,0 +1,102 @@
+import { getOrCreate, uniqueBy } from '../../core/collections.ts';
+import { closestName, foldName, sameName } from '../../core/names.ts';
+import type { Attribute } from '../expressions/expression.ts';
+import type { LogicalPlan } from '../plans/logical-plan.ts';
+import type { NameTerm } from '../syntax/terms.ts';
+import { ambiguousReference } from './errors.ts';
+
+/** A column as a query can name it. Renaming a column changes only this, and leaves the plan as it is. */
+export interface NamedColumn {
+  readonly name: string;
+  readonly column: Attribute;
+  readonly qualifier: readonly string[];
+  /** The DataFrames that the column came through. */
+  readonly tags?: TagList | undefined;
+  /** Not part of `*`, and found only when nothing else is: a side's own copy of a USING column. */
+  readonly hidden?: boolean;
+}
+
+export interface TagList {
+  readonly tag: number;
+  readonly earlier: TagList | undefined;
+}
+
+/** A relation with its names resolved. The plan may hold further columns, which can no longer be named. */
+export interface Resolved {
+  readonly plan: LogicalPlan;
+  readonly columns: readonly NamedColumn[];
+}
+
+export const visibleColumns = ({ columns }: Pick<Resolved, 'columns'>): NamedColumn[] =>
+  columns.filter(({ hidden }) => !hidden);
+
+export const unqualified = (column: Attribute, name = column.name): NamedColumn => ({ name, column, qualifier: [] });
+
+export function hasQualifier({ qualifier }: NamedColumn, wanted: readonly string[]): boolean {
+  const skipped = qualifier.length - wanted.length;
+  return skipped >= 0 && wanted.every((part, i) => sameName(part, qualifier[skipped + i]));
+}
+
+function hasTag({ tags }: NamedColumn, wanted: number): boolean {
+  let list = tags;
+  while (list && list.tag !== wanted) list = list.earlier;
+  return list !== undefined;
+}
+
+export interface Match {
+  readonly named: NamedColumn;
+  /** The parts of the name that are left over, which name struct fields. */
+  readonly fields: readonly string[];
+}
+
+/** The columns that an expression can name, and the scope in which to look next. */
+export class Scope {
+  private byName: Map<string, NamedColumn[]> | undefined;
+
+  constructor(
+    readonly columns: readonly NamedColumn[],
+    readonly next?: Scope | undefined,
+    /** The scope for the arguments of aggregates, if it is not this one. */
+    readonly inAggregates?: Scope | undefined,
+  ) {}
+
+  find(term: NameTerm): Match | undefined {
+    return this.findHere(term) ?? this.next?.find(term);
+  }
+
+  /** The longest qualifier that matches wins. */
+  findHere({ parts, tag }: NameTerm): Match | undefined {
+    for (let length = parts.length - 1; length >= 0; length--) {
+      const qualifier = parts.slice(0, length);
+      const candidates = this.named(parts[length]).filter(
+        (named) => hasQualifier(named, qualifier) && (tag === undefined || hasTag(named, tag)),
+      );
+      const visible = visibleColumns({ columns: candidates });
+      const distinct = uniqueBy(visible.length > 0 ? visible : candidates, ({ column }) => column.id);
+      if (distinct.length > 1) throw ambiguousReference({ name: parts.join('.'), candidates: distinct.map(fullName) });
+      if (distinct.length === 1) return { named: distinct[0], fields: parts.slice(length + 1) };
+    }
+    return undefined;
+  }
+
+  nearestTo({ parts }: NameTerm): string | undefined {
+    return closestName(
+      parts.join('.'),
+      this.allColumns().map((named) => [...named.qualifier, named.name].slice(-parts.length).join('.')),
+    );
+  }
+
+  private named(name: string): readonly NamedColumn[] {
+    if (!this.byName) {
+      this.byName = new Map();
+      for (const named of this.columns) getOrCreate(this.byName, foldName(named.name), () => []).push(named);
+    }
+    return this.byName.get(foldName(name)) ?? [];
+  }
+
+  private allColumns(): NamedColumn[] {
+    return [...this.columns, ...(this.next?.allColumns() ?? [])];
+  }
+}
+
+const fullName = ({ qualifier, name }: NamedColumn): string => [...qualifier, name].join('.');

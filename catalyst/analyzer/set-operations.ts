@@ -1,0 +1,67 @@
+import { unsupported } from '../../core/errors.ts';
+import { type DataType, sqlTypeName } from '../../core/types.ts';
+import { castTo, widestType } from '../expressions/coercion.ts';
+import { type Attribute, type Expression, newColumn } from '../expressions/expression.ts';
+import { allOf } from '../expressions/predicates.ts';
+import { call } from '../functions/call.ts';
+import { withColumns } from '../plans/build.ts';
+import type { LogicalPlan } from '../plans/logical-plan.ts';
+import { Join, Union } from '../plans/nodes.ts';
+import type { SetRelation } from '../syntax/relations.ts';
+import type { Context } from './context.ts';
+import { columnCountMismatch, incompatibleColumn } from './errors.ts';
+import { distinctRows } from './grouping.ts';
+import { resolveRelation } from './relations.ts';
+import { type Resolved, unqualified, visibleColumns } from './scope.ts';
+
+interface Unified {
+  readonly rows: Expression[][];
+  readonly types: { readonly type: DataType; readonly nullable: boolean }[];
+}
+
+/** Casts the cells of each column to one type. */
+export function unifyColumns(operator: string, rows: readonly (readonly Expression[])[]): Unified {
+  const uneven = rows.find((row) => row.length !== rows[0].length);
+  if (uneven) throw columnCountMismatch({ operator, first: rows[0].length, other: uneven.length });
+  const types = rows[0].map((_, i) => {
+    const found = rows.map((row) => row[i].type);
+    const type = widestType(found);
+    if (!type) throw incompatibleColumn({ operator, position: i + 1, types: [...new Set(found.map(sqlTypeName))] });
+    return { type, nullable: rows.some((row) => row[i].nullable) };
+  });
+  return { types, rows: rows.map((row) => row.map((cell, i) => castTo(cell, types[i].type))) };
+}
+
+interface Input {
+  readonly plan: LogicalPlan;
+  readonly columns: readonly Attribute[];
+}
+
+export function resolveSet({ operator, all, inputs: relations }: SetRelation, context: Context): Resolved {
+  const resolved = relations.map((input) => resolveRelation(input, context));
+  const names = visibleColumns(resolved[0]).map(({ name }) => name);
+  const { rows, types } = unifyColumns(
+    operator.toUpperCase(),
+    resolved.map((input) => visibleColumns(input).map(({ column }) => column)),
+  );
+  const inputs: Input[] = resolved.map(({ plan }, i) => withColumns(plan, rows[i]));
+  if (all && operator !== 'union') throw unsupported({ feature: `${operator.toUpperCase()} ALL` });
+
+  let combined: Input;
+  if (operator === 'union') {
+    const columns = types.map((type, i) => newColumn(names[i], type));
+    combined = {
+      columns,
+      plan: new Union({ columns, inputs: inputs.map((input) => input.columns) }, ...inputs.map(({ plan }) => plan)),
+    };
+  } else {
+    combined = inputs.reduce((left, right) => keepRows(operator === 'intersect' ? 'semi' : 'anti', left, right));
+  }
+  const result = { plan: combined.plan, columns: combined.columns.map((column, i) => unqualified(column, names[i])) };
+  return all ? result : distinctRows(result);
+}
+
+function keepRows(type: 'semi' | 'anti', left: Input, right: Input): Input {
+  const condition = allOf(left.columns.map((column, i) => call('<=>', column, right.columns[i])));
+  return { plan: new Join({ type, condition }, left.plan, right.plan), columns: left.columns };
+}

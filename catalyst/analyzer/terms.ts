@@ -1,0 +1,146 @@
+/** Turns terms into typed expressions. */
+import { atOrigin, type QuernError, unsupported } from '../../core/errors.ts';
+import { closestName } from '../../core/names.ts';
+import { Bool, sqlTypeName, Text } from '../../core/types.ts';
+import { evaluateConstant } from '../codegen/constant.ts';
+import { castTo } from '../expressions/coercion.ts';
+import { type AggregateCall, type Expression, forEachPart, literal, replaceParts } from '../expressions/expression.ts';
+import { allOf } from '../expressions/predicates.ts';
+import { printExpression } from '../expressions/print.ts';
+import { applyDefinition, orNull } from '../functions/call.ts';
+import { aggregateFunction, findFunction, publicFunctionNames } from '../functions/registry.ts';
+import { explicitCast } from '../functions/scalar/cast.ts';
+import { invalidTypedLiteral } from '../parser/literals.ts';
+import type { CallTerm, NameTerm, StarTerm, Term, TypedTextTerm } from '../syntax/terms.ts';
+import type { Context } from './context.ts';
+import {
+  cannotExpandStar,
+  conditionNotBoolean,
+  misplacedAggregate,
+  misplacedStar,
+  nestedAggregate,
+  notAnAggregate,
+  unresolvedColumn,
+  unresolvedRoutine,
+} from './errors.ts';
+import { hasQualifier, type Match, type NamedColumn, type Scope, visibleColumns } from './scope.ts';
+import { resolveSubquery } from './subqueries.ts';
+
+export function resolveTerm(term: Term, scope: Scope, context: Context): Expression {
+  return atOrigin(term.origin, () => {
+    switch (term.kind) {
+      case 'literal':
+        return literal(term.value, term.type);
+      case 'typedText':
+        return resolveTypedText(term, context);
+      case 'name':
+        return resolveName(term, scope);
+      case 'star':
+        throw misplacedStar({});
+      case 'call':
+        return resolveCall(term, scope, context);
+      case 'cast': {
+        const operand = resolveTerm(term.term, scope, context);
+        const cast = explicitCast(operand, term.type);
+        return term.orNull && cast !== operand ? orNull(cast) : cast;
+      }
+      case 'alias':
+        return resolveTerm(term.term, scope, context);
+      case 'subquery':
+        return resolveSubquery(term, scope, context);
+    }
+  });
+}
+
+export function forbidAggregates(expression: Expression, error: (aggregate: string) => QuernError): void {
+  forEachPart(expression, (part) => {
+    if (part.kind === 'aggregate') throw error(printExpression(part));
+  });
+}
+
+/** Resolves a term of `clause`, which sees one row at a time. */
+export function resolveScalar(term: Term, scope: Scope, context: Context, clause: string): Expression {
+  const expression = resolveTerm(term, scope, context);
+  forbidAggregates(expression, (aggregate) => misplacedAggregate({ aggregate, clause }, { at: term.origin }));
+  return expression;
+}
+
+export function resolveCondition(term: Term, scope: Scope, context: Context): Expression {
+  const condition = resolveTerm(term, scope, context);
+  if (condition.type.kind === 'boolean' || condition.type.kind === 'void') return castTo(condition, Bool);
+  throw conditionNotBoolean(
+    { condition: printExpression(condition), type: sqlTypeName(condition.type) },
+    { at: term.origin },
+  );
+}
+
+function resolveTypedText({ text, type }: TypedTextTerm, context: Context): Expression {
+  const value = evaluateConstant(orNull(castTo(literal(text, Text), type)), context.query.timeZone);
+  if (value === null) throw invalidTypedLiteral({ text, type: sqlTypeName(type) });
+  return literal(value, type);
+}
+
+export function findName(term: NameTerm, scope: Scope): Match {
+  const match = scope.find(term);
+  if (!match) throw unresolvedColumn({ name: term.parts.join('.'), nearest: scope.nearestTo(term) }).at(term.origin);
+  return match;
+}
+
+function resolveName(term: NameTerm, scope: Scope): Expression {
+  const { named, fields } = findName(term, scope);
+  if (fields.length > 0) throw unsupported({ feature: 'Reading a field of a column' });
+  return named.column;
+}
+
+export function expandStar({ qualifier, except = [], origin }: StarTerm, scope: Scope): NamedColumn[] {
+  const columns =
+    qualifier.length === 0 ? visibleColumns(scope) : scope.columns.filter((named) => hasQualifier(named, qualifier));
+  if (qualifier.length > 0 && columns.length === 0) {
+    const name = qualifier.join('.');
+    throw cannotExpandStar(
+      {
+        name,
+        nearest: closestName(
+          name,
+          scope.columns.flatMap((named) => named.qualifier),
+        ),
+      },
+      { at: origin },
+    );
+  }
+  const excluded = new Set(except.map((name) => findName(name, scope).named));
+  return columns.filter((named) => !excluded.has(named)).map((named) => ({ ...named, hidden: false }));
+}
+
+function resolveArguments({ name, args, distinct }: CallTerm, scope: Scope, context: Context): Expression[] {
+  const countsRows = name === 'count' && !distinct && args.length === 1 && args[0].kind === 'star';
+  if (countsRows) return [];
+  return args.flatMap((arg) =>
+    arg.kind === 'star' ? expandStar(arg, scope).map(({ column }) => column) : resolveTerm(arg, scope, context),
+  );
+}
+
+function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression {
+  const { name } = term;
+  const definition = findFunction(name);
+  if (!definition?.doc) throw unresolvedRoutine({ name, nearest: closestName(name, publicFunctionNames()) });
+  if (definition.kind === 'scalar') {
+    if (term.distinct || term.filter) throw notAnAggregate({ name });
+    return applyDefinition(definition, resolveArguments(term, scope, context), context.query);
+  }
+
+  const rowScope = scope.inAggregates ?? scope;
+  const args = resolveArguments(term, rowScope, context);
+  const filter = term.filter && resolveCondition(term.filter, rowScope, context);
+  for (const input of filter ? [...args, filter] : args)
+    forbidAggregates(input, (aggregate) => nestedAggregate({ aggregate }));
+  // An aggregate may have been rewritten to several, and each of them sees the same rows.
+  const restrict = (aggregate: AggregateCall): AggregateCall => ({
+    ...aggregate,
+    distinct: aggregate.distinct || (term.distinct === true && !aggregateFunction(aggregate.name).ignoresDuplicates),
+    filter: filter && aggregate.filter ? allOf([filter, aggregate.filter]) : (filter ?? aggregate.filter),
+  });
+  return replaceParts(applyDefinition(definition, args, context.query), (part) =>
+    part.kind === 'aggregate' ? restrict(part) : undefined,
+  );
+}

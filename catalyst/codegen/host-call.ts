@@ -1,0 +1,113 @@
+/** Calls from generated code to JavaScript. Arguments and the result cross in cells of a frame in the heap. */
+import { lazy } from '../../core/collections.ts';
+import { limitExceeded, QuernError } from '../../core/errors.ts';
+import { threadHeap } from '../../core/memory/heap.ts';
+import { Scratch } from '../../core/memory/scratch.ts';
+import type { DataType } from '../../core/types.ts';
+import { decoderFor, FIXED_WRITERS, fixedDecoder, ValueWriter } from '../../core/values/encoding.ts';
+import type { Value } from '../../core/values/value.ts';
+import { I32 } from '../../core/wasm/binary.ts';
+import type { Label } from '../../core/wasm/gen.ts';
+import type { Address } from '../../core/wasm/staged.ts';
+import type { Allocator } from './allocator.ts';
+import { type CellStorage, cellStorageOf, loadCell, storeCell } from './cells.ts';
+import type { SqlValue } from './sql-value.ts';
+
+export type HostFunction = (...args: never[]) => Value;
+
+/** Sixteen bytes of payload, then a byte that is 1 for NULL. */
+export const BOX_SIZE = 24;
+const NULL_OFFSET = 16;
+const MAX_ARGUMENTS = 10_000;
+
+/** One frame serves all calls: arguments are read before the function runs, and the result is written after. */
+export const hostFrame = lazy(() => threadHeap().allocate(BOX_SIZE * MAX_ARGUMENTS));
+
+export function storeBox(address: Address, { type, isNull, payload }: SqlValue, offset = 0): void {
+  storeCell(cellStorageOf(type), address, payload, offset);
+  address.g.store('u8', address, isNull ?? 0, offset + NULL_OFFSET);
+}
+
+export function loadBox(type: DataType, address: Address, offset = 0): SqlValue {
+  const isNull = address.g.load('u8', address, offset + NULL_OFFSET);
+  return { type, isNull, payload: loadCell(type, cellStorageOf(type), address, offset) };
+}
+
+export function boxReader(type: DataType): (address: number) => Value {
+  const heap = threadHeap();
+  const storage = cellStorageOf(type);
+  if (storage !== 'span') {
+    const decode = fixedDecoder(storage, type);
+    return (address) => (heap.bytes[address + NULL_OFFSET] ? null : decode(heap, address));
+  }
+  const decode = decoderFor(type);
+  return (address) => {
+    if (heap.bytes[address + NULL_OFFSET]) return null;
+    const start = heap.view.getUint32(address, true);
+    return decode(heap, start, start + heap.view.getUint32(address + 4, true));
+  };
+}
+
+const encoder = new ValueWriter();
+
+export function writeBox(
+  address: number,
+  type: DataType,
+  value: Value,
+  scratch: Scratch,
+  storage: CellStorage = cellStorageOf(type),
+): void {
+  const heap = threadHeap();
+  heap.bytes[address + NULL_OFFSET] = Number(value === null);
+  if (value === null) {
+    heap.view.setFloat64(address, 0, true);
+    heap.view.setFloat64(address + 8, 0, true);
+  } else if (storage === 'span') {
+    encoder.length = 0;
+    encoder.write(type, value);
+    const start = scratch.store(encoder.written);
+    heap.view.setUint32(address, start, true);
+    heap.view.setUint32(address + 4, encoder.length, true);
+  } else {
+    FIXED_WRITERS[storage](heap, address, value);
+  }
+}
+
+/**
+ * Emits a call of `host`. If there is an `onFailure`, a `QuernError` that it throws jumps there;
+ * otherwise the error ends the query.
+ */
+export function callHost(
+  host: HostFunction,
+  args: readonly SqlValue[],
+  type: DataType,
+  allocator: Allocator,
+  onFailure?: Label,
+): SqlValue {
+  if (args.length > MAX_ARGUMENTS) throw limitExceeded({ what: "A function's argument count", limit: MAX_ARGUMENTS });
+  const { g } = allocator.handle;
+  const frame = hostFrame();
+  const readers = args.map((arg) => boxReader(arg.type));
+  const storage = cellStorageOf(type);
+  const invoke = (scratchHandle: number): number => {
+    const values = readers.map((read, i) => read(frame + BOX_SIZE * i));
+    writeBox(frame, type, host(...(values as never[])), Scratch.of(scratchHandle), storage);
+    return 0;
+  };
+  const invokeCatching = (scratchHandle: number): number => {
+    try {
+      return invoke(scratchHandle);
+    } catch (error) {
+      if (error instanceof QuernError) return 1;
+      throw error;
+    }
+  };
+
+  for (const [i, arg] of args.entries()) storeBox(g.i32(frame), arg, BOX_SIZE * i);
+  const failed = g.call(
+    { params: [I32], result: I32, implementation: onFailure ? invokeCatching : invoke },
+    allocator.handle,
+  );
+  onFailure?.jumpIf(failed);
+  return loadBox(type, g.i32(frame));
+}

@@ -1,0 +1,50 @@
+import { sumOf } from '../../core/collections.ts';
+import { storageOf, WIDTH } from '../../core/storage.ts';
+import type { Attribute } from '../expressions/expression.ts';
+
+/** A number of rows, and the bytes that each takes. */
+export interface Volume {
+  readonly rows: number;
+  readonly width: number;
+}
+
+/** Prices work in nanoseconds of one thread. The planner divides by `parallelism` where work is spread out. */
+export interface CostModel {
+  readonly parallelism: number;
+  /** The delay of ending a stage and starting the next, whatever it moves. */
+  readonly stage: number;
+  /** Scanning, filtering, projecting or emitting rows. */
+  stream(rows: number): number;
+  /** Writing rows to blocks and reading them back once. */
+  exchange(input: Volume, isPartitioned: boolean): number;
+  /** Filling a hash table, and looking `probes` rows up in it. A partitioned table is built a cache-sized part at a time. */
+  hashTable(table: Volume, probes: number, isPartitioned: boolean): { build: number; probe: number };
+  sort(input: Volume, limit: number | undefined): number;
+}
+
+const TYPICAL_TEXT_WIDTH = 24;
+const CACHE_BYTES = 1 << 20;
+const TABLE_BYTES_PER_ROW = 12;
+
+export function widthOf(columns: readonly Attribute[]): number {
+  return sumOf(columns, ({ type }) => {
+    const storage = storageOf(type);
+    return storage === 'bytes' ? TYPICAL_TEXT_WIDTH : WIDTH[storage];
+  });
+}
+
+/** For threads of one machine. */
+export function threadCostModel(parallelism: number): CostModel {
+  return {
+    parallelism,
+    stage: 100_000,
+    stream: (rows) => rows,
+    exchange: ({ rows, width }, isPartitioned) => rows * (isPartitioned ? 3 + 0.3 * width : 0.2 * width),
+    hashTable({ rows, width }, probes, isPartitioned) {
+      const bytes = rows * (width + TABLE_BYTES_PER_ROW);
+      const missPenalty = isPartitioned ? 0 : 0.6 * Math.log2(Math.max(bytes / CACHE_BYTES, 1));
+      return { build: rows * (3 + 0.1 * width + missPenalty), probe: probes * (2 + missPenalty) };
+    },
+    sort: ({ rows, width }, limit) => rows * (10 + (limit === undefined || limit > rows ? 40 + width : 0)),
+  };
+}

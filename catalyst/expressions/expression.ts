@@ -1,0 +1,176 @@
+import { mapShared } from '../../core/collections.ts';
+import { Bool, type DataType, Int, Long, Text, typeName } from '../../core/types.ts';
+import { type Value, valueKey } from '../../core/values/value.ts';
+import type { LogicalPlan } from '../plans/logical-plan.ts';
+
+interface Typed {
+  readonly type: DataType;
+  readonly nullable: boolean;
+}
+
+/** A column, which its id identifies. The name is only for people. */
+export interface Attribute extends Typed {
+  readonly kind: 'column';
+  readonly id: number;
+  readonly name: string;
+}
+
+export interface Literal extends Typed {
+  readonly kind: 'literal';
+  readonly value: Value;
+}
+
+/** A scalar function or operator, applied to arguments of the types that it asked for. */
+export interface Call extends Typed {
+  readonly kind: 'call';
+  readonly name: string;
+  readonly args: readonly Expression[];
+  /** Gives NULL where the function itself would fail, as `try_add` does. */
+  readonly orNull?: boolean;
+}
+
+export interface AggregateCall extends Typed {
+  readonly kind: 'aggregate';
+  readonly name: string;
+  readonly args: readonly Expression[];
+  readonly distinct: boolean;
+  readonly filter?: Expression | undefined;
+}
+
+/** A nested query. It is correlated if its plan uses columns that it does not produce. */
+export interface Subquery extends Typed {
+  readonly kind: 'subquery';
+  readonly form: 'scalar' | 'exists' | 'in';
+  readonly plan: LogicalPlan;
+  /** The columns of `plan` that the subquery selects. */
+  readonly columns: readonly Attribute[];
+  /** For IN, the values to look for. */
+  readonly args: readonly Expression[];
+}
+
+/** A typed expression. Once subqueries are rewritten it is plain data, which can be sent to another thread. */
+export type Expression = Attribute | Literal | Call | AggregateCall | Subquery;
+
+/** A new column and how to compute it. */
+export interface Definition<E extends Expression = Expression> {
+  readonly column: Attribute;
+  readonly expression: E;
+}
+
+let lastColumnId = 0;
+
+export function newColumn(name: string, { type, nullable }: Typed): Attribute {
+  return { kind: 'column', id: ++lastColumnId, name, type, nullable };
+}
+
+export const renew = (column: Attribute): Attribute => newColumn(column.name, column);
+
+export const asNullable = (column: Attribute): Attribute => (column.nullable ? column : { ...column, nullable: true });
+
+export const define = <E extends Expression>(name: string, expression: E): Definition<E> => ({
+  column: newColumn(name, expression),
+  expression,
+});
+
+export const literal = (value: Value, type: DataType): Literal => ({
+  kind: 'literal',
+  value,
+  type,
+  nullable: value === null,
+});
+
+export const TRUE = literal(true, Bool);
+export const FALSE = literal(false, Bool);
+export const intLiteral = (value: number): Literal => literal(value, Int);
+export const longLiteral = (value: number | bigint): Literal => literal(BigInt(value), Long);
+export const textLiteral = (value: string): Literal => literal(value, Text);
+
+export function isCall<Name extends string>(expression: Expression, name: Name): expression is Call & { name: Name } {
+  return expression.kind === 'call' && expression.name === name;
+}
+
+export const isLiteral = (expression: Expression, value: Value): boolean =>
+  expression.kind === 'literal' && expression.value === value;
+
+const NO_CHILDREN: readonly Expression[] = [];
+
+export function childrenOf(expression: Expression): readonly Expression[] {
+  if (expression.kind === 'column' || expression.kind === 'literal') return NO_CHILDREN;
+  return expression.kind === 'aggregate' && expression.filter
+    ? [...expression.args, expression.filter]
+    : expression.args;
+}
+
+export type Rewrite = (expression: Expression) => Expression;
+
+/** The same object when no child changes. */
+export function mapChildren<E extends Expression>(expression: E, rewrite: Rewrite): E {
+  if (expression.kind === 'column' || expression.kind === 'literal') return expression;
+  const args = mapShared(expression.args, (arg) => rewrite(arg));
+  const changed = args === expression.args ? expression : { ...expression, args };
+  if (expression.kind !== 'aggregate' || !expression.filter) return changed;
+  const filter = rewrite(expression.filter);
+  return filter === expression.filter ? changed : { ...changed, filter };
+}
+
+export function transformUp(expression: Expression, rewrite: Rewrite): Expression {
+  return rewrite(mapChildren(expression, (child) => transformUp(child, rewrite)));
+}
+
+/** Replaces the outermost parts for which `replacement` gives something, and does not look inside them. */
+export function replaceParts(
+  expression: Expression,
+  replacement: (part: Expression) => Expression | undefined,
+): Expression {
+  return replacement(expression) ?? mapChildren(expression, (child) => replaceParts(child, replacement));
+}
+
+export function substitute(expression: Expression, byColumnId: ReadonlyMap<number, Expression>): Expression {
+  return replaceParts(expression, (part) => (part.kind === 'column' ? byColumnId.get(part.id) : undefined));
+}
+
+export function somePart(expression: Expression, test: (part: Expression) => boolean): boolean {
+  return test(expression) || childrenOf(expression).some((child) => somePart(child, test));
+}
+
+export function forEachPart(expression: Expression, visit: (part: Expression) => void): void {
+  visit(expression);
+  for (const child of childrenOf(expression)) forEachPart(child, visit);
+}
+
+/** The columns that expressions use, each once, with those that their subqueries take from outside. */
+export function columnsIn(expressions: readonly Expression[]): Attribute[] {
+  const columns = new Map<number, Attribute>();
+  const collect = (part: Expression): void => {
+    if (part.kind === 'column') columns.set(part.id, part);
+    else if (part.kind === 'subquery') for (const column of part.plan.freeColumns) columns.set(column.id, column);
+  };
+  for (const expression of expressions) forEachPart(expression, collect);
+  return [...columns.values()];
+}
+
+export const idsOf = (columns: readonly Attribute[]): Set<number> => new Set(columns.map((column) => column.id));
+
+export const usesOnly = (expression: Expression, ids: ReadonlySet<number>): boolean =>
+  columnsIn([expression]).every((column) => ids.has(column.id));
+
+export const usesAny = (expression: Expression, ids: ReadonlySet<number>): boolean =>
+  columnsIn([expression]).some((column) => ids.has(column.id));
+
+/** Text that two expressions share only if they compute the same thing. */
+export function expressionKey(expression: Expression): string {
+  switch (expression.kind) {
+    case 'column':
+      return `#${expression.id}`;
+    case 'literal':
+      return `${valueKey(expression.value)}:${typeName(expression.type)}`;
+    case 'call':
+      return `${expression.name}${expression.orNull ? '?' : ''}(${expression.args.map(expressionKey).join()}):${typeName(expression.type)}`;
+    case 'aggregate': {
+      const filter = expression.filter ? ` where ${expressionKey(expression.filter)}` : '';
+      return `${expression.name}(${expression.distinct ? 'distinct ' : ''}${expression.args.map(expressionKey).join()}${filter})`;
+    }
+    case 'subquery':
+      return `${expression.form}(${[...expression.args, ...expression.columns, ...expression.plan.output].map(expressionKey).join()})`;
+  }
+}

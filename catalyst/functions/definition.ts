@@ -1,0 +1,105 @@
+import type { DataType } from '../../core/types.ts';
+import type { Value } from '../../core/values/value.ts';
+import type { CallShape, CallSite } from '../codegen/call-site.ts';
+import type { HostFunction } from '../codegen/host-call.ts';
+import type { Payload, SqlValue } from '../codegen/sql-value.ts';
+import type { Call, Expression } from '../expressions/expression.ts';
+import type { Signature } from './signature.ts';
+
+/** What the meaning of a query depends on, besides its text and its tables. */
+export interface QueryContext {
+  readonly timeZone: string;
+  /** When the query started, in microseconds since 1970. */
+  readonly now: bigint;
+}
+
+/** An argument of an example that no JavaScript value spells. */
+export class SqlText {
+  constructor(readonly text: string) {}
+}
+
+export const sql = (text: string): SqlText => new SqlText(text);
+
+/** Arguments and result as users write and see them in JavaScript. An aggregate's arguments are arrays, by column. */
+export type Example = { readonly args: readonly unknown[] } & (
+  | { readonly gives: unknown }
+  | { readonly fails: string }
+);
+
+interface Documented {
+  /** As SQL spells it, in lower case. */
+  readonly name: string;
+  readonly aliases?: readonly string[];
+  readonly signature: Signature;
+  /** Left out for a function that only the engine calls, and that queries cannot name. */
+  readonly doc?: string;
+  /** Each runs as a test. */
+  readonly examples?: readonly Example[];
+  /** Replaces the call by another expression, or gives `undefined` to keep it. It runs before `signature.coerce`. */
+  readonly rewrite?: (args: readonly Expression[], context: QueryContext) => Expression | undefined;
+}
+
+/** A scalar function. Unless it is always rewritten, it has exactly one of `emit`, `emitLazily`, `impl` and `prepare`. */
+export interface ScalarFunction extends Documented {
+  readonly kind: 'scalar';
+  /** By default a NULL argument gives NULL, and the function sees only values. With `'handle'` it sees NULLs too. */
+  readonly nulls?: 'propagate' | 'handle';
+  /** Whether the result can be NULL. By default it can if an argument can. */
+  readonly nullable?: boolean | ((args: readonly Expression[]) => boolean);
+  /** It never fails, whatever its arguments hold, so it may be moved ahead of filters and run on a NULL's payload. */
+  readonly safe?: boolean | ((call: Call) => boolean);
+  /** It may give different results for the same arguments. */
+  readonly volatile?: boolean;
+  /** A staged function. It gets payloads, or `SqlValue`s if it handles NULLs. */
+  readonly emit?: (site: CallSite, ...args: never[]) => Payload | SqlValue;
+  /** A staged function that decides which of its arguments are evaluated. */
+  readonly emitLazily?: (site: CallSite, args: readonly (() => SqlValue)[]) => SqlValue;
+  /** A host function over exact values. It fails by throwing a `QuernError`. */
+  readonly impl?: HostFunction;
+  /** A host function that depends on types, constants or the time zone. It must keep no state between rows. */
+  readonly prepare?: (shape: CallShape) => HostFunction;
+}
+
+/** One part of an aggregate's state for a group. It starts as NULL, with a payload of zero. */
+export interface Slot {
+  get(): SqlValue;
+  set(value: SqlValue): void;
+}
+
+/** How rows fold into a group's state, in generated code. */
+export interface Fold {
+  /** A slot that is not nullable starts at zero. Partial results cross an exchange as these columns. */
+  state(argTypes: readonly DataType[]): readonly { readonly type: DataType; readonly nullable: boolean }[];
+  /** Adds one row, whose arguments are `site.args`. */
+  update(site: CallSite, state: readonly Slot[]): void;
+  /** Adds another state of the same group, which is `site.args`. */
+  merge(site: CallSite, state: readonly Slot[]): void;
+  /** The result, from the columns of the state. By default it is the first of them. */
+  finish?(state: readonly Expression[], type: DataType): Expression;
+}
+
+/** An aggregate function. Unless it is always rewritten to an expression over other aggregates, it has a `fold`. */
+export interface AggregateFunction extends Documented {
+  readonly kind: 'aggregate';
+  /** By default rows with a NULL argument are skipped. */
+  readonly nulls?: 'skip' | 'handle';
+  /** The result for no rows, if that is not NULL. */
+  readonly empty?: Value;
+  /** Repeating a row does not change the result. */
+  readonly ignoresDuplicates?: boolean;
+  /** The result depends on the order of the rows. */
+  readonly orderSensitive?: boolean;
+  readonly fold?: Fold;
+}
+
+export type SqlFunction = ScalarFunction | AggregateFunction;
+
+export const defineScalar = (definition: Omit<ScalarFunction, 'kind'>): ScalarFunction => ({
+  kind: 'scalar',
+  ...definition,
+});
+
+export const defineAggregate = (definition: Omit<AggregateFunction, 'kind'>): AggregateFunction => ({
+  kind: 'aggregate',
+  ...definition,
+});

@@ -1,0 +1,30 @@
+import * as counting from './aggregate/counting.ts';
+import * as picking from './aggregate/picking.ts';
+import * as sums from './aggregate/sums.ts';
+import * as arithmetic from './scalar/arithmetic.ts';
+import * as cast from './scalar/cast.ts';
+import * as comparison from './scalar/comparison.ts';
+import * as conditional from './scalar/conditional.ts';
+import * as dateArithmetic from './scalar/date-arithmetic.ts';
+import * as dateParts from './scalar/date-parts.ts';
+import * as like from './scalar/like.ts';
+import * as logic from './scalar/logic.ts';
+import * as sortKey from './scalar/sort-key.ts';
+import * as strings from './scalar/strings.ts';
+
+/** The modules whose exported definitions are the built-in functions. */
+export const families = (): object[] => [
+  counting,
+  picking,
+  sums,
+  arithmetic,
+  cast,
+  comparison,
+  conditional,
+  dateArithmetic,
+  dateParts,
+  like,
+  logic,
+  sortKey,
+  strings,
+];

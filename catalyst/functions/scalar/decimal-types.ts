@@ -1,0 +1,44 @@
+/** The types that Spark gives to the results of decimal arithmetic. */
+import { type DataType, type DecimalType, decimal, MAX_PRECISION } from '../../../core/types.ts';
+import { powerOfTen } from '../../../core/values/decimal.ts';
+import type { Label } from '../../../core/wasm/gen.ts';
+import { Whole } from '../../codegen/whole.ts';
+
+const MIN_ADJUSTED_SCALE = 6;
+
+/** Past 38 digits the fraction gives way, but keeps at least six digits. */
+function adjusted(wholeDigits: number, scale: number): DecimalType {
+  if (wholeDigits + scale <= MAX_PRECISION) return decimal(wholeDigits + scale, scale);
+  return decimal(MAX_PRECISION, Math.max(MAX_PRECISION - wholeDigits, Math.min(scale, MIN_ADJUSTED_SCALE)));
+}
+
+const wholeDigits = ({ precision, scale }: DecimalType): number => precision - scale;
+
+export type DecimalRule = (left: DecimalType, right: DecimalType) => DecimalType;
+
+export const sumType: DecimalRule = (a, b) =>
+  adjusted(Math.max(wholeDigits(a), wholeDigits(b)) + 1, Math.max(a.scale, b.scale));
+
+export const productType: DecimalRule = (a, b) => adjusted(wholeDigits(a) + wholeDigits(b) + 1, a.scale + b.scale);
+
+export const quotientType: DecimalRule = (a, b) =>
+  adjusted(wholeDigits(a) + b.scale, Math.max(MIN_ADJUSTED_SCALE, a.scale + b.precision + 1));
+
+export const remainderType: DecimalRule = (a, b) =>
+  adjusted(Math.min(wholeDigits(a), wholeDigits(b)), Math.max(a.scale, b.scale));
+
+/** Zero for integers. */
+export const scaleOf = (type: DataType): number => (type.kind === 'decimal' ? type.scale : 0);
+
+const LONGEST_STEP = 18;
+
+/** The staged twin of `rescale`. */
+export function rescaleWhole(value: Whole, from: number, to: number, tooWide: Label): Whole {
+  if (from === to) return value;
+  if (Math.abs(to - from) > LONGEST_STEP) {
+    tooWide.jump();
+    return value;
+  }
+  const factor = Whole.constant(value.g, powerOfTen(Math.abs(to - from)));
+  return to > from ? value.mul(factor, tooWide) : value.divideHalfUp(factor, tooWide);
+}

@@ -1,0 +1,21 @@
+/** `quern/catalyst`: the parser, analyzer, optimizer and planner, which work without the runtime. */
+export { type AnalyzeOptions, analyze } from './analyzer/analyze.ts';
+export { type CostModel, threadCostModel } from './cost/cost-model.ts';
+export * from './expressions/expression.ts';
+export * from './expressions/predicates.ts';
+export { printExpression } from './expressions/print.ts';
+export * from './expressions/properties.ts';
+export { call } from './functions/call.ts';
+export type { QueryContext } from './functions/definition.ts';
+export { OPTIMIZER_BATCHES } from './optimizer/batches.ts';
+export * from './optimizer/rule.ts';
+export * from './optimizer/rule-executor.ts';
+export * from './parser/parse.ts';
+export { explainPlan } from './planner/explain.ts';
+export type * from './planner/physical-plan.ts';
+export { planQuery } from './planner/planner.ts';
+export * from './plans/logical-plan.ts';
+export * from './plans/nodes.ts';
+export type * from './syntax/relations.ts';
+export type * from './syntax/statements.ts';
+export type * from './syntax/terms.ts';

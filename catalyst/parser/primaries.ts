@@ -1,0 +1,114 @@
+/** The operands of operators: literals, names, calls and bracketed forms. */
+import { atOrigin } from '../../core/errors.ts';
+import { Text } from '../../core/types.ts';
+import { callTerm, literalTerm, type NameTerm, type Term } from '../syntax/terms.ts';
+import type { Cursor } from './cursor.ts';
+import { expression, namedExpression, valueExpression } from './expressions.ts';
+import { NOT_EXPRESSIONS } from './keywords.ts';
+import { literal } from './literals.ts';
+import { atParameter, parameter } from './parameters.ts';
+import { atSubquery, query } from './queries.ts';
+import { dataType } from './types.ts';
+
+export function primary(cursor: Cursor): Term {
+  const first = cursor.peek();
+  let term = atOrigin(cursor.originFrom(first), () => operand(cursor));
+  for (;;) {
+    term = { ...term, origin: cursor.originFrom(first) };
+    if (!cursor.accept('::')) return term;
+    term = { kind: 'cast', term, type: dataType(cursor) };
+  }
+}
+
+function operand(cursor: Cursor): Term {
+  const { key } = cursor.peek();
+  const constant = literal(cursor);
+  if (constant) return constant;
+  if (atParameter(cursor)) {
+    const argument = parameter(cursor);
+    return 'relation' in argument
+      ? { kind: 'subquery', form: 'scalar', args: [], query: argument.relation }
+      : argument.term();
+  }
+  if (cursor.accept('*')) return star(cursor, []);
+  if (atSubquery(cursor)) return { kind: 'subquery', form: 'scalar', args: [], query: cursor.parenthesized(query) };
+  if (key === '(') {
+    const items = cursor.parenthesized(() => cursor.list(namedExpression));
+    return items.length === 1 ? items[0] : callTerm('struct', ...items);
+  }
+  if (cursor.accept('CASE')) return cursor.nested(caseExpression);
+  if (atSubquery(cursor, 1) && cursor.accept('EXISTS')) {
+    return { kind: 'subquery', form: 'exists', args: [], query: cursor.parenthesized(query) };
+  }
+  if (!cursor.atName() || (NOT_EXPRESSIONS.has(key) && !['AND', 'OR'].some((name) => cursor.at(name, '(')))) {
+    throw cursor.unexpected('an expression');
+  }
+  const parts = cursor.qualifiedName();
+  if (cursor.at('(')) return functionCall(cursor, parts.join('.').toLowerCase());
+  return cursor.accept('.', '*') ? star(cursor, parts) : { kind: 'name', parts };
+}
+
+function star(cursor: Cursor, qualifier: string[]): Term {
+  if (atSubquery(cursor, 1) || !cursor.at('EXCEPT', '(')) return { kind: 'star', qualifier };
+  cursor.next();
+  const name = (): NameTerm => {
+    const first = cursor.peek();
+    return { kind: 'name', parts: cursor.qualifiedName(), origin: cursor.originFrom(first) };
+  };
+  return { kind: 'star', qualifier, except: cursor.parenthesized(() => cursor.list(name)) };
+}
+
+function caseExpression(cursor: Cursor): Term {
+  const subject = cursor.at('WHEN') ? undefined : expression(cursor);
+  const args: Term[] = [];
+  do {
+    cursor.expect('WHEN');
+    const test = expression(cursor);
+    cursor.expect('THEN');
+    args.push(subject ? { ...callTerm('=', subject, test), origin: test.origin } : test, expression(cursor));
+  } while (cursor.at('WHEN'));
+  if (cursor.accept('ELSE')) args.push(expression(cursor));
+  cursor.expect('END');
+  return { kind: 'call', name: 'when', args };
+}
+
+function functionCall(cursor: Cursor, name: string): Term {
+  const term = cursor.parenthesized(() => (SPECIAL_FORMS.get(name) ?? plainArguments)(cursor, name));
+  if (term.kind !== 'call' || !cursor.accept('FILTER', '(', 'WHERE')) return term;
+  const filter = cursor.nested(expression);
+  cursor.expect(')');
+  return { ...term, filter };
+}
+
+function plainArguments(cursor: Cursor, name: string): Term {
+  const distinct = ![')', ','].includes(cursor.peek(1).key) && cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
+  return { kind: 'call', name, distinct, args: cursor.at(')') ? [] : cursor.list(expression) };
+}
+
+function cast(cursor: Cursor, name: string): Term {
+  const term = expression(cursor);
+  cursor.expect('AS');
+  return { kind: 'cast', term, type: dataType(cursor), orNull: name === 'try_cast' };
+}
+
+function extract(cursor: Cursor, name: string): Term {
+  if (cursor.peek(1).key !== 'FROM') return plainArguments(cursor, name);
+  const field = literalTerm(cursor.next().value, Text);
+  cursor.expect('FROM');
+  return callTerm(name, field, valueExpression(cursor));
+}
+
+function substring(cursor: Cursor, name: string): Term {
+  const args = [expression(cursor)];
+  while (cursor.acceptOneOf(',', args.length === 1 ? 'FROM' : 'FOR')) args.push(expression(cursor));
+  return callTerm(name, ...args);
+}
+
+/** Functions that have keywords between their parentheses. */
+const SPECIAL_FORMS = new Map<string, (cursor: Cursor, name: string) => Term>([
+  ['cast', cast],
+  ['try_cast', cast],
+  ['extract', extract],
+  ['substring', substring],
+  ['substr', substring],
+]);

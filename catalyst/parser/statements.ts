@@ -1,0 +1,53 @@
+import type { Relation } from '../syntax/relations.ts';
+import type { Statement } from '../syntax/statements.ts';
+import type { Cursor } from './cursor.ts';
+import { QUERY_WORDS } from './keywords.ts';
+import { query } from './queries.ts';
+
+function createView(cursor: Cursor): Statement {
+  const replace = cursor.accept('OR', 'REPLACE');
+  cursor.acceptOneOf('TEMPORARY', 'TEMP');
+  cursor.expect('VIEW');
+  const name = cursor.qualifiedName();
+  const columns = cursor.at('(') ? cursor.nameList() : undefined;
+  cursor.expect('AS');
+  const view: Relation = { kind: 'alias', input: query(cursor), columns };
+  return { kind: 'createView', name, replace, query: view };
+}
+
+function dropView(cursor: Cursor): Statement {
+  cursor.expect('VIEW');
+  const ifExists = cursor.accept('IF', 'EXISTS');
+  return { kind: 'dropView', ifExists, name: cursor.qualifiedName() };
+}
+
+function cache(cursor: Cursor): Statement {
+  cursor.accept('LAZY');
+  cursor.expect('TABLE');
+  const name = cursor.qualifiedName();
+  const hasQuery = cursor.accept('AS') || QUERY_WORDS.has(cursor.peek().key);
+  return { kind: 'cache', name, query: hasQuery ? query(cursor) : undefined };
+}
+
+function uncache(cursor: Cursor): Statement {
+  cursor.expect('TABLE');
+  const ifExists = cursor.accept('IF', 'EXISTS');
+  return { kind: 'uncache', ifExists, name: cursor.qualifiedName() };
+}
+
+/** By their first word. */
+const COMMANDS = new Map<string, (cursor: Cursor) => Statement>([
+  ['CREATE', createView],
+  ['DROP', dropView],
+  ['CACHE', cache],
+  ['UNCACHE', uncache],
+  ['EXPLAIN', (cursor) => ({ kind: 'explain', query: query(cursor) })],
+]);
+
+export function statement(cursor: Cursor): Statement {
+  const { key } = cursor.peek();
+  const command = COMMANDS.get(key);
+  if (command) cursor.next();
+  else if (key !== '(' && !QUERY_WORDS.has(key)) throw cursor.unexpected('a query or a statement, such as SELECT');
+  return command?.(cursor) ?? { kind: 'query', query: query(cursor) };
+}

@@ -1,0 +1,64 @@
+import { type ColumnNamer, printDefinition, printExpression } from '../expressions/print.ts';
+import { describeLimit, describeOrders, describeScan, listOf } from '../plans/describe.ts';
+import { printTree } from '../trees/print-tree.ts';
+import type { JoinOp, PhysicalPlan } from './physical-plan.ts';
+
+const KEY_OPERATORS = { nothing: '=', null: '<=>', everything: '= (null-aware)' };
+
+/** The probe side, which is printed first, counts as the left. */
+function joinType({ givesPairs, keepsProbe, keepsBuild }: JoinOp): string {
+  if (givesPairs) return keepsProbe ? (keepsBuild ? 'full' : 'left') : keepsBuild ? 'right' : 'inner';
+  const type = { matched: 'semi', unmatched: 'anti', marked: 'mark' }[keepsProbe ?? keepsBuild ?? 'matched'];
+  return keepsBuild ? `right ${type}` : type;
+}
+
+function describeJoin(op: JoinOp, nameOf: ColumnNamer): string {
+  const method = op.keys.length === 0 ? 'NestedLoopJoin' : op.isPartitioned ? 'ShuffleHashJoin' : 'BroadcastHashJoin';
+  const conditions = [
+    ...op.keys.map(
+      ({ probe, build, nullMatches }) => `${nameOf(probe)} ${KEY_OPERATORS[nullMatches]} ${nameOf(build)}`,
+    ),
+    ...op.residual.map((condition) => printExpression(condition, nameOf)),
+  ];
+  return `${method} ${joinType(op)} ${listOf(conditions, String)}`;
+}
+
+function describe({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
+  switch (op.kind) {
+    case 'Scan':
+      return `Scan ${describeScan(op, nameOf)}`;
+    case 'Values':
+      return `Values ${listOf(op.columns, nameOf)} rows=${op.rows.length}`;
+    case 'Filter': {
+      const conditions = op.conditions.map((condition) => printExpression(condition, nameOf));
+      const keys = op.runtimeFilters.map(
+        ({ column, sourceColumn }) => `${nameOf(column)} IN keys(${nameOf(sourceColumn)})`,
+      );
+      return `Filter ${listOf([...conditions, ...keys], String)}`;
+    }
+    case 'Project':
+      return `Project ${listOf(op.definitions, (definition) => printDefinition(definition, nameOf))}`;
+    case 'HashAggregate':
+      return `HashAggregate ${op.phase} keys=${listOf(op.keys, nameOf)} ${listOf(op.aggregates, ({ call }) => printExpression(call, nameOf))}`;
+    case 'Join':
+      return describeJoin(op, nameOf);
+    case 'Sort':
+      return `${op.limit === undefined ? 'Sort' : 'TopN'} ${describeOrders(op, nameOf)}`;
+    case 'Limit':
+      return `Limit ${describeLimit(op)}`;
+    case 'Exchange':
+      return `Exchange ${op.partitioning.kind === 'hash' ? `hash(${op.partitioning.keys.map(nameOf).join(', ')})` : op.partitioning.kind}`;
+    case 'Expand':
+    case 'Union':
+      return `${op.kind} ${listOf(op.columns, nameOf)}`;
+    case 'Coalesce':
+      return op.kind;
+  }
+}
+
+export function explainPlan(plan: PhysicalPlan, { withEstimates = false } = {}): string {
+  return printTree(
+    plan,
+    (node, nameOf) => describe(node, nameOf) + (withEstimates ? ` (rows≈${Math.round(node.estimatedRows)})` : ''),
+  );
+}

@@ -1,0 +1,58 @@
+import { getOrCreate } from '../../core/collections.ts';
+import { widthOf } from '../cost/cost-model.ts';
+import type { Estimator } from '../cost/estimator.ts';
+import type { Attribute } from '../expressions/expression.ts';
+import type { LogicalPlan } from '../plans/logical-plan.ts';
+import { Filter, Scan } from '../plans/nodes.ts';
+import { isReorderable } from './join-graph.ts';
+import { exploreJoins } from './join-order.ts';
+
+/** One way to compute a group: an operator over other groups. Only the kind and `args` of `node` count. */
+export interface Alternative {
+  readonly node: LogicalPlan;
+  readonly inputs: readonly Group[];
+}
+
+/** Plans that give the same rows. */
+export interface Group {
+  /** Any one of them, for its columns. */
+  readonly plan: LogicalPlan;
+  readonly rows: number;
+  /** The bytes a row takes when it is moved. */
+  readonly width: number;
+  readonly alternatives: readonly Alternative[];
+}
+
+/** The groups of one query. */
+export class Memo {
+  private readonly groups = new Map<LogicalPlan, Group>();
+  /** Columns that are used after the filter on their scan, and so may have to be moved. */
+  private readonly carried = new Set<number>();
+
+  constructor(
+    root: LogicalPlan,
+    readonly estimator: Estimator,
+  ) {
+    root.transformDown((node) => {
+      if (!(node instanceof Filter && node.child instanceof Scan))
+        for (const { id } of node.references) this.carried.add(id);
+      return node;
+    });
+  }
+
+  groupOf(plan: LogicalPlan): Group {
+    return getOrCreate(this.groups, plan, () => {
+      if (isReorderable(plan)) return exploreJoins(plan, this);
+      const inputs = plan.children.map((child) => this.groupOf(child));
+      const rows = this.estimator.rowsGiven(
+        plan,
+        inputs.map((input) => input.rows),
+      );
+      return { plan, rows, width: this.widthOf(plan.output), alternatives: [{ node: plan, inputs }] };
+    });
+  }
+
+  widthOf(columns: readonly Attribute[]): number {
+    return widthOf(columns.filter(({ id }) => this.carried.has(id)));
+  }
+}

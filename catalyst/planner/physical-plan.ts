@@ -1,0 +1,89 @@
+import type { Value } from '../../core/values/value.ts';
+import type { AggregateCall, Attribute, Expression } from '../expressions/expression.ts';
+import type { Expand, Limit, Project, ScanArgs, Sort, Union } from '../plans/nodes.ts';
+
+/** Drops the rows whose `column` is not among the values of `sourceColumn` in the exchange `source`. */
+export interface RuntimeFilter {
+  readonly column: Attribute;
+  readonly source: number;
+  readonly sourceColumn: Attribute;
+}
+
+export interface FilterOp {
+  readonly kind: 'Filter';
+  /** One that may fail runs only on rows that have passed all those before it. */
+  readonly conditions: readonly Expression[];
+  readonly runtimeFilters: readonly RuntimeFilter[];
+}
+
+export interface AggregateOp {
+  readonly kind: 'HashAggregate';
+  /** `partial` folds any rows into states, `final` merges states, and `complete` folds all the rows of its groups. */
+  readonly phase: 'partial' | 'final' | 'complete';
+  readonly keys: readonly Attribute[];
+  readonly aggregates: readonly { readonly call: AggregateCall; readonly state: readonly Attribute[] }[];
+}
+
+/** Which of a side's rows a join gives on their own, once each. `marked` is all of them, with the `mark` column. */
+export type Kept = 'matched' | 'unmatched' | 'marked' | undefined;
+
+export interface KeyPair {
+  readonly probe: Attribute;
+  readonly build: Attribute;
+  /** What a NULL key matches: nothing (`=`), another NULL (`<=>`), or everything (NOT IN). */
+  readonly nullMatches: 'nothing' | 'null' | 'everything';
+}
+
+/** Its children are the probe side and the build side. With no keys it is a nested-loop join. */
+export interface JoinOp {
+  readonly kind: 'Join';
+  readonly keys: readonly KeyPair[];
+  readonly residual: readonly Expression[];
+  readonly givesPairs: boolean;
+  readonly keepsProbe: Kept;
+  readonly keepsBuild: Kept;
+  readonly mark: Attribute | undefined;
+  /** Each partition joins with the same partition of the build side; otherwise with all of it. */
+  readonly isPartitioned: boolean;
+}
+
+export type Partitioning =
+  { readonly kind: 'hash'; readonly keys: readonly Attribute[] } | { readonly kind: 'single' | 'broadcast' };
+
+export interface ExchangeOp {
+  readonly kind: 'Exchange';
+  readonly id: number;
+  readonly partitioning: Partitioning;
+}
+
+export type ScanOp = { readonly kind: 'Scan' } & ScanArgs;
+export type ValuesOp = {
+  readonly kind: 'Values';
+  readonly columns: readonly Attribute[];
+  readonly rows: readonly (readonly Value[])[];
+};
+export type ProjectOp = { readonly kind: 'Project' } & Project['args'];
+export type ExpandOp = { readonly kind: 'Expand' } & Expand['args'];
+export type SortOp = { readonly kind: 'Sort' } & Sort['args'];
+export type LimitOp = { readonly kind: 'Limit' } & Limit['args'];
+export type UnionOp = { readonly kind: 'Union' } & Union['args'];
+
+/** Runs all the partitions of its child in one task. */
+export interface CoalesceOp {
+  readonly kind: 'Coalesce';
+}
+
+/** The operators that work within a stage, on the rows of their children. */
+export type LocalOp =
+  ValuesOp | FilterOp | ProjectOp | ExpandOp | AggregateOp | JoinOp | SortOp | LimitOp | UnionOp | CoalesceOp;
+
+export type PhysicalOp = LocalOp | ScanOp | ExchangeOp;
+
+/** How a query will run. Apart from the tables of its scans, it is plain data. */
+export interface PhysicalPlan {
+  readonly op: PhysicalOp;
+  readonly children: readonly PhysicalPlan[];
+  /** In a finished plan, only the columns that are used further up. */
+  readonly output: readonly Attribute[];
+  readonly estimatedRows: number;
+}

@@ -1,0 +1,32 @@
+import type { CostModel } from '../cost/cost-model.ts';
+import { Estimator } from '../cost/estimator.ts';
+import type { QueryContext } from '../functions/definition.ts';
+import type { Result } from '../plans/nodes.ts';
+import { ANY } from './distribution.ts';
+import { Memo } from './memo.ts';
+import type { PhysicalPlan } from './physical-plan.ts';
+import { addRuntimeFilters } from './runtime-filters.ts';
+import { Search, type Strategy } from './search.ts';
+import { planAggregate } from './strategies/aggregation.ts';
+import { planLeaves, planRowByRow, planUnion } from './strategies/basic.ts';
+import { planJoin } from './strategies/joins.ts';
+import { planLimit, planSort } from './strategies/ordering.ts';
+import { trimOutputs } from './trim-outputs.ts';
+
+const STRATEGIES: readonly Strategy[] = [
+  planLeaves,
+  planRowByRow,
+  planUnion,
+  planJoin,
+  planAggregate,
+  planSort,
+  planLimit,
+];
+
+/** The cheapest way to run an optimized query. Its output is the query's columns, in order. */
+export function planQuery(query: Result, costs: CostModel, context: QueryContext): PhysicalPlan {
+  const estimator = new Estimator();
+  const root = new Memo(query, estimator).groupOf(query.child);
+  const best = new Search(STRATEGIES, costs, context).best(root, ANY);
+  return { ...trimOutputs(addRuntimeFilters(best, estimator), query.output), output: query.output };
+}

@@ -1,0 +1,52 @@
+import { widthOf } from '../../cost/cost-model.ts';
+import { type Definition, newColumn } from '../../expressions/expression.ts';
+import type { Fold } from '../../functions/definition.ts';
+import { aggregateFunction } from '../../functions/registry.ts';
+import { Aggregate } from '../../plans/nodes.ts';
+import { ANY, type Requirement, SCATTERED, SINGLE } from '../distribution.ts';
+import type { AggregateOp } from '../physical-plan.ts';
+import { type Candidate, type Strategy, shapeOf } from '../search.ts';
+
+/** Aggregates where each group's rows already are or are sent, or first folds each task's rows and sends the states. */
+export const planAggregate: Strategy = (node, [input], group, search) => {
+  if (!(node instanceof Aggregate)) return [];
+  const { keys } = node.args;
+  const results: Definition[] = [];
+  const aggregates = node.args.aggregates.map(({ column, expression: call }) => {
+    const fold = aggregateFunction(call.name).fold as Fold;
+    const slots = fold.state(call.args.map(({ type }) => type));
+    const state = slots.map((slot, i) => (i === 0 && !fold.finish ? column : newColumn(`${call.name}_state`, slot)));
+    if (fold.finish) results.push({ column, expression: fold.finish(state, call.type) });
+    return { call, state };
+  });
+  const output = [...keys, ...aggregates.flatMap(({ state }) => state)];
+  const width = widthOf(output);
+
+  const aggregate = (phase: AggregateOp['phase'], child: Candidate, rows: number): Candidate => {
+    const { build, probe } = search.costs.hashTable(
+      { rows, width },
+      child.estimatedRows,
+      child.distribution.kind === 'hash',
+    );
+    const op: AggregateOp = { kind: 'HashAggregate', phase, keys, aggregates };
+    const distribution = phase === 'partial' ? SCATTERED : child.distribution;
+    return search.add(
+      { op, children: [child], distribution, work: build + probe * (1 + aggregates.length) },
+      { output, rows, width },
+    );
+  };
+  const together: Requirement = keys.length === 0 ? SINGLE : { kind: 'clustered', keys };
+  const plans = [aggregate('complete', search.best(input, together), group.rows)];
+
+  const spread = search.best(input, ANY);
+  const needsOrder = aggregates.some(({ call }) => aggregateFunction(call.name).orderSensitive);
+  if (spread.distribution.kind !== 'single' && !needsOrder) {
+    // A partial aggregate stops looking groups up when that does not pay, so it is cheaper than its estimate says.
+    const rows = Math.min(group.rows * search.costs.parallelism, input.rows / 4);
+    plans.push(aggregate('final', search.enforce(aggregate('partial', spread, rows), together), group.rows));
+  }
+  if (results.length === 0) return plans;
+  return plans.map((plan) =>
+    search.add({ op: { kind: 'Project', definitions: results }, children: [plan] }, shapeOf(group)),
+  );
+};

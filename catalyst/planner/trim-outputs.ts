@@ -1,0 +1,41 @@
+import { type Attribute, childrenOf, columnsIn, type Expression } from '../expressions/expression.ts';
+import type { PhysicalOp, PhysicalPlan } from './physical-plan.ts';
+
+function usedBy(op: PhysicalOp): readonly Expression[] {
+  switch (op.kind) {
+    case 'Filter':
+      return [...op.conditions, ...op.runtimeFilters.map(({ column }) => column)];
+    case 'Project':
+      return op.definitions.map(({ expression }) => expression);
+    case 'Expand':
+      return op.projections.flat();
+    case 'HashAggregate':
+      return [
+        ...op.keys,
+        ...op.aggregates.flatMap(({ call, state }) => (op.phase === 'final' ? state : childrenOf(call))),
+      ];
+    case 'Join':
+      return [...op.keys.flatMap(({ probe, build }) => [probe, build]), ...op.residual];
+    case 'Sort':
+      return op.orders.map(({ expression }) => expression);
+    case 'Union':
+      return op.inputs.flat();
+    case 'Exchange':
+      return op.partitioning.kind === 'hash' ? op.partitioning.keys : [];
+    default:
+      return [];
+  }
+}
+
+/** Cuts each node's output down to the columns that are used above it, which are what exchanges, sorts and joins keep. */
+export function trimOutputs(plan: PhysicalPlan, wanted: readonly Attribute[]): PhysicalPlan {
+  const wantedIds = new Set(wanted.map(({ id }) => id));
+  const output = plan.output.filter(({ id }) => wantedIds.has(id));
+  const below = [...output, ...columnsIn(usedBy(plan.op))];
+  return {
+    op: plan.op,
+    output,
+    estimatedRows: plan.estimatedRows,
+    children: plan.children.map((child) => trimOutputs(child, below)),
+  };
+}

@@ -1,0 +1,133 @@
+/** The unresolved logical plan, as the parser and the DataFrame API build it. */
+import type { TableOpener } from '../../core/connector/table.ts';
+import type { JoinType } from '../plans/nodes.ts';
+import type { OrderTerm, Placed, Term } from './terms.ts';
+
+/** Where names of tables are looked up. Asked twice for one name or path, it gives the same relation. */
+export interface Catalog {
+  find(name: readonly string[]): Relation | undefined;
+  /** For suggestions. */
+  names(): readonly string[];
+  /** The table for `FROM 'sales.csv'`, or with a format for ``FROM csv.`sales` ``; `undefined` for an unknown format. */
+  findFile?(path: string, format?: string): Relation | undefined;
+}
+
+export interface TableRelation extends Placed {
+  readonly kind: 'table';
+  readonly name: readonly string[];
+}
+
+export interface FileRelation extends Placed {
+  readonly kind: 'file';
+  readonly path: string;
+}
+
+export interface SourceRelation extends Placed {
+  readonly kind: 'source';
+  readonly open: TableOpener;
+}
+
+/** Resolves the table names in `input` against `catalog`, apart from any query around it. */
+export interface BoundRelation extends Placed {
+  readonly kind: 'bound';
+  readonly catalog: Catalog;
+  readonly input: Relation;
+}
+
+export interface ValuesRelation extends Placed {
+  readonly kind: 'values';
+  readonly rows: readonly (readonly Term[])[];
+}
+
+export interface AliasRelation extends Placed {
+  readonly kind: 'alias';
+  readonly input: Relation;
+  readonly name?: string | undefined;
+  readonly columns?: readonly string[] | undefined;
+}
+
+/** Marks the columns of `input`, so that a name can ask for those of one DataFrame. */
+export interface TaggedRelation extends Placed {
+  readonly kind: 'tagged';
+  readonly input: Relation;
+  readonly tag: number;
+}
+
+export interface FilterRelation extends Placed {
+  readonly kind: 'filter';
+  readonly input: Relation;
+  readonly condition: Term;
+}
+
+export interface SelectRelation extends Placed {
+  readonly kind: 'select';
+  readonly input: Relation;
+  readonly items: readonly Term[];
+  readonly groupBy?: readonly Term[] | undefined;
+  readonly having?: Term | undefined;
+  readonly distinct?: boolean | undefined;
+}
+
+/** Keeps the columns of `input`, replacing those that have the name of an item and adding the others. */
+export interface WithColumnsRelation extends Placed {
+  readonly kind: 'withColumns';
+  readonly input: Relation;
+  readonly items: readonly (readonly [name: string, term: Term])[];
+}
+
+export interface JoinRelation extends Placed {
+  readonly kind: 'join';
+  readonly type: Exclude<JoinType, 'mark'>;
+  readonly left: Relation;
+  readonly right: Relation;
+  readonly on?: Term | undefined;
+  readonly using?: readonly string[] | 'natural' | undefined;
+  /** `right` may use the columns of `left`. */
+  readonly lateral?: boolean | undefined;
+}
+
+export interface SetRelation extends Placed {
+  readonly kind: 'set';
+  readonly operator: 'union' | 'intersect' | 'except';
+  readonly all: boolean;
+  readonly inputs: readonly Relation[];
+}
+
+export interface SortRelation extends Placed {
+  readonly kind: 'sort';
+  readonly input: Relation;
+  readonly orders: readonly OrderTerm[];
+}
+
+export interface LimitRelation extends Placed {
+  readonly kind: 'limit';
+  readonly input: Relation;
+  readonly count?: Term | undefined;
+  readonly offset?: Term | undefined;
+}
+
+export interface WithRelation extends Placed {
+  readonly kind: 'with';
+  readonly definitions: readonly (AliasRelation & { readonly name: string })[];
+  readonly input: Relation;
+}
+
+export type Relation =
+  | TableRelation
+  | FileRelation
+  | SourceRelation
+  | BoundRelation
+  | ValuesRelation
+  | AliasRelation
+  | TaggedRelation
+  | FilterRelation
+  | SelectRelation
+  | WithColumnsRelation
+  | JoinRelation
+  | SetRelation
+  | SortRelation
+  | LimitRelation
+  | WithRelation;
+
+/** What a SELECT without FROM reads. */
+export const ONE_ROW: ValuesRelation = { kind: 'values', rows: [[]] };

@@ -1,0 +1,83 @@
+/** Unresolved expressions, as the parser and the DataFrame API build them. */
+import type { Origin } from '../../core/errors.ts';
+import type { DataType } from '../../core/types.ts';
+import type { Value } from '../../core/values/value.ts';
+import type { Relation } from './relations.ts';
+
+export interface Placed {
+  readonly origin?: Origin | undefined;
+}
+
+export interface LiteralTerm extends Placed {
+  readonly kind: 'literal';
+  readonly value: Value;
+  readonly type: DataType;
+}
+
+/** `TIMESTAMP '…'`, whose value depends on the time zone. */
+export interface TypedTextTerm extends Placed {
+  readonly kind: 'typedText';
+  readonly text: string;
+  readonly type: DataType;
+}
+
+/** A column, perhaps with qualifiers before it and struct fields after it. */
+export interface NameTerm extends Placed {
+  readonly kind: 'name';
+  readonly parts: readonly string[];
+  /** Restricts the search to the columns that came through the relation with this tag. */
+  readonly tag?: number | undefined;
+}
+
+export interface StarTerm extends Placed {
+  readonly kind: 'star';
+  readonly qualifier: readonly string[];
+  readonly except?: readonly NameTerm[] | undefined;
+}
+
+/** A function or an operator. */
+export interface CallTerm extends Placed {
+  readonly kind: 'call';
+  readonly name: string;
+  readonly args: readonly Term[];
+  readonly distinct?: boolean | undefined;
+  readonly filter?: Term | undefined;
+}
+
+export interface CastTerm extends Placed {
+  readonly kind: 'cast';
+  readonly term: Term;
+  readonly type: DataType;
+  readonly orNull?: boolean | undefined;
+}
+
+export interface AliasTerm extends Placed {
+  readonly kind: 'alias';
+  readonly term: Term;
+  readonly name: string;
+}
+
+export interface SubqueryTerm extends Placed {
+  readonly kind: 'subquery';
+  readonly form: 'scalar' | 'exists' | 'in';
+  readonly query: Relation;
+  /** For IN, the values to look for. */
+  readonly args: readonly Term[];
+}
+
+export type Term = LiteralTerm | TypedTextTerm | NameTerm | StarTerm | CallTerm | CastTerm | AliasTerm | SubqueryTerm;
+
+export interface OrderTerm {
+  readonly term: Term;
+  readonly descending: boolean;
+  /** By default NULL is the least value. */
+  readonly nullsFirst?: boolean | undefined;
+}
+
+export const literalTerm = (value: Value, type: DataType): LiteralTerm => ({ kind: 'literal', value, type });
+
+export const nameTerm = (...parts: string[]): NameTerm => ({ kind: 'name', parts });
+
+export const callTerm = (name: string, ...args: Term[]): CallTerm => ({ kind: 'call', name, args });
+
+export const STAR: StarTerm = { kind: 'star', qualifier: [] };

@@ -1,0 +1,60 @@
+import { explainPlan } from '../catalyst/planner/explain.ts';
+import type { Relation } from '../catalyst/syntax/relations.ts';
+import { readBlock } from '../core/columns/block.ts';
+import { valueReader } from '../core/columns/values.ts';
+import type { Schema } from '../core/types.ts';
+import { distinctNames, toJsConverter } from '../core/values/to-js.ts';
+import type { Value } from '../core/values/value.ts';
+import type { SessionCatalog } from './catalog.ts';
+import type { ActionOptions, Engine } from './engine.ts';
+
+export interface Session {
+  readonly engine: Engine;
+  readonly catalog: SessionCatalog;
+}
+
+/** A query that has not run yet. Building one is cheap and synchronous; its actions are async. */
+export class DataFrame {
+  constructor(
+    private readonly session: Session,
+    readonly relation: Relation,
+  ) {}
+
+  schema(options?: ActionOptions): Promise<Schema> {
+    return this.session.engine.schemaOf(this.relation, options);
+  }
+
+  /** The rows as arrays of exact values, with their schema. */
+  async collectValues(options?: ActionOptions): Promise<{ schema: Schema; rows: Value[][] }> {
+    const { engine } = this.session;
+    const query = await engine.plan(this.relation, options);
+    const rows: Value[][] = [];
+    for await (const block of engine.run(query, 'collect', options)) {
+      const batch = readBlock(block);
+      const readers = query.schema.map(({ type }, i) => valueReader(batch.column(i), type));
+      for (let row = 0; row < batch.rowCount; row++) rows.push(readers.map((read) => read(row)));
+    }
+    return { schema: query.schema, rows };
+  }
+
+  async collect(options: ActionOptions & { rowMode?: 'array' | 'object' } = {}): Promise<unknown[]> {
+    const { schema, rows } = await this.collectValues(options);
+    const converters = schema.map(({ type }) => toJsConverter(type, this.session.engine.settings));
+    const arrays = rows.map((row) => row.map((value, i) => converters[i](value)));
+    const names = distinctNames(schema.map(({ name }) => name));
+    return options.rowMode === 'array'
+      ? arrays
+      : arrays.map((row) => Object.fromEntries(row.map((value, i) => [names[i], value])));
+  }
+
+  async explain(mode: 'physical' | 'cost' | 'analyzed' | 'optimized' = 'physical'): Promise<string> {
+    const query = await this.session.engine.plan(this.relation);
+    return mode === 'physical' || mode === 'cost'
+      ? explainPlan(query.physical, { withEstimates: mode === 'cost' })
+      : String(query[mode]);
+  }
+
+  createOrReplaceTempView(name: string): void {
+    this.session.catalog.define([name], this.relation, { replace: true });
+  }
+}

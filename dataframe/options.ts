@@ -1,0 +1,49 @@
+import { availableParallelism, totalmem } from 'node:os';
+import { invalidArgument } from '../core/errors.ts';
+import { TimeZone } from '../core/values/time-zone.ts';
+import type { ValueOptions } from '../core/values/to-js.ts';
+
+export interface QuernOptions extends ValueOptions {
+  /** How many threads a query may use, the calling thread included. By default, one for each core. */
+  readonly threads?: number;
+  /** What running queries may use together, in bytes or as `'2GB'`. By default, 70% of the machine's memory. */
+  readonly memoryLimit?: number | string;
+  /** A region or an offset. By default UTC. */
+  readonly timeZone?: string;
+  /** The folders in which SQL text may name files, as in `FROM 'sales.csv'`. By default there are none. */
+  readonly files?: readonly string[];
+  /** For testing: the number of rows that operators work on at a time. */
+  readonly batchSize?: number;
+  /** For testing: `false` runs only the optimizer rules that planning needs, and `'checked'` validates each rewrite. */
+  readonly optionalRules?: boolean | 'checked';
+}
+
+export type Settings = Required<Omit<QuernOptions, 'memoryLimit' | keyof ValueOptions>> &
+  ValueOptions & { readonly memoryLimit: number };
+
+const DEFAULT_MEMORY_SHARE = 0.7;
+const DEFAULT_BATCH_SIZE = 8192;
+
+function parseSize(size: number | string): number {
+  const [, amount, unit] = /^\s*(\d+(?:\.\d+)?)\s*([KMGT]?)(?:i?B)?\s*$/i.exec(String(size)) ?? [];
+  if (!Number(amount)) throw invalidArgument({ detail: `\`memoryLimit\` must be a size such as '2GB', not '${size}'` });
+  return Number(amount) * 1024 ** (unit ? 'KMGT'.indexOf(unit.toUpperCase()) + 1 : 0);
+}
+
+function positiveInteger(name: string, value: number): number {
+  if (Number.isInteger(value) && value > 0) return value;
+  throw invalidArgument({ detail: `\`${name}\` must be a whole number above 0, not ${value}` });
+}
+
+export function settingsOf(options: QuernOptions): Settings {
+  const available = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return {
+    ...options,
+    threads: positiveInteger('threads', options.threads ?? availableParallelism()),
+    batchSize: positiveInteger('batchSize', options.batchSize ?? DEFAULT_BATCH_SIZE),
+    memoryLimit: parseSize(options.memoryLimit ?? Math.floor(DEFAULT_MEMORY_SHARE * available)),
+    timeZone: TimeZone.of(options.timeZone ?? 'UTC').name,
+    files: options.files ?? [],
+    optionalRules: options.optionalRules ?? true,
+  };
+}

@@ -1,0 +1,87 @@
+import { writeBlock } from '../../core/columns/block.ts';
+import type { TaskContext } from '../executors/task-context.ts';
+import type { Destination, OutputBlock } from '../scheduler/stage.ts';
+import type { Chunk } from '../vectors/chunk.ts';
+import { RowBuffer } from '../vectors/row-buffer.ts';
+import { allocateBlock } from './block-store.ts';
+import { ColumnPacker } from './column-packer.ts';
+import { HashPartitioner } from './hash-partitioner.ts';
+
+const BLOCK_ROWS = 65_536;
+const BLOCK_BYTES = 16 << 20;
+
+/** Below this, narrowing a block costs more than it saves. */
+const MIN_PACKED_ROWS = 2048;
+
+/** Gathers a task's chunks into blocks. */
+export class BlockWriter {
+  private readonly destination: Destination;
+  private readonly buffer: RowBuffer;
+  private readonly partitioner: HashPartitioner | undefined;
+  private packers: ColumnPacker[] | undefined;
+  private partition = 0;
+
+  constructor(
+    private readonly context: TaskContext,
+    /** Gives each chunk's rows at once. */
+    private readonly isEager: boolean,
+  ) {
+    const { root, destination } = context.task.stage;
+    this.destination = destination;
+    const keys = destination.kind === 'hash' ? destination.keys : [];
+    this.buffer = new RowBuffer(context, [...root.output, ...keys]);
+    this.partitioner = destination.kind === 'hash' ? new HashPartitioner(context, keys) : undefined;
+  }
+
+  /** A block holds the rows of one partition, so that blocks can be put in order, unless its rows are being shuffled. */
+  *write(chunk: Chunk, partition: number): Generator<OutputBlock> {
+    if (partition !== this.partition && !this.partitioner) yield* this.flush();
+    this.partition = partition;
+    this.buffer.append(chunk);
+    if (this.isEager || this.buffer.count >= BLOCK_ROWS || this.buffer.size >= BLOCK_BYTES) yield* this.flush();
+  }
+
+  *flush(): Generator<OutputBlock> {
+    if (this.buffer.count === 0) return;
+    const block = this.toBlock();
+    this.buffer.clear();
+    yield block;
+  }
+
+  private toBlock(): OutputBlock {
+    const { buffer, context, partition } = this;
+    const { output } = context.task.stage.root;
+    const isCache = this.destination.kind === 'cache';
+    const allocate = (size: number): Uint8Array =>
+      isCache
+        ? new Uint8Array(new SharedArrayBuffer(size))
+        : allocateBlock(context.task.outputId, size, context.account);
+
+    const isWorthPacking = this.destination.kind !== 'result' && buffer.count >= MIN_PACKED_ROWS;
+    if (!isWorthPacking && !isCache && !this.partitioner) {
+      return {
+        ...writeBlock(
+          buffer.count,
+          output.map((column) => buffer.bufferOf(column).toColumn()),
+          allocate,
+        ),
+        partition,
+      };
+    }
+    const rows = buffer.toChunk();
+    const grouped = this.partitioner?.group(rows);
+    this.packers ??= output.map((column) => new ColumnPacker(context, column, isCache));
+    const packed = this.packers.map((packer) => packer.pack(rows, grouped?.rows ?? rows));
+    const block = writeBlock(
+      buffer.count,
+      packed.map(({ column }) => column),
+      allocate,
+    );
+    return {
+      ...block,
+      partition,
+      bucketEnds: grouped?.bucketEnds,
+      bounds: isCache ? packed.map(({ bounds }) => bounds) : undefined,
+    };
+  }
+}

@@ -1,0 +1,22 @@
+import { defineError } from '../../core/errors.ts';
+import type { MemoryAccount } from '../../core/memory/arena.ts';
+import type { QuerySettings } from '../scheduler/task.ts';
+
+const overLimit = defineError(
+  'MEMORY_LIMIT_EXCEEDED',
+  (p: { limit: number }) =>
+    `Running queries need more than the memory limit of ${Math.round(p.limit / 2 ** 20)} MiB. Raise \`memoryLimit\`.`,
+);
+
+const kibibytes = (size: number): number => Math.ceil(size / 1024);
+
+/** Counts against the one budget that all the threads and queries of a Quern share. */
+export function memoryAccount({ memoryInUse, memoryLimit }: QuerySettings): MemoryAccount {
+  const release = (size: number): void => void Atomics.sub(memoryInUse, 0, kibibytes(size));
+  const reserve = (size: number): void => {
+    if (1024 * Atomics.add(memoryInUse, 0, kibibytes(size)) + size <= memoryLimit) return;
+    release(size);
+    throw overLimit({ limit: memoryLimit });
+  };
+  return { reserve, release };
+}

@@ -1,0 +1,39 @@
+import { invariant } from '../../core/errors.ts';
+import { releaseOutput } from '../exchange/block-store.ts';
+import { BlockWriter } from '../exchange/block-writer.ts';
+import { openPipeline } from '../operators/open.ts';
+import { type OutputBlock, STAGE_VERSION } from '../scheduler/stage.ts';
+import { partitionCount, type Task } from '../scheduler/task.ts';
+import { TaskContext } from './task-context.ts';
+
+/** Runs the partitions that no other task takes first. With `reusesBlocks`, a block is valid until the next is asked for. */
+export async function* runTask(task: Task, { reusesBlocks = false } = {}): AsyncGenerator<OutputBlock> {
+  invariant(task.stage.version === STAGE_VERSION, 'A stage is of another version');
+  const context = new TaskContext(task);
+  const count = partitionCount(task.stage.root, task);
+  let current = 0;
+  function* claimed(): Generator<number> {
+    for (let next = Atomics.add(task.nextPartition, 0, 1); next < count; next = Atomics.add(task.nextPartition, 0, 1)) {
+      current = next;
+      yield next;
+    }
+  }
+  try {
+    const writer = new BlockWriter(context, reusesBlocks);
+    for await (const chunk of openPipeline(task.stage.root, context)(claimed())) {
+      for (const block of writer.write(chunk, current)) {
+        yield block;
+        if (reusesBlocks) releaseOutput(task.outputId);
+      }
+    }
+    yield* writer.flush();
+  } finally {
+    context.dispose();
+  }
+}
+
+export async function collectTask(task: Task): Promise<OutputBlock[]> {
+  const blocks: OutputBlock[] = [];
+  for await (const block of runTask(task)) blocks.push(block);
+  return blocks;
+}

@@ -1,0 +1,63 @@
+import { setImmediate } from 'node:timers/promises';
+import { defineError } from '../../core/errors.ts';
+import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
+import type { Bounds } from '../../core/storage.ts';
+import type { Task } from '../scheduler/task.ts';
+import type { Workspace } from '../vectors/chunk-kernel.ts';
+import { memoryAccount } from './memory-account.ts';
+
+/** How long a task may hold its thread's event loop, in milliseconds. */
+const TIME_SLICE = 10;
+const CANCEL_POLL_INTERVAL = 20;
+
+const cancelled = defineError('QUERY_CANCELLED', () => 'The query was cancelled.');
+
+let sliceEnd = 0;
+
+/** What the operators of one running task share. */
+export class TaskContext implements Workspace {
+  readonly account: MemoryAccount;
+  readonly arena: Arena;
+  readonly timeZone: string;
+  readonly batchSize: number;
+  /** By column id, the range that runtime filters have shown a scan's column must be in. */
+  readonly hints = new Map<number, Bounds>();
+  private aborter: AbortController | undefined;
+
+  constructor(readonly task: Task) {
+    ({ timeZone: this.timeZone, batchSize: this.batchSize } = task.settings);
+    this.account = memoryAccount(task.settings);
+    this.arena = new Arena(this.account);
+  }
+
+  /** For sources, which may be waiting on something else when the query is cancelled. */
+  get signal(): AbortSignal {
+    if (!this.aborter) {
+      const aborter = new AbortController();
+      const poll = setInterval(() => this.isCancelled && aborter.abort(cancelled({})), CANCEL_POLL_INTERVAL).unref();
+      this.arena.onDispose(() => clearInterval(poll));
+      this.aborter = aborter;
+    }
+    return this.aborter.signal;
+  }
+
+  /** Loops ask this between chunks, and then `await pause()`. */
+  get shouldPause(): boolean {
+    return this.isCancelled || performance.now() > sliceEnd;
+  }
+
+  /** Lets other work on this thread run, and ends the task if its query was cancelled. */
+  async pause(): Promise<void> {
+    await setImmediate();
+    sliceEnd = performance.now() + TIME_SLICE;
+    if (this.isCancelled) throw cancelled({});
+  }
+
+  dispose(): void {
+    this.arena.dispose();
+  }
+
+  private get isCancelled(): boolean {
+    return Atomics.load(this.task.settings.cancelled, 0) !== 0;
+  }
+}

@@ -1,0 +1,86 @@
+import type { Attribute } from '../../../catalyst/expressions/expression.ts';
+import { nextPowerOfTwo } from '../../../core/collections.ts';
+import { hashingKernels } from '../../../core/kernels/generated/hashing.ts';
+import { type Arena, Region } from '../../../core/memory/arena.ts';
+import { Scratch } from '../../../core/memory/scratch.ts';
+import { Chunk } from '../../vectors/chunk.ts';
+import type { Dictionary } from '../../vectors/vector.ts';
+import type { GroupLayout } from './group-layout.ts';
+
+const MAX_CODE_COMBINATIONS = 1 << 16;
+
+/**
+ * A chained hash table of groups. Entries lie side by side in the order in which they were made, and refer to each
+ * other by offset, where 0 is none.
+ */
+export class GroupTable {
+  readonly entries: Region;
+  readonly heads: Region;
+  /** Holds the byte strings of keys and states. */
+  readonly strings: Scratch;
+  /** While all keys have small dictionaries, the entry for each combination of their codes. */
+  readonly byCodes: Region;
+  dictionaries: readonly Dictionary[] = [];
+  /** The offset after the last entry. */
+  end: number;
+  mask = 0;
+  /** Each row becomes a group of its own, without a look-up. */
+  isAppending = false;
+
+  constructor(
+    arena: Arena,
+    private readonly layout: GroupLayout,
+  ) {
+    [this.entries, this.heads, this.byCodes] = [0, 1, 2].map(() => new Region(arena));
+    this.strings = new Scratch(arena);
+    this.end = layout.width;
+  }
+
+  get count(): number {
+    return this.end / this.layout.width - 1;
+  }
+
+  /** Keeps the table's size, which the next rows are likely to need too. */
+  clear(): void {
+    this.end = this.layout.width;
+    this.dictionaries = [];
+    this.strings.reset();
+    if (this.mask > 0 && !this.isAppending) this.heads.reserveZeroed(4 * (this.mask + 1));
+  }
+
+  /** Makes room for each of `rows` more rows to be a new group. */
+  reserve(rows: number): void {
+    const entries = this.entries.reserve(this.end + rows * this.layout.width, this.count > 0 ? this.end : 0);
+    if (this.isAppending || (this.mask > 0 && 2 * this.count + rows <= this.mask)) return;
+    this.mask = nextPowerOfTwo(4 * this.count + 2 * rows) - 1;
+    hashingKernels().relinkEntries(
+      this.heads.reserveZeroed(4 * (this.mask + 1)),
+      this.mask,
+      entries,
+      this.layout.width,
+      this.end,
+    );
+  }
+
+  /** Makes the one group of an aggregate without keys. */
+  addEmptyGroup(): void {
+    this.end += this.layout.width;
+    this.entries.reserveZeroed(this.end);
+  }
+
+  /** Readies `byCodes` for this chunk, and says whether it can be used. */
+  indexByCodes(chunk: Chunk, keys: readonly Attribute[]): boolean {
+    const dictionaries = keys.map((key) => chunk.column(key).dictionary);
+    if (this.isAppending || !dictionaries.every((dictionary) => dictionary !== undefined)) return false;
+    if (dictionaries.every((dictionary, i) => dictionary === this.dictionaries[i])) return true;
+    const combinations = dictionaries.reduce((product, { size }) => product * size, 1);
+    if (combinations > MAX_CODE_COMBINATIONS) return false;
+    this.byCodes.reserveZeroed(4 * combinations);
+    this.dictionaries = dictionaries;
+    return true;
+  }
+
+  toChunk(): Chunk {
+    return new Chunk(this.count, (column) => this.layout.vector(column, this.entries.address + this.layout.width));
+  }
+}

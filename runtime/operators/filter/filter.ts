@@ -1,0 +1,37 @@
+import type { FilterOp } from '../../../catalyst/planner/physical-plan.ts';
+import { intersectBounds } from '../../../core/storage.ts';
+import { RowBuffer } from '../../vectors/row-buffer.ts';
+import type { Operator } from '../pipeline.ts';
+import { readInput } from '../read.ts';
+import { keyTest } from './key-test.ts';
+import { RowFilter } from './row-filter.ts';
+import type { RowTest } from './row-test.ts';
+
+export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } }, [input], context) => {
+  /** `undefined` if a join's build side is empty, so that no row can pass. */
+  async function open(): Promise<RowFilter | undefined> {
+    const keyTests: RowTest[] = [];
+    for (const { column, source, sourceColumn } of runtimeFilters) {
+      const arena = context.arena.child();
+      const keys = new RowBuffer({ arena, timeZone: context.timeZone }, [sourceColumn]);
+      await keys.appendAll(readInput(context, source, false)([0]));
+      if (keys.count === 0) return undefined;
+      const { test, bounds } = keyTest(context, column, keys.toChunk(), sourceColumn);
+      arena.dispose();
+      keyTests.push(test);
+      if (bounds) context.hints.set(column.id, intersectBounds(bounds, context.hints.get(column.id) ?? bounds));
+    }
+    return new RowFilter(context, conditions, keyTests);
+  }
+
+  let opening: Promise<RowFilter | undefined> | undefined;
+  return async function* (partitions) {
+    opening ??= open();
+    const rowFilter = await opening;
+    if (!rowFilter) return;
+    for await (const chunk of input(partitions)) {
+      const kept = rowFilter.apply(chunk);
+      if (kept.count > 0) yield kept;
+    }
+  };
+};

@@ -1,0 +1,49 @@
+import { formOf, isTrue } from '../../../catalyst/codegen/sql-value.ts';
+import { type Expression, forEachPart } from '../../../catalyst/expressions/expression.ts';
+import { I32 } from '../../../core/wasm/binary.ts';
+import type { Flag, Staged } from '../../../core/wasm/staged.ts';
+import type { Chunk } from '../../vectors/chunk.ts';
+import { ChunkKernel, type Frame, type StagedRow, type Workspace } from '../../vectors/chunk-kernel.ts';
+
+/** One step of a filter. */
+export interface RowTest {
+  /** Writes to `out` the positions of the rows that pass, and gives their number. */
+  select(chunk: Chunk, out: number): number;
+  /** Roughly the nanoseconds that a row takes. */
+  readonly cost: number;
+  /** It only saves work further up, so it may be dropped if it passes most rows. */
+  readonly isOptional?: boolean;
+}
+
+/** Emits a loop that lists the rows that pass. Every position is written, and kept or not without a branch. */
+export function selectRows<Args extends { readonly out: number }>(
+  { g, bind, forEachRow }: Frame<Args>,
+  passes: (row: StagedRow) => Flag,
+): { result: Staged<I32> } {
+  const out = bind(I32, (args) => args.out);
+  const end = g.variable(out);
+  forEachRow((row, index) => {
+    g.store('i32', end, index);
+    end.increment(passes(row).shl(2));
+  });
+  return { result: end.sub(out).shrU(2) };
+}
+
+const TEXT_COST = 4;
+
+function costOf(condition: Expression): number {
+  let cost = 0;
+  forEachPart(condition, (part) => {
+    if (part.kind === 'column') cost += formOf(part.type) === 'bytes' ? TEXT_COST : 1;
+  });
+  return cost;
+}
+
+export function conditionTest(workspace: Workspace, condition: Expression): RowTest {
+  const kernel = new ChunkKernel<{ out: number }>(workspace, {
+    name: 'filter',
+    expressions: [condition],
+    build: (frame) => selectRows(frame, (row) => isTrue(row.evaluate(condition))),
+  });
+  return { cost: costOf(condition), select: (chunk, out) => kernel.run(chunk, { out }) };
+}

@@ -1,0 +1,151 @@
+/**
+ * The loops of a hash join. The table is `heads`, with the first row of each slot, and `next`, with the row that
+ * follows each in its chain; rows count from 1, and 0 is none. Probing goes in passes that have no branches, so the
+ * processor overlaps their cache misses.
+ */
+import { equal, notDistinct } from '../../../catalyst/codegen/compare.ts';
+import { anyFlag } from '../../../catalyst/codegen/sql-value.ts';
+import type { Whole } from '../../../catalyst/codegen/whole.ts';
+import type { KeyPair } from '../../../catalyst/planner/physical-plan.ts';
+import { STORAGE_BOUNDS } from '../../../core/storage.ts';
+import { I32, I64 } from '../../../core/wasm/binary.ts';
+import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
+import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
+import { elementAddress } from '../../vectors/vector-reader.ts';
+import { slotHash } from '../slot-hash.ts';
+
+export interface TableShape {
+  readonly keys: readonly KeyPair[];
+  /** The key is an integer in a small range, and is its own slot. So all the rows of a chain match. */
+  readonly isDirect: boolean;
+  /** One match for each probe row is enough. */
+  readonly stopsAtFirst: boolean;
+}
+
+export interface TableState {
+  heads: number;
+  next: number;
+  /** For a direct table, the least key, and the number of slots; one more follows them and stays empty. */
+  first: bigint;
+  slotCount: number;
+  /** The probe rows that have candidates left, and the next candidate of each. */
+  activeRows: number;
+  activeHeads: number;
+  activeCount: number;
+  /** The row at which the kernel's chunk starts, in the build side. */
+  firstRow: number;
+  probeRows: number;
+  buildRows: number;
+  capacity: number;
+  /** Where `followChains` leaves the number of rows that are still active. */
+  remainingAt: number;
+}
+
+type JoinFrame = Frame<TableState>;
+
+/** The address of a row's slot, and whether its key can match nothing. */
+function slotFinder(
+  { bind }: JoinFrame,
+  { keys, isDirect }: TableShape,
+  side: 'probe' | 'build',
+): (row: StagedRow) => { head: Address; isUnmatchable: Flag | undefined } {
+  const heads = bind(I32, (table) => table.heads);
+  const slotCount = bind(I32, (table) => table.slotCount);
+  const first = bind(I64, (table) => table.first);
+  return (row) => {
+    const values = keys.map((key) => row.evaluate(key[side]));
+    const isUnmatchable = anyFlag(values.map(({ isNull }, i) => (keys[i].nullMatches === 'null' ? undefined : isNull)));
+    if (!isDirect) return { head: elementAddress(heads, slotHash(values).and(slotCount.sub(1)), 4), isUnmatchable };
+    const key = values[0].payload as Whole;
+    const offset = key.low.sub(first);
+    const slot = offset.ltU(slotCount.extendU()).choose(offset.wrap(), slotCount);
+    return {
+      head: elementAddress(heads, slot, 4),
+      isUnmatchable: anyFlag([isUnmatchable, key.outside(STORAGE_BOUNDS.i64)]),
+    };
+  };
+}
+
+/** Gives a number other than 0 if any row joined a chain that already had one. */
+export function insertRows(frame: JoinFrame, shape: TableShape): { result: Staged<I32> } {
+  const { g, bind, count } = frame;
+  const [next, firstRow] = [bind(I32, (table) => table.next), bind(I32, (table) => table.firstRow)];
+  const findSlot = slotFinder(frame, shape, 'build');
+  const chained = g.variable(g.i32(0));
+  // Backwards, so that each chain is in row order.
+  g.repeat(count, (step) => {
+    const index = count.sub(step).sub(1);
+    const { head, isUnmatchable } = findSlot(frame.rowAt(index));
+    g.unless(isUnmatchable, () => {
+      const [row, previous] = [firstRow.add(index).add(1), g.load('i32', head)];
+      g.store('i32', elementAddress(next, row, 4), previous);
+      g.store('i32', head, row);
+      chained.set(chained.or(previous));
+    });
+  });
+  return { result: chained };
+}
+
+/** Lists the probe rows whose slot has a chain, each with the chain's first row less `bias`, and gives their number. */
+export function findChains(frame: JoinFrame, shape: TableShape, bias: 0 | 1): { result: Staged<I32> } {
+  const { g, bind } = frame;
+  const [rows, heads] = [bind(I32, (table) => table.activeRows), bind(I32, (table) => table.activeHeads)];
+  const findSlot = slotFinder(frame, shape, 'probe');
+  const size = g.variable(g.i32(0));
+  frame.forEachRow((row, index) => {
+    const { head, isUnmatchable } = findSlot(row);
+    const first = g.load('i32', head);
+    g.store('i32', rows.add(size), index);
+    g.store('i32', heads.add(size), first.sub(bias));
+    size.increment((isUnmatchable ? first.ne(0).and(isUnmatchable.not()) : first.ne(0)).shl(2));
+  });
+  return { result: size.shrU(2) };
+}
+
+function keysMatch({ keys }: TableShape, probe: StagedRow, build: StagedRow): Flag {
+  return keys
+    .map((key) => {
+      const [ours, theirs] = [probe.evaluate(key.probe), build.evaluate(key.build)];
+      return key.nullMatches === 'null' ? notDistinct(ours, theirs) : equal(ours.type, ours.payload, theirs.payload);
+    })
+    .reduce((a, b) => a.and(b));
+}
+
+/** Steps the active rows along their chains until none is left or the output is full, and gives the number of pairs. */
+export function followChains({ g, bind, rowAt }: JoinFrame, shape: TableShape): { result: Staged<I32> } {
+  const field = (name: Exclude<keyof TableState, 'first'>): Staged<I32> => bind(I32, (table) => table[name]);
+  const [next, rows, heads, probeRows, buildRows] = (
+    ['next', 'activeRows', 'activeHeads', 'probeRows', 'buildRows'] as const
+  ).map(field);
+  // These count in bytes, four a position.
+  const capacity = field('capacity').shl(2);
+  const active = g.variable(field('activeCount').shl(2));
+  const found = g.variable(g.i32(0));
+  g.while(
+    () => active.ne(0).and(found.ltU(capacity)),
+    () => {
+      // As many rows from the end of the list as are sure to have room for a match each.
+      const end = g.variable(active);
+      const at = g.variable(active.sub(active.min(capacity.sub(found))));
+      active.set(at);
+      g.while(
+        () => at.ltU(end),
+        () => {
+          const [probeRow, candidate] = [g.load('i32', rows.add(at)), g.load('i32', heads.add(at))];
+          const buildRow = candidate.sub(1);
+          const matches = shape.isDirect ? g.i32(1) : keysMatch(shape, rowAt(probeRow), rowAt(buildRow));
+          g.store('i32', probeRows.add(found), probeRow);
+          g.store('i32', buildRows.add(found), buildRow);
+          found.increment(matches.shl(2));
+          const following = g.load('i32', elementAddress(next, candidate, 4));
+          g.store('i32', rows.add(active), probeRow);
+          g.store('i32', heads.add(active), following);
+          active.increment((shape.stopsAtFirst ? following.ne(0).and(matches.not()) : following.ne(0)).shl(2));
+          at.increment(4);
+        },
+      );
+    },
+  );
+  g.store('i32', field('remainingAt'), active.shrU(2));
+  return { result: found.shrU(2) };
+}

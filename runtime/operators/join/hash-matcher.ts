@@ -1,0 +1,112 @@
+import type { Attribute } from '../../../catalyst/expressions/expression.ts';
+import type { KeyPair } from '../../../catalyst/planner/physical-plan.ts';
+import { getOrCreate, nextPowerOfTwo } from '../../../core/collections.ts';
+import { Region } from '../../../core/memory/arena.ts';
+import type { Bounds } from '../../../core/storage.ts';
+import type { TaskContext } from '../../executors/task-context.ts';
+import { boundsFinder } from '../../vectors/bounds.ts';
+import { Chunk } from '../../vectors/chunk.ts';
+import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
+import { findChains, followChains, insertRows, type TableShape, type TableState } from './hash-kernels.ts';
+import type { Matcher, PairLists } from './matcher.ts';
+
+/** A direct table may have this many slots for each row, or `SMALL_DIRECT_SLOTS` in all. */
+const DIRECT_SLOTS_PER_ROW = 8;
+const SMALL_DIRECT_SLOTS = 1 << 18;
+
+const ROWS_PER_INSERT = 1 << 17;
+
+export class HashMatcher implements Matcher {
+  isOneToOne = false;
+  private shape: TableShape;
+  private build: Chunk | undefined;
+  private readonly state: TableState;
+  private readonly heads: Region;
+  private readonly next: Region;
+  private readonly active: Region;
+  private readonly kernels = new Map<string, ChunkKernel<TableState>>();
+  private readonly findBounds: (build: Chunk) => Bounds | undefined;
+
+  constructor(
+    private readonly context: TaskContext,
+    private readonly keys: readonly KeyPair[],
+    stopsAtFirst: boolean,
+  ) {
+    const { arena } = context;
+    this.shape = { keys, isDirect: false, stopsAtFirst };
+    [this.heads, this.next, this.active] = [0, 1, 2].map(() => new Region(arena));
+    const mayBeDirect = keys.length === 1 && keys[0].nullMatches !== 'null';
+    this.findBounds = mayBeDirect ? boundsFinder(context, keys[0].build) : () => undefined;
+    const lists = { activeRows: 0, activeHeads: 0, activeCount: 0, probeRows: 0, buildRows: 0, capacity: 0 };
+    this.state = { heads: 0, next: 0, first: 0n, slotCount: 0, firstRow: 0, ...lists, remainingAt: arena.allocate(4) };
+  }
+
+  async load(build: Chunk): Promise<void> {
+    const { state, context } = this;
+    const bounds = this.findBounds(build);
+    const span = bounds ? Number(bounds.max - bounds.min) + 1 : Number.POSITIVE_INFINITY;
+    const isDirect = span <= Math.max(DIRECT_SLOTS_PER_ROW * build.count, SMALL_DIRECT_SLOTS);
+    this.shape = { ...this.shape, isDirect };
+    this.build = build;
+    state.first = bounds?.min ?? 0n;
+    state.slotCount = isDirect ? span : nextPowerOfTwo(2 * build.count);
+    state.heads = this.heads.reserveZeroed(4 * (state.slotCount + 1));
+    state.next = this.next.reserve(4 * (build.count + 1));
+
+    const insert = this.kernel('insert', ['build'], insertRows);
+    let hasChains = false;
+    for (const [i, slice] of [...[...build.slices(ROWS_PER_INSERT)].entries()].reverse()) {
+      state.firstRow = i * ROWS_PER_INSERT;
+      if (insert.run(slice, state) !== 0) hasChains = true;
+      if (context.shouldPause) await context.pause();
+    }
+    this.isOneToOne = isDirect && (!hasChains || this.shape.stopsAtFirst);
+  }
+
+  *match(probe: Chunk, { probeRows, buildRows, capacity }: PairLists): Generator<number> {
+    const { state, keys } = this;
+    if (this.isOneToOne) {
+      [state.activeRows, state.activeHeads] = [probeRows, buildRows];
+      const count = this.kernel('lookUp', ['probe'], (frame, shape) => findChains(frame, shape, 1)).run(probe, state);
+      if (count > 0) yield count;
+      return;
+    }
+    const listSize = 4 * (probe.count + 1);
+    state.activeRows = this.active.reserve(2 * listSize);
+    state.activeHeads = state.activeRows + listSize;
+    [state.probeRows, state.buildRows, state.capacity] = [probeRows, buildRows, capacity];
+    state.activeCount = this.kernel('findChains', ['probe'], (frame, shape) => findChains(frame, shape, 0)).run(
+      probe,
+      state,
+    );
+    if (state.activeCount === 0) return;
+
+    const sideOf = ({ id }: Attribute): Chunk =>
+      keys.some((key) => key.probe.id === id) ? probe : (this.build as Chunk);
+    const follow = this.kernel('followChains', ['probe', 'build'], followChains).prepare(
+      new Chunk(0, (column) => sideOf(column).column(column)),
+    );
+    while (state.activeCount > 0) {
+      const count = follow.run(state);
+      state.activeCount = this.context.arena.heap.view.getUint32(state.remainingAt, true);
+      if (count > 0) yield count;
+    }
+  }
+
+  private kernel(
+    name: string,
+    sides: readonly ('probe' | 'build')[],
+    build: (frame: Frame<TableState>, shape: TableShape) => ReturnType<typeof insertRows>,
+  ): ChunkKernel<TableState> {
+    const { shape, keys } = this;
+    return getOrCreate(this.kernels, shape.isDirect ? name : `${name} hashed`, () => {
+      const expressions = sides.flatMap((side) => keys.map((key) => key[side]));
+      const variant = `${shape.isDirect} ${shape.stopsAtFirst} ${keys.map((key) => key.nullMatches)}`;
+      return new ChunkKernel(this.context, {
+        name: `${name} ${variant}`,
+        expressions,
+        build: (frame) => build(frame, shape),
+      });
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import type { TaskContext } from '../executors/task-context.ts';
+import type { StageNode, StageOp } from '../scheduler/stage.ts';
+import { hashAggregate } from './aggregate/hash-aggregate.ts';
+import { filter } from './filter/filter.ts';
+import { join } from './join/join.ts';
+import type { Operator, Pipeline } from './pipeline.ts';
+import { read, values } from './read.ts';
+import { sort } from './sort.ts';
+import { source } from './source.ts';
+import { coalesce, expand, limit, project, union } from './streaming.ts';
+
+const OPERATORS: { [Kind in StageOp['kind']]: Operator<Extract<StageOp, { kind: Kind }>> } = {
+  Source: source,
+  Read: read,
+  Values: values,
+  Filter: filter,
+  Project: project,
+  Expand: expand,
+  HashAggregate: hashAggregate,
+  Join: join,
+  Sort: sort,
+  Limit: limit,
+  Union: union,
+  Coalesce: coalesce,
+};
+
+export function openPipeline(node: StageNode, context: TaskContext): Pipeline {
+  const children = node.children.map((child) => openPipeline(child, context));
+  return (OPERATORS[node.op.kind] as Operator<StageOp>)(node, children, context);
+}

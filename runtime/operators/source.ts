@@ -1,0 +1,71 @@
+import type { Attribute } from '../../catalyst/expressions/expression.ts';
+import type { Batch } from '../../core/columns/batch.ts';
+import type { SourceFilter, Table } from '../../core/connector/table.ts';
+import { defineError, messageOf, QuernError } from '../../core/errors.ts';
+import { type Bounds, boundsOf, intersectBounds } from '../../core/storage.ts';
+import { isBigintType } from '../../core/values/value.ts';
+import type { SourceOp } from '../scheduler/stage.ts';
+import { BatchLoader } from '../vectors/batch-loader.ts';
+import type { Operator } from './pipeline.ts';
+
+const sourceFailed = defineError(
+  'SOURCE_FAILED',
+  (p: { source: string; reason: string }) => `Reading ${p.source} failed: ${p.reason}`,
+);
+
+/** Names the source in an error that a connector did not explain itself. */
+export const sourceFailure = (name: string, error: unknown): QuernError =>
+  error instanceof QuernError ? error : sourceFailed({ source: name, reason: messageOf(error) }, { cause: error });
+
+function hintsFor({ type }: Attribute, column: number, wanted: Bounds | undefined): SourceFilter[] {
+  const { min, max } = wanted ? intersectBounds(wanted, boundsOf(type)) : { min: 1n, max: 0n };
+  if (min > max) return [];
+  const asValue = (bound: bigint): bigint | number => (isBigintType(type) ? bound : Number(bound));
+  return [
+    { kind: 'compare', column, op: '>=', value: asValue(min) },
+    { kind: 'compare', column, op: '<=', value: asValue(max) },
+  ];
+}
+
+export const source: Operator<SourceOp> = ({ op: { source, columns, request } }, _, context) => {
+  const { name, scanner, partitions: pieces } = context.task.sources[source];
+  const { batchSize } = context;
+  const loader = new BatchLoader(context.arena, columns, batchSize);
+  const guarded = (batch: Batch): Batch => ({
+    rowCount: batch.rowCount,
+    column(index) {
+      try {
+        return batch.column(index);
+      } catch (error) {
+        throw sourceFailure(name, error);
+      }
+    },
+  });
+
+  return async function* (partitions) {
+    const table: Pick<Table, 'scan'> = typeof scanner === 'string' ? await import(scanner) : scanner;
+    const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context.hints.get(column.id)));
+    for (const partition of partitions) {
+      const arena = context.arena.child();
+      try {
+        for await (const batch of table.scan({
+          ...request,
+          partition: pieces[partition],
+          hints,
+          batchSize,
+          signal: context.signal,
+          arena,
+        })) {
+          for (const chunk of loader.chunks(guarded(batch))) {
+            yield chunk;
+            if (context.shouldPause) await context.pause();
+          }
+        }
+      } catch (error) {
+        throw sourceFailure(name, error);
+      } finally {
+        arena.dispose();
+      }
+    }
+  };
+};

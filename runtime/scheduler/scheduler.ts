@@ -1,0 +1,166 @@
+import type { PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
+import { clamp, nextPowerOfTwo, sumOf } from '../../core/collections.ts';
+import { releaseOutput } from '../exchange/block-store.ts';
+import { collectTask, runTask } from '../executors/run-task.ts';
+import { ThreadPool } from '../executors/thread-pool.ts';
+import { sourceFailure } from '../operators/source.ts';
+import { BUCKET_COUNT, type OutputBlock, type StageNode } from './stage.ts';
+import { cutIntoStages, type PlannedStage } from './stage-graph.ts';
+import { partitionCount, type QuerySettings, type Source, type Task } from './task.ts';
+
+export interface SchedulerOptions {
+  /** The calling thread is one of them. */
+  readonly threads: number;
+  readonly memoryLimit: number;
+  readonly batchSize: number;
+}
+
+export interface RunOptions {
+  readonly timeZone: string;
+  readonly signal?: AbortSignal | undefined;
+  /**
+   * `'collect'` computes the whole result on all threads. `'stream'` runs the last stage on the calling thread, only as
+   * fast as its blocks are taken. Blocks of either are valid until the next is asked for; those of `'cache'` are kept.
+   */
+  readonly mode: 'collect' | 'stream' | 'cache';
+}
+
+/** Below this many rows, a stage is done before another thread could help. */
+const MIN_PARALLEL_ROWS = 40_000;
+
+/** Keeps the hash table of one partition within the processor's cache. */
+const ROWS_PER_PARTITION = 32_768;
+
+const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
+
+const rowsIn = (blocks: readonly OutputBlock[]): number => sumOf(blocks, (block) => block.rowCount);
+
+let lastOutputId = 0;
+
+/** Runs the stages of queries in order, each on as many threads as its size is worth. */
+export class Scheduler {
+  private readonly pool: ThreadPool;
+  private readonly memoryInUse = sharedCounter();
+
+  constructor(private readonly options: SchedulerOptions) {
+    this.pool = new ThreadPool(options.threads - 1);
+  }
+
+  async *run(plan: PhysicalPlan, { timeZone, signal, mode }: RunOptions): AsyncGenerator<OutputBlock> {
+    signal?.throwIfAborted();
+    const { batchSize, memoryLimit } = this.options;
+    const settings: QuerySettings = {
+      timeZone,
+      batchSize,
+      memoryLimit,
+      memoryInUse: this.memoryInUse,
+      cancelled: sharedCounter(),
+    };
+    const cancel = (): void => void Atomics.store(settings.cancelled, 0, 1);
+    signal?.addEventListener('abort', cancel);
+
+    const stages = cutIntoStages(plan, { kind: mode === 'cache' ? 'cache' : 'result' });
+    const outputs = new Map<PlannedStage, { id: number; blocks: OutputBlock[] }>();
+    const release = (stage: PlannedStage): void => {
+      const output = outputs.get(stage);
+      if (output) this.release(output.id);
+      outputs.delete(stage);
+    };
+    try {
+      for (const [position, planned] of stages.entries()) {
+        const output = { id: ++lastOutputId, blocks: [] as OutputBlock[] };
+        outputs.set(planned, output);
+        const task = await this.prepare(
+          planned,
+          output.id,
+          planned.inputs.map((input) => outputs.get(input)?.blocks ?? []),
+          settings,
+        );
+        const later = stages.slice(position + 1);
+        if (later.length === 0 && mode === 'stream') {
+          yield* runTask(task, { reusesBlocks: true });
+          return;
+        }
+        output.blocks = await this.execute(task, planned.scans, cancel);
+        for (const input of planned.inputs) if (!later.some(({ inputs }) => inputs.includes(input))) release(input);
+        if (later.length === 0) yield* output.blocks;
+      }
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      for (const stage of stages) release(stage);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+
+  private release(outputId: number): void {
+    releaseOutput(outputId);
+    this.pool.release(outputId);
+  }
+
+  private async prepare(
+    { stage, scans }: PlannedStage,
+    outputId: number,
+    inputs: Task['inputs'],
+    settings: QuerySettings,
+  ): Promise<Task> {
+    const sources = await Promise.all(scans.map(sourceOf));
+    const shuffledRows = (node: StageNode): number =>
+      node.op.kind === 'Read'
+        ? node.op.isPartitioned
+          ? rowsIn(inputs[node.op.input])
+          : 0
+        : sumOf(node.children, shuffledRows);
+    const rows = shuffledRows(stage.root);
+    const least = rows < MIN_PARALLEL_ROWS ? 1 : 4 * this.options.threads;
+    const shufflePartitions = Math.min(nextPowerOfTwo(Math.max(rows / ROWS_PER_PARTITION, least)), BUCKET_COUNT);
+    return { outputId, stage, settings, sources, inputs, shufflePartitions, nextPartition: sharedCounter() };
+  }
+
+  private helpersFor(task: Task, scans: readonly ScanOp[]): number {
+    if (scans.some(({ table }) => table.module === undefined)) return 0;
+    const rows =
+      sumOf(task.inputs, rowsIn) + sumOf(scans, ({ table }) => table.statistics?.rowCount ?? MIN_PARALLEL_ROWS);
+    return rows < MIN_PARALLEL_ROWS ? 0 : clamp(partitionCount(task.stage.root, task), 1, this.options.threads) - 1;
+  }
+
+  /** Waits for every task even after one fails, since they read blocks that are about to be given back. */
+  private async execute(task: Task, scans: readonly ScanOp[], cancel: () => void): Promise<OutputBlock[]> {
+    const portable = {
+      ...task,
+      sources: task.sources.map((source, i) => ({ ...source, scanner: scans[i].table.module ?? '' })),
+    };
+    const recruits = this.pool.recruit(portable, this.helpersFor(task, scans));
+    const errors: unknown[] = [];
+    const guarded = (work: Promise<OutputBlock[]>): Promise<OutputBlock[]> =>
+      work.catch((error) => {
+        errors.push(error);
+        cancel();
+        return [];
+      });
+    const helped = recruits.results.map(guarded);
+    const own = await guarded(collectTask(task));
+    recruits.dismissLatecomers();
+    const blocks = [own, ...(await Promise.all(helped))].flat();
+    if (errors.length > 0) throw errors[0];
+    return blocks.sort((a, b) => a.partition - b.partition);
+  }
+}
+
+async function sourceOf({ table, positions, filters, limit }: ScanOp): Promise<Source> {
+  const name = table.name ?? 'table';
+  try {
+    return {
+      name,
+      scanner: table,
+      partitions: (await table.partitions?.({ columns: positions, filters, limit })) ?? [undefined],
+    };
+  } catch (error) {
+    throw sourceFailure(name, error);
+  }
+}

@@ -1,0 +1,93 @@
+import type { Attribute } from '../../catalyst/expressions/expression.ts';
+import type { ExchangeOp, PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
+import { getOrCreate } from '../../core/collections.ts';
+import type { Table } from '../../core/connector/table.ts';
+import { typeName } from '../../core/types.ts';
+import { valueKey } from '../../core/values/value.ts';
+import { type Destination, type ReadOp, STAGE_VERSION, type Stage, type StageNode, type StageOp } from './stage.ts';
+
+/** A stage, with what it reads. */
+export interface PlannedStage {
+  readonly stage: Stage;
+  readonly inputs: readonly PlannedStage[];
+  readonly scans: readonly ScanOp[];
+}
+
+/** Cuts a plan at its exchanges. Each stage comes after those that it reads, and equal stages are one. */
+export function cutIntoStages(plan: PhysicalPlan, destination: Destination): PlannedStage[] {
+  const exchanges = new Map<number, PhysicalPlan>();
+  const byExchange = new Map<number, PlannedStage>();
+  const byKey = new Map<string, PlannedStage>();
+  const identities = new Map<Table | PlannedStage, number>();
+  const identify = (thing: Table | PlannedStage): number => getOrCreate(identities, thing, () => identities.size);
+
+  function stageOf(root: PhysicalPlan, output: readonly Attribute[], to: Destination): PlannedStage {
+    const read: PhysicalPlan[] = [];
+    const scans: ScanOp[] = [];
+    const inputOf = (exchange: PhysicalPlan): number =>
+      read.includes(exchange) ? read.indexOf(exchange) : read.push(exchange) - 1;
+
+    function operatorOf(node: PhysicalPlan): StageOp {
+      const { op } = node;
+      if (op.kind === 'Exchange')
+        return { kind: 'Read', input: inputOf(node), isPartitioned: op.partitioning.kind === 'hash' } satisfies ReadOp;
+      if (op.kind === 'Scan') {
+        return {
+          kind: 'Source',
+          source: scans.push(op) - 1,
+          columns: op.columns,
+          request: { columns: op.positions, filters: op.filters, limit: op.limit },
+        };
+      }
+      if (op.kind !== 'Filter') return op;
+      return {
+        ...op,
+        runtimeFilters: op.runtimeFilters.map((filter) => ({
+          ...filter,
+          source: inputOf(exchanges.get(filter.source) as PhysicalPlan),
+        })),
+      };
+    }
+
+    function convert(node: PhysicalPlan): StageNode {
+      const build = node.op.kind === 'Join' ? node.children[1] : undefined;
+      if (build?.op.kind === 'Exchange') exchanges.set(build.op.id, build);
+      return {
+        op: operatorOf(node),
+        output: node.output,
+        children: node.op.kind === 'Exchange' ? [] : node.children.map(convert),
+      };
+    }
+
+    const stage: Stage = {
+      version: STAGE_VERSION,
+      root: { ...convert(root), output },
+      destination: to,
+      inputs: read.map((input) => input.output),
+    };
+    const inputs = read.map(({ op, children: [child], output: columns }) => {
+      const { id, partitioning } = op as ExchangeOp;
+      return getOrCreate(byExchange, id, () => stageOf(child, columns, partitioning));
+    });
+    const key = `${inputs.map(identify)} ${scans.map(({ table }) => identify(table))} ${canonicalText(stage)}`;
+    return getOrCreate(byKey, key, () => ({ stage, inputs, scans }));
+  }
+
+  stageOf(plan, plan.output, destination);
+  return [...byKey.values()];
+}
+
+/** Text that two stages share if they differ only in the ids and names of their columns. */
+function canonicalText(stage: Stage): string {
+  const numbers = new Map<number, number>();
+  const print = (data: unknown): string => {
+    if (typeof data !== 'object' || data === null || data instanceof Uint8Array)
+      return valueKey((data ?? null) as never);
+    if (Array.isArray(data)) return `[${data.map(print)}]`;
+    const column = data as Attribute;
+    if (column.kind === 'column')
+      return `#${getOrCreate(numbers, column.id, () => numbers.size)}:${typeName(column.type)}`;
+    return `{${Object.values(data).map(print)}}`;
+  };
+  return print(stage);
+}

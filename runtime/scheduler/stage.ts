@@ -1,0 +1,58 @@
+import type { Attribute } from '../../catalyst/expressions/expression.ts';
+import type { LocalOp, Partitioning } from '../../catalyst/planner/physical-plan.ts';
+import type { Block } from '../../core/columns/block.ts';
+import type { ScanRequest } from '../../core/connector/table.ts';
+import type { Bounds } from '../../core/storage.ts';
+
+/** Changes whenever a stage or a block would be misread by a process of another version. */
+export const STAGE_VERSION = 1;
+
+export interface SourceOp {
+  readonly kind: 'Source';
+  /** The position in the task's `sources`. */
+  readonly source: number;
+  readonly columns: readonly Attribute[];
+  readonly request: ScanRequest;
+}
+
+/** Reads the output of an earlier stage: one share of a hash exchange for each partition, or else all of it. */
+export interface ReadOp {
+  readonly kind: 'Read';
+  /** The position in the stage's `inputs`. */
+  readonly input: number;
+  readonly isPartitioned: boolean;
+}
+
+/** A runtime filter's `source` is a position in the stage's `inputs`. */
+export type StageOp = LocalOp | SourceOp | ReadOp;
+
+export interface StageNode<Op extends StageOp = StageOp> {
+  readonly op: Op;
+  readonly children: readonly StageNode[];
+  readonly output: readonly Attribute[];
+}
+
+/** `result` blocks go to the user, and `cache` blocks are compressed and outlive the query. */
+export type Destination = Partitioning | { readonly kind: 'result' | 'cache' };
+
+/** The part of a plan between exchanges. It is plain data, and holds no code. */
+export interface Stage {
+  readonly version: typeof STAGE_VERSION;
+  readonly root: StageNode;
+  readonly destination: Destination;
+  /** The columns of the blocks of each earlier stage that this one reads. */
+  readonly inputs: readonly (readonly Attribute[])[];
+}
+
+/** Rows that a task gave. */
+export interface OutputBlock extends Block {
+  /** The partition that the rows came from, which orders the blocks of different tasks. */
+  readonly partition: number;
+  /** In a hash exchange the rows are grouped by bucket, and this has where each bucket ends. */
+  readonly bucketEnds?: readonly number[] | undefined;
+  /** In a cache, the least and greatest value of each integer column. */
+  readonly bounds?: readonly (Bounds | undefined)[] | undefined;
+}
+
+/** A hash exchange always has this many buckets. How many make a partition is decided once their sizes are known. */
+export const BUCKET_COUNT = 64;

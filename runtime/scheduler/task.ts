@@ -1,0 +1,51 @@
+import type { Table } from '../../core/connector/table.ts';
+import type { OutputBlock, Stage, StageNode } from './stage.ts';
+
+/** What all the tasks of one query share. */
+export interface QuerySettings {
+  readonly timeZone: string;
+  /** Rows in a chunk. */
+  readonly batchSize: number;
+  readonly memoryLimit: number;
+  /** The kibibytes in use by all the queries of one Quern. */
+  readonly memoryInUse: Int32Array;
+  /** Set to 1 to stop the query's tasks. */
+  readonly cancelled: Int32Array;
+}
+
+export interface Source {
+  readonly name: string;
+  readonly partitions: readonly unknown[];
+  /** The URL of a module that exports `scan`, or for a task on the calling thread the table itself. */
+  readonly scanner: string | Pick<Table, 'scan'>;
+}
+
+/** A stage with its inputs. Its tasks share out the partitions as they go. */
+export interface Task {
+  /** Names the stage's output, so that its memory can be given back. */
+  readonly outputId: number;
+  readonly stage: Stage;
+  readonly settings: QuerySettings;
+  readonly sources: readonly Source[];
+  readonly inputs: readonly (readonly OutputBlock[])[];
+  /** The number of partitions that the buckets of hash exchanges are read as: a power of two. */
+  readonly shufflePartitions: number;
+  /** The next partition that no task has taken. */
+  readonly nextPartition: Int32Array;
+}
+
+export function partitionCount({ op, children }: StageNode, task: Pick<Task, 'sources' | 'shufflePartitions'>): number {
+  switch (op.kind) {
+    case 'Source':
+      return task.sources[op.source].partitions.length;
+    case 'Read':
+      return op.isPartitioned ? task.shufflePartitions : 1;
+    case 'Values':
+    case 'Coalesce':
+      return 1;
+    case 'Union':
+      return children.reduce((count, child) => count + partitionCount(child, task), 0);
+    default:
+      return partitionCount(children[0], task);
+  }
+}

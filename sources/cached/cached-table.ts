@@ -1,0 +1,90 @@
+import {
+  type Batch,
+  type Block,
+  type Bounds,
+  type ColumnBounds,
+  type ColumnData,
+  type ColumnStatistics,
+  compareValues,
+  type DataType,
+  isBigintType,
+  lengthOf,
+  mayMatch,
+  readBlock,
+  type ScanContext,
+  type Schema,
+  sumOf,
+  type Table,
+  type Value,
+} from '../../core/connector/index.ts';
+
+/** A block with the least and greatest value of each integer column. */
+export interface CachedBlock extends Block {
+  readonly bounds?: readonly (Bounds | undefined)[] | undefined;
+}
+
+interface Partition {
+  readonly block: Block;
+  /** Only for the columns that the scan reads, by position in the schema. */
+  readonly bounds: Readonly<Record<number, ColumnBounds>>;
+}
+
+export function* scan({ partition: { block, bounds }, columns, hints }: ScanContext<Partition>): Generator<Batch> {
+  if (!hints.every((hint) => mayMatch(hint, (column) => bounds[column] ?? {}))) return;
+  const batch = readBlock(block);
+  yield { rowCount: batch.rowCount, column: (index) => batch.column(columns[index]) };
+}
+
+const hasNulls = (column: ColumnData): boolean =>
+  (column.storage === 'dictionary' ? column.dictionary : column).valid !== undefined;
+
+function boundsIn(block: CachedBlock, index: number, type: DataType): ColumnBounds {
+  const bounds = block.bounds?.[index];
+  const asValue = (bound: bigint): Value => (isBigintType(type) ? bound : Number(bound));
+  return {
+    min: bounds && asValue(bounds.min),
+    max: bounds && asValue(bounds.max),
+    hasNulls: hasNulls(readBlock(block).column(index)),
+  };
+}
+
+function statisticsOf(columns: readonly ColumnData[], bounds: readonly ColumnBounds[]): ColumnStatistics {
+  const ends = bounds
+    .flatMap(({ min, max }) => (min === undefined || max === undefined ? [] : [min, max]))
+    .sort(compareValues);
+  const sizes = columns.map((column) => (column.storage === 'dictionary' ? lengthOf(column.dictionary) : 0));
+  const isMostlyCoded = sumOf(sizes, Math.sign) > columns.length / 2;
+  return {
+    min: ends[0],
+    max: ends.at(-1),
+    nullCount: bounds.some((each) => each.hasNulls) ? undefined : 0,
+    distinctCount: isMostlyCoded ? sizes.reduce((a, b) => Math.max(a, b)) : undefined,
+  };
+}
+
+/** Rows held in shared memory, which any thread can scan. Blocks that a filter rules out by their bounds are skipped. */
+export function cachedTable(name: string, schema: Schema, blocks: readonly CachedBlock[]): Table<Partition> {
+  const bounds = schema.map(({ type }, index) => blocks.map((block) => boundsIn(block, index, type)));
+  const statistics = schema.map((_, index) =>
+    statisticsOf(
+      blocks.map((block) => readBlock(block).column(index)),
+      bounds[index],
+    ),
+  );
+  return {
+    name: `cached ${name}`,
+    schema: schema.map((field, index) => ({ ...field, nullable: statistics[index].nullCount !== 0 })),
+    statistics: { rowCount: sumOf(blocks, (block) => block.rowCount), columns: statistics },
+    pushdown: () => 'inexact',
+    partitions: ({ columns, filters }) =>
+      blocks.flatMap(({ rowCount, bytes }, i) => {
+        if (!filters.every((filter) => mayMatch(filter, (column) => bounds[column][i]))) return [];
+        return {
+          block: { rowCount, bytes },
+          bounds: Object.fromEntries(columns.map((column) => [column, bounds[column][i]])),
+        };
+      }),
+    scan,
+    module: import.meta.url,
+  };
+}

@@ -1,0 +1,41 @@
+import { closeSync, fstatSync, openSync, readSync, type Stats } from 'node:fs';
+import { messageOf } from '../../core/connector/index.ts';
+import { fileChanged, unreadableFile } from './errors.ts';
+
+/** A file as it was when the query listed it. It is plain data, so it can be part of a partition. */
+export interface DataFile {
+  readonly path: string;
+  readonly size: number;
+  /** Changes whenever the contents do. */
+  readonly version: string;
+}
+
+export interface OpenFile {
+  /** Fills `target` with the bytes from `position` on, which must lie within the file's size. */
+  read(target: Uint8Array, position: number): Promise<void>;
+  close(): void;
+}
+
+export const versionOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino}-${size}-${mtimeMs}-${ctimeMs}`;
+
+/** Local reads are synchronous: they mostly come from the page cache, and the thread has nothing else to do. */
+export function openFile({ path, version }: DataFile): OpenFile {
+  const attempt = <T>(action: () => T): T => {
+    try {
+      return action();
+    } catch (cause) {
+      throw unreadableFile({ path, reason: messageOf(cause) }, { cause });
+    }
+  };
+  const descriptor = attempt(() => openSync(path, 'r'));
+  return {
+    async read(target, position) {
+      let done = 0;
+      for (let count = 1; count > 0 && done < target.length; done += count) {
+        count = attempt(() => readSync(descriptor, target, done, target.length - done, position + done));
+      }
+      if (done < target.length || versionOf(fstatSync(descriptor)) !== version) throw fileChanged({ path });
+    },
+    close: () => closeSync(descriptor),
+  };
+}

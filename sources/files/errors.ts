@@ -1,0 +1,22 @@
+import { defineError, suggestion } from '../../core/connector/index.ts';
+
+export const pathNotFound = defineError(
+  'PATH_NOT_FOUND',
+  (p: { path: string; nearest: string | undefined }) =>
+    `There is no file or folder '${p.path}'.${suggestion(p.nearest)}`,
+);
+
+export const noFiles = defineError(
+  'UNABLE_TO_INFER_SCHEMA',
+  (p: { path: string }) => `There are no data files in '${p.path}'.`,
+);
+
+export const unreadableFile = defineError(
+  'FAILED_READ_FILE.NO_HINT',
+  (p: { path: string; reason: string }) => `'${p.path}' cannot be read: ${p.reason}.`,
+);
+
+export const fileChanged = defineError(
+  'FAILED_READ_FILE.FILE_CHANGED',
+  (p: { path: string }) => `'${p.path}' changed while the query was reading it. Run the query again.`,
+);

@@ -1,0 +1,11 @@
+import type { FileFormat } from './files/format.ts';
+
+export interface KnownFormat {
+  /** In lower case, with the dot. */
+  readonly extensions: readonly string[];
+  /** A format's code is loaded only when a query uses it. */
+  load(): Promise<{ readonly format: FileFormat }>;
+}
+
+/** The built-in file formats, by name. */
+export const FORMATS: ReadonlyMap<string, KnownFormat> = new Map<string, KnownFormat>([]);
