@@ -1,8 +1,11 @@
 import { tableNotFound } from '../catalyst/analyzer/errors.ts';
 import type { Catalog, Relation } from '../catalyst/syntax/relations.ts';
+import { getOrCreate } from '../core/collections.ts';
 import type { Table } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import { closestName, foldName, quoteName } from '../core/names.ts';
+import { FORMATS } from '../sources/formats.ts';
+import { confinedTable } from './file-access.ts';
 
 const viewExists = defineError(
   'TEMP_TABLE_OR_VIEW_ALREADY_EXISTS',
@@ -33,6 +36,17 @@ const keyOf = (name: readonly string[]): string => foldName(name.join('.'));
 export class SessionCatalog implements Catalog {
   /** Replaced on each change, so that a snapshot is just a reference. */
   private views: ReadonlyMap<string, View> = new Map();
+  private readonly files = new Map<string, Relation>();
+
+  constructor(private readonly fileRoots: readonly string[]) {}
+
+  findFile(path: string, format?: string): Relation | undefined {
+    if (format !== undefined && !FORMATS.has(format)) return undefined;
+    return getOrCreate(this.files, `${format}:${path}`, () => ({
+      kind: 'source',
+      open: confinedTable(path, format, this.fileRoots),
+    }));
+  }
 
   find(name: readonly string[]): Relation | undefined {
     return this.views.get(keyOf(name))?.relation;
@@ -44,7 +58,7 @@ export class SessionCatalog implements Catalog {
 
   /** The views as they are now. A DataFrame keeps these, so that it can itself replace a view that it reads. */
   snapshot(): Catalog {
-    const copy = new SessionCatalog();
+    const copy = new SessionCatalog(this.fileRoots);
     copy.views = this.views;
     return copy;
   }

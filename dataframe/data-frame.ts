@@ -1,12 +1,15 @@
 import { explainPlan } from '../catalyst/planner/explain.ts';
+import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import { readBlock } from '../core/columns/block.ts';
 import { valueReader } from '../core/columns/values.ts';
 import type { Schema } from '../core/types.ts';
+import { TimeZone } from '../core/values/time-zone.ts';
 import { distinctNames, toJsConverter } from '../core/values/to-js.ts';
 import type { Value } from '../core/values/value.ts';
 import type { SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
+import { formatTable } from './show.ts';
 
 export interface Session {
   readonly engine: Engine;
@@ -45,6 +48,25 @@ export class DataFrame {
     return options.rowMode === 'array'
       ? arrays
       : arrays.map((row) => Object.fromEntries(row.map((value, i) => [names[i], value])));
+  }
+
+  /** The first `count` rows as a grid. Text is cut at `truncate` characters, unless that is 0. */
+  async showString(count = 20, { truncate = 40, signal }: ActionOptions & { truncate?: number } = {}): Promise<string> {
+    const limited: Relation = Number.isFinite(count)
+      ? { kind: 'limit', input: this.relation, count: jsLiteral(count + 1) }
+      : this.relation;
+    const { schema, rows } = await new DataFrame(this.session, limited).collectValues({ signal });
+    const table = formatTable(
+      schema,
+      rows.slice(0, count),
+      TimeZone.of(this.session.engine.settings.timeZone),
+      truncate,
+    );
+    return rows.length > count ? `${table}\nonly showing the first ${count} rows` : table;
+  }
+
+  async show(count?: number, options?: ActionOptions & { truncate?: number }): Promise<void> {
+    console.log(await this.showString(count, options));
   }
 
   async explain(mode: 'physical' | 'cost' | 'analyzed' | 'optimized' = 'physical'): Promise<string> {

@@ -1,4 +1,4 @@
-import { parseStatement } from '../catalyst/parser/parse.ts';
+import { parseScript, parseStatement } from '../catalyst/parser/parse.ts';
 import type { Table, TableOpener } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import type { Schema } from '../core/types.ts';
@@ -8,6 +8,7 @@ import { bind, runStatement } from './commands.ts';
 import { DataFrame, type Session } from './data-frame.ts';
 import { type ActionOptions, Engine } from './engine.ts';
 import { type QuernOptions, settingsOf } from './options.ts';
+import { DataFrameReader } from './reader.ts';
 
 const notAQuery = defineError(
   'NOT_A_QUERY',
@@ -19,7 +20,13 @@ export class Quern {
   private readonly session: Session;
 
   constructor(options: QuernOptions = {}) {
-    this.session = { engine: new Engine(settingsOf(options)), catalog: new SessionCatalog() };
+    const settings = settingsOf(options);
+    this.session = { engine: new Engine(settings), catalog: new SessionCatalog(settings.files) };
+  }
+
+  /** Reads files, wherever they are: the `files` option confines only SQL text. */
+  get read(): DataFrameReader {
+    return new DataFrameReader(this.session);
   }
 
   sql(text: string): DataFrame {
@@ -32,6 +39,14 @@ export class Quern {
   async execute(text: string, options: ActionOptions = {}): Promise<DataFrame> {
     const { engine, catalog } = this.session;
     return new DataFrame(this.session, await runStatement(parseStatement(text), engine, catalog, options));
+  }
+
+  /** Runs statements with semicolons between them. Each runs when its result is asked for. */
+  async *executeScript(text: string, options: ActionOptions = {}): AsyncGenerator<DataFrame> {
+    const { engine, catalog } = this.session;
+    for (const statement of parseScript(text)) {
+      yield new DataFrame(this.session, await runStatement(statement, engine, catalog, options));
+    }
   }
 
   createDataFrame(rows: readonly object[], schema?: Schema): DataFrame {
