@@ -185,7 +185,7 @@ export const divide = defineScalar({
   doc: 'Divides two numbers. The result is a decimal if they are exact and one is a decimal, and otherwise a double.',
   examples: [
     { args: [7, 2], gives: 3.5 },
-    { args: [sql('2.0'), 3], gives: '0.666667' },
+    { args: [sql('2.0'), sql('3.0')], gives: '0.666667' },
     { args: [1, 0], fails: 'DIVIDE_BY_ZERO' },
   ],
 });

@@ -1,0 +1,76 @@
+import { Quern, QuernError } from 'quern';
+import { type Example, type SqlFunction, SqlText } from '../catalyst/functions/definition.ts';
+import { builtInFunctions } from '../catalyst/functions/registry.ts';
+
+const quern = new Quern({ optionalRules: 'checked' });
+afterAll(() => quern.close());
+
+function toSql(value: unknown): string {
+  if (value instanceof SqlText) return value.text;
+  if (value === null) return 'NULL';
+  if (typeof value === 'string') return `'${value.replace(/['\\]/g, '\\$&')}'`;
+  if (typeof value === 'number' && !Number.isSafeInteger(value)) return `CAST('${value}' AS DOUBLE)`;
+  if (value instanceof Uint8Array) return `X'${Buffer.from(value).toString('hex')}'`;
+  if (value instanceof Date) return `TIMESTAMP '${value.toISOString()}'`;
+  if (Array.isArray(value)) return `array(${value.map(toSql)})`;
+  if (value instanceof Map) return `map(${[...value].flat().map(toSql)})`;
+  return typeof value === 'object' ? `named_struct(${Object.entries(value).flat().map(toSql)})` : String(value);
+}
+
+/** Rows of arguments as a cached table, so that nothing about them is known while the query is planned. */
+async function cacheArguments(rows: readonly (readonly unknown[])[]): Promise<void> {
+  const values = rows.map((row) => `(${['0', ...row.map(toSql)]})`);
+  await quern.execute('DROP VIEW IF EXISTS example');
+  await quern.execute(`CACHE TABLE example AS VALUES ${values}`);
+}
+
+const columnFor = (position: number): string => `col${position + 2}`;
+
+function outcomeOf(name: string, args: readonly string[]): Promise<object> {
+  return quern
+    .sql(`SELECT \`${name}\`(${args}) FROM example`)
+    .collect({ rowMode: 'array' })
+    .then(
+      ([[gives]]) => ({ gives }),
+      (error) => (error instanceof QuernError ? { fails: error.code } : Promise.reject(error)),
+    );
+}
+
+const NEEDS_CONSTANT = /NON_FOLDABLE/;
+
+async function checkScalar(name: string, { args, ...expected }: Example): Promise<void> {
+  await cacheArguments([args]);
+  const spelled = args.map(toSql);
+  expect(await outcomeOf(name, spelled)).toEqual(expected);
+  // One argument after another becomes a column, apart from those that the function demands as constants.
+  for (const position of args.keys()) {
+    const outcome = await outcomeOf(name, spelled.with(position, columnFor(position)));
+    if ('fails' in outcome && NEEDS_CONSTANT.test(String(outcome.fails))) continue;
+    spelled[position] = columnFor(position);
+    expect({ spelled, ...outcome }).toEqual({ spelled, ...expected });
+  }
+}
+
+/** An argument that is not an array is a constant. */
+async function checkAggregate(name: string, { args, ...expected }: Example): Promise<void> {
+  const column: unknown[] = args.find(Array.isArray) ?? [null];
+  await cacheArguments(column.map((_, row) => args.map((arg) => (Array.isArray(arg) ? arg[row] : null))));
+  const spelled = args.map((arg, position) => (Array.isArray(arg) ? columnFor(position) : toSql(arg)));
+  expect(await outcomeOf(name, spelled)).toEqual(expected);
+}
+
+const documented = builtInFunctions().filter(({ doc }) => doc);
+
+test('every documented function has an example', () => {
+  expect(documented.filter(({ examples = [] }) => examples.length === 0).map(({ name }) => name)).toEqual([]);
+});
+
+describe.each(documented)('$name', ({ kind, name, aliases = [], examples = [] }: SqlFunction) => {
+  for (const example of examples) {
+    test(`(${example.args.map(toSql).join(', ')})`, async () => {
+      for (const spelling of [name, ...aliases]) {
+        await (kind === 'aggregate' ? checkAggregate : checkScalar)(spelling, example);
+      }
+    });
+  }
+});
