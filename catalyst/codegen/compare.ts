@@ -1,7 +1,7 @@
 /** Equality, order and hashing of payloads. NaN equals itself and is the greatest number, and -0 equals 0. */
 import { bytesKernels } from '../../core/kernels/generated/bytes.ts';
 import type { DataType } from '../../core/types.ts';
-import { I32, type I64 } from '../../core/wasm/binary.ts';
+import type { I32, I64 } from '../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../core/wasm/staged.ts';
 import { type Bytes, formOf, type Payload, type Real, type SqlValue } from './sql-value.ts';
 import type { Whole } from './whole.ts';
@@ -20,16 +20,23 @@ function shortWord(address: Address, length: Staged<I32>): Staged<I64> {
   return g.load('i64', address).and(g.i64(1).shl(length.shl(3).extendU()).sub(1));
 }
 
+/** It makes no call, since a call anywhere in a loop makes V8 keep that loop's values out of registers. */
 export function equalBytes(a: Bytes, b: Bytes): Flag {
   const { g } = a.start;
-  const sameContents = (): Flag =>
-    g.branch(
-      I32,
-      a.length.ltU(8),
-      () => shortWord(a.start, a.length).eq(shortWord(b.start, a.length)),
-      () => g.call(bytesKernels.import('equalBytes'), a.start, b.start, a.length),
+  const same = g.variable(g.i32(0));
+  g.block((differs) => {
+    differs.jumpIf(a.length.ne(b.length));
+    const [at, tail] = [g.variable(g.i32(0)), a.length.and(-8)];
+    g.while(
+      () => at.ltU(tail),
+      () => {
+        differs.jumpIf(g.load('i64', a.start.add(at)).ne(g.load('i64', b.start.add(at))));
+        at.increment(8);
+      },
     );
-  return g.branch(I32, a.length.eq(b.length), sameContents, () => 0);
+    same.set(shortWord(a.start.add(tail), a.length.and(7)).eq(shortWord(b.start.add(tail), a.length.and(7))));
+  });
+  return same;
 }
 
 export function equal(type: DataType, a: Payload, b: Payload): Flag {

@@ -13,7 +13,8 @@ export interface CostModel {
   readonly parallelism: number;
   /** The delay of ending a stage and starting the next, whatever it moves. */
   readonly stage: number;
-  /** Scanning, filtering, projecting or emitting rows. */
+  scan(input: Volume): number;
+  /** Filtering, projecting or emitting rows. */
   stream(rows: number): number;
   /** Writing rows to blocks and reading them back once. */
   exchange(input: Volume, isPartitioned: boolean): number;
@@ -38,6 +39,7 @@ export function threadCostModel(parallelism: number): CostModel {
   return {
     parallelism,
     stage: 100_000,
+    scan: ({ rows, width }) => 0.2 * rows * width,
     stream: (rows) => rows,
     exchange: ({ rows, width }, isPartitioned) => rows * (isPartitioned ? 3 + 0.3 * width : 0.2 * width),
     hashTable({ rows, width }, probes, isPartitioned) {

@@ -1,5 +1,6 @@
 import { scalarFunction } from '../functions/registry.ts';
-import { type Call, type Expression, isCall, somePart } from './expression.ts';
+import { type Call, type Expression, isCall, somePart, usesOnly } from './expression.ts';
+import { allOf, anyOf } from './predicates.ts';
 
 /** Whether evaluating it twice on one row gives the same value. */
 export const isDeterministic = (expression: Expression): boolean =>
@@ -31,4 +32,13 @@ export function rejectsNulls(condition: Expression, ids: ReadonlySet<number>): b
   if (isCall(condition, 'and')) return condition.args.some((arg) => rejectsNulls(arg, ids));
   if (isCall(condition, 'or')) return condition.args.every((arg) => rejectsNulls(arg, ids));
   return isNullWhenNull(isCall(condition, 'isnotnull') ? condition.args[0] : condition, ids);
+}
+
+/** A weaker condition on the columns `ids` alone, if `condition` implies one. */
+export function implied(condition: Expression, ids: ReadonlySet<number>): Expression | undefined {
+  if (usesOnly(condition, ids) && isSafe(condition) && isDeterministic(condition)) return condition;
+  if (!isCall(condition, 'and') && !isCall(condition, 'or')) return undefined;
+  const parts = condition.args.flatMap((arg) => implied(arg, ids) ?? []);
+  if (condition.name === 'and') return parts.length > 0 ? allOf(parts) : undefined;
+  return parts.length === condition.args.length ? anyOf(parts) : undefined;
 }

@@ -68,8 +68,14 @@ export interface Slot {
 
 /** How rows fold into a group's state, in generated code. */
 export interface Fold {
-  /** A slot that is not nullable starts at zero. Partial results cross an exchange as these columns. */
-  state(argTypes: readonly DataType[]): readonly { readonly type: DataType; readonly nullable: boolean }[];
+  /**
+   * A slot that is not nullable starts at zero. Partial results cross an exchange as these columns.
+   * `alwaysUpdated` says that no group's state stays as it starts.
+   */
+  state(
+    argTypes: readonly DataType[],
+    alwaysUpdated: boolean,
+  ): readonly { readonly type: DataType; readonly nullable: boolean }[];
   /** Adds one row, whose arguments are `site.args`. */
   update(site: CallSite, state: readonly Slot[]): void;
   /** Adds another state of the same group, which is `site.args`. */

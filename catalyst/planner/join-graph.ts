@@ -1,8 +1,8 @@
 import { getOrCreate } from '../../core/collections.ts';
 import type { Estimator, JoinKey } from '../cost/estimator.ts';
-import { type Attribute, columnsIn, type Expression } from '../expressions/expression.ts';
+import { type Attribute, columnsIn, type Expression, isCall } from '../expressions/expression.ts';
 import { conjunctsOf, equatedColumns, predicate } from '../expressions/predicates.ts';
-import { isDeterministic } from '../expressions/properties.ts';
+import { implied, isDeterministic } from '../expressions/properties.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { Join, keepsUnmatchedRight } from '../plans/nodes.ts';
 import type { Group, Memo } from './memo.ts';
@@ -171,8 +171,18 @@ export class JoinGraph {
     }));
     const selectivity = keys
       ? this.estimator.keySelectivity([[keys[0], keys[1]]])
-      : this.estimator.selectivity([condition]);
+      : this.residualSelectivity(condition, mask);
     this.others.push({ condition, mask: isSingle(mask) ? within : mask, selectivity });
+  }
+
+  /** What a disjunction implies for each relation has already filtered it, and must not count twice. */
+  private residualSelectivity(condition: Expression, mask: Mask): number {
+    const joined = this.relations.filter((_, relation) => isCall(condition, 'or') && mask & (1 << relation));
+    const applied = joined.flatMap(({ plan }) => implied(condition, plan.outputIds) ?? []);
+    return Math.min(
+      this.estimator.selectivity([condition]) / Math.max(this.estimator.selectivity(applied), Number.MIN_VALUE),
+      1,
+    );
   }
 
   /** Merges the classes of two columns, unless that would put two columns of one relation in a class. */

@@ -7,6 +7,8 @@ export interface RuntimeFilter {
   readonly column: Attribute;
   readonly source: number;
   readonly sourceColumn: Attribute;
+  /** If the exchange turns out to have more rows than this, the filter is not worth making. */
+  readonly maxKeys: number;
 }
 
 export interface FilterOp {

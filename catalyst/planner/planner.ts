@@ -27,6 +27,6 @@ const STRATEGIES: readonly Strategy[] = [
 export function planQuery(query: Result, costs: CostModel, context: QueryContext): PhysicalPlan {
   const estimator = new Estimator();
   const root = new Memo(query, estimator).groupOf(query.child);
-  const best = new Search(STRATEGIES, costs, context).best(root, ANY);
+  const best = new Search(STRATEGIES, costs, estimator, context).best(root, ANY);
   return { ...trimOutputs(addRuntimeFilters(best, estimator), query.output), output: query.output };
 }

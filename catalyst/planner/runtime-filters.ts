@@ -2,10 +2,11 @@
  * A join drops the probe rows that match no build row, so they can be dropped as early as their scan. The build
  * side's stage finishes first, and its keys become a filter there.
  */
+import { uniqueBy } from '../../core/collections.ts';
 import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
 import { isDeterministic } from '../expressions/properties.ts';
-import type { PhysicalPlan, RuntimeFilter } from './physical-plan.ts';
+import type { JoinOp, KeyPair, PhysicalPlan, RuntimeFilter } from './physical-plan.ts';
 
 /** Making a filter reads every build key on every thread, so the rows it is tried on must be several times as many. */
 const MIN_ROWS_PER_KEY = 2;
@@ -14,34 +15,52 @@ const MIN_FILTERED_ROWS = 2000;
 /** A build side with nearly every key value filters too little. */
 const MAX_KEY_COVERAGE = 0.8;
 
-interface Offer extends RuntimeFilter {
-  readonly keyCount: number;
-}
+/** But even a whole table filters well if the probe side has this many times its values. */
+const SPARSE_KEY_SPREAD = 5;
 
 const gives = (plan: PhysicalPlan, { id }: Attribute): boolean => plan.output.some((column) => column.id === id);
 
+const filteringKeys = ({ keys, keepsProbe }: JoinOp): KeyPair[] =>
+  keepsProbe === 'unmatched' || keepsProbe === 'marked' ? [] : keys.filter((key) => key.nullMatches === 'nothing');
+
+/** The share of a join's probe rows that its runtime filters are expected to let through. */
+export function runtimeFilterShare(op: JoinOp, buildRows: number, estimator: Estimator): number {
+  const shares = filteringKeys(op).map(
+    ({ probe, build }) => buildRows / Math.min(estimator.domain(probe), estimator.domain(build)),
+  );
+  return Math.min(1, ...shares);
+}
+
+/** The exchanges, within the stage of `plan`, whose rows hold every value that `column` takes in it. */
+function suppliersOf(plan: PhysicalPlan, column: Attribute): Pick<RuntimeFilter, 'source' | 'sourceColumn'>[] {
+  const { op, children } = plan;
+  if (!gives(plan, column)) return [];
+  if (op.kind === 'Exchange') return [{ source: op.id, sourceColumn: column }];
+  if (op.kind === 'Union') return [];
+  const viaKeys = op.kind === 'Join' ? filteringKeys(op).filter(({ probe }) => probe.id === column.id) : [];
+  return [
+    ...children.flatMap((child) => suppliersOf(child, column)),
+    ...viaKeys.flatMap((key) => suppliersOf(children[1], key.build)),
+  ];
+}
+
+/** Filters are offered freely: whether one is worth making is decided when the size of its build side is known. */
 export function addRuntimeFilters(root: PhysicalPlan, estimator: Estimator): PhysicalPlan {
-  /** The filters that the join `plan` can make for its probe side. */
-  function offersOf({ op, children: [, build] }: PhysicalPlan): Offer[] {
-    if (
-      op.kind !== 'Join' ||
-      build.op.kind !== 'Exchange' ||
-      op.keepsProbe === 'unmatched' ||
-      op.keepsProbe === 'marked'
-    )
-      return [];
-    const source = build.op.id;
-    return op.keys
-      .filter((key) => key.nullMatches === 'nothing')
-      .filter(
-        (key) =>
-          build.estimatedRows <
-          MAX_KEY_COVERAGE * Math.max(estimator.domain(key.probe), estimator.profile(key.build).rows),
-      )
-      .map((key) => ({ column: key.probe, source, sourceColumn: key.build, keyCount: build.estimatedRows }));
+  function offersOf({ op, children: [, build] }: PhysicalPlan): RuntimeFilter[] {
+    if (op.kind !== 'Join') return [];
+    return filteringKeys(op).flatMap((key) =>
+      suppliersOf(build, key.build).map((supplier) => {
+        const [ours, theirs] = [estimator.domain(key.probe), estimator.domain(supplier.sourceColumn)];
+        const unfiltered = Math.max(
+          estimator.profile(supplier.sourceColumn).rows,
+          ours > SPARSE_KEY_SPREAD * theirs ? ours : 0,
+        );
+        return { ...supplier, column: key.probe, maxKeys: Math.ceil(MAX_KEY_COVERAGE * unfiltered) };
+      }),
+    );
   }
 
-  function visit(plan: PhysicalPlan, offers: readonly Offer[]): PhysicalPlan {
+  function visit(plan: PhysicalPlan, offers: readonly RuntimeFilter[]): PhysicalPlan {
     const isLeaf = plan.op.kind === 'Scan' || (plan.op.kind === 'Filter' && plan.children[0].op.kind === 'Scan');
     if (isLeaf) return applying(offers, plan);
     const children = plan.children.map((child, i) => {
@@ -83,12 +102,13 @@ function columnsBelow({ op, children }: PhysicalPlan, index: number, column: Att
   }
 }
 
-function applying(offers: readonly Offer[], plan: PhysicalPlan): PhysicalPlan {
+function applying(offers: readonly RuntimeFilter[], plan: PhysicalPlan): PhysicalPlan {
   const scan = plan.op.kind === 'Filter' ? plan.children[0] : plan;
-  const runtimeFilters = offers
-    .filter(({ keyCount }) => scan.estimatedRows >= Math.max(MIN_FILTERED_ROWS, MIN_ROWS_PER_KEY * keyCount))
-    .map(({ column, source, sourceColumn }) => ({ column, source, sourceColumn }));
-  if (runtimeFilters.length === 0) return plan;
+  if (offers.length === 0 || scan.estimatedRows < MIN_FILTERED_ROWS) return plan;
+  const runtimeFilters = uniqueBy(offers, ({ column, source }) => `${column.id} ${source}`).map((offer) => ({
+    ...offer,
+    maxKeys: Math.min(offer.maxKeys, Math.ceil(scan.estimatedRows / MIN_ROWS_PER_KEY)),
+  }));
   const conditions = plan.op.kind === 'Filter' ? plan.op.conditions : [];
   return { ...plan, op: { kind: 'Filter', conditions, runtimeFilters }, children: [scan] };
 }

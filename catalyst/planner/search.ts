@@ -1,6 +1,7 @@
 import { getOrCreate, sumOf } from '../../core/collections.ts';
 import { internalError } from '../../core/errors.ts';
 import type { CostModel, Volume } from '../cost/cost-model.ts';
+import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
@@ -53,6 +54,7 @@ export class Search {
   constructor(
     private readonly strategies: readonly Strategy[],
     readonly costs: CostModel,
+    readonly estimator: Estimator,
     readonly query: QueryContext,
   ) {}
 
@@ -91,9 +93,14 @@ export class Search {
     { op, children, distribution = children[0].distribution, work = 0, delay = 0 }: Step,
     { output, rows, width }: Shape,
   ): Candidate {
-    const threads = distribution.kind === 'single' ? 1 : this.costs.parallelism;
+    const threads = distribution.kind === 'single' ? 1 / this.serialRisk : this.costs.parallelism;
     const cost = sumOf(children, (child) => child.cost) + work / threads + delay;
     return { op, children, output, estimatedRows: rows, width, distribution, cost };
+  }
+
+  /** Work on one thread is priced higher, since a low estimate hurts most where other threads cannot help. */
+  private get serialRisk(): number {
+    return this.costs.parallelism > 1 ? 2 : 1;
   }
 
   private exchange(input: Candidate, partitioning: Partitioning): Candidate {
@@ -110,7 +117,7 @@ export class Search {
 
   /** Saves a stage, but one thread does the work that all would have shared. */
   private coalesce(input: Candidate): Candidate {
-    const delay = costInStage(input) * (this.costs.parallelism - 1);
+    const delay = costInStage(input) * (this.costs.parallelism * this.serialRisk - 1);
     return this.add(
       { op: { kind: 'Coalesce' }, children: [input], distribution: SINGLE, delay },
       { ...volumeOf(input), output: input.output },

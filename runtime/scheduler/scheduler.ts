@@ -4,7 +4,7 @@ import { releaseOutput } from '../exchange/block-store.ts';
 import { collectTask, runTask } from '../executors/run-task.ts';
 import { ThreadPool } from '../executors/thread-pool.ts';
 import { sourceFailure } from '../operators/source.ts';
-import { BUCKET_COUNT, type OutputBlock, type StageNode } from './stage.ts';
+import { BUCKET_COUNT, type OutputBlock, rowsIn, type StageNode } from './stage.ts';
 import { cutIntoStages, type PlannedStage } from './stage-graph.ts';
 import { partitionCount, type QuerySettings, type Source, type Task } from './task.ts';
 
@@ -32,8 +32,6 @@ const MIN_PARALLEL_ROWS = 40_000;
 const ROWS_PER_PARTITION = 32_768;
 
 const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
-
-const rowsIn = (blocks: readonly OutputBlock[]): number => sumOf(blocks, (block) => block.rowCount);
 
 let lastOutputId = 0;
 

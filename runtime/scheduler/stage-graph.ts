@@ -13,9 +13,14 @@ export interface PlannedStage {
   readonly scans: readonly ScanOp[];
 }
 
+const exchangesIn = (plan: PhysicalPlan): PhysicalPlan[] => [
+  ...(plan.op.kind === 'Exchange' ? [plan] : []),
+  ...plan.children.flatMap(exchangesIn),
+];
+
 /** Cuts a plan at its exchanges. Each stage comes after those that it reads, and equal stages are one. */
 export function cutIntoStages(plan: PhysicalPlan, destination: Destination): PlannedStage[] {
-  const exchanges = new Map<number, PhysicalPlan>();
+  const exchanges = new Map(exchangesIn(plan).map((exchange) => [(exchange.op as ExchangeOp).id, exchange]));
   const byExchange = new Map<number, PlannedStage>();
   const byKey = new Map<string, PlannedStage>();
   const identities = new Map<Table | PlannedStage, number>();
@@ -50,8 +55,6 @@ export function cutIntoStages(plan: PhysicalPlan, destination: Destination): Pla
     }
 
     function convert(node: PhysicalPlan): StageNode {
-      const build = node.op.kind === 'Join' ? node.children[1] : undefined;
-      if (build?.op.kind === 'Exchange') exchanges.set(build.op.id, build);
       return {
         op: operatorOf(node),
         output: node.output,

@@ -1,5 +1,6 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
 import type { LocalOp, Partitioning } from '../../catalyst/planner/physical-plan.ts';
+import { sumOf } from '../../core/collections.ts';
 import type { Block } from '../../core/columns/block.ts';
 import type { ScanRequest } from '../../core/connector/table.ts';
 import type { Bounds } from '../../core/storage.ts';
@@ -53,6 +54,8 @@ export interface OutputBlock extends Block {
   /** In a cache, the least and greatest value of each integer column. */
   readonly bounds?: readonly (Bounds | undefined)[] | undefined;
 }
+
+export const rowsIn = (blocks: readonly OutputBlock[]): number => sumOf(blocks, (block) => block.rowCount);
 
 /** A hash exchange always has this many buckets. How many make a partition is decided once their sizes are known. */
 export const BUCKET_COUNT = 64;

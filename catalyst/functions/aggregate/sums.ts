@@ -61,13 +61,10 @@ export const sum = defineAggregate({
   name: 'sum',
   signature: { args: [arg('value', Summable)], returns: sumType },
   fold: {
-    state: ([type]) =>
-      isFloating(type)
-        ? [{ type: Double, nullable: true }]
-        : [
-            { type: Long, nullable: true },
-            { type: Long, nullable: false },
-          ],
+    state: ([type], alwaysUpdated) => [
+      { type: isFloating(type) ? Double : Long, nullable: !alwaysUpdated },
+      ...(isFloating(type) ? [] : [{ type: Long, nullable: false }]),
+    ],
     update(site, state) {
       const value = site.args[0].payload;
       if (value instanceof Whole) addExact(site, state, value.low, value.high?.sub(value.low.shr(63)));

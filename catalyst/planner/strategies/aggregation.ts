@@ -14,7 +14,11 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
   const results: Definition[] = [];
   const aggregates = node.args.aggregates.map(({ column, expression: call }) => {
     const fold = aggregateFunction(call.name).fold as Fold;
-    const slots = fold.state(call.args.map(({ type }) => type));
+    const alwaysUpdated = keys.length > 0 && !call.filter && !call.args.some(({ nullable }) => nullable);
+    const slots = fold.state(
+      call.args.map(({ type }) => type),
+      alwaysUpdated,
+    );
     const state = slots.map((slot, i) => (i === 0 && !fold.finish ? column : newColumn(`${call.name}_state`, slot)));
     if (fold.finish) results.push({ column, expression: fold.finish(state, call.type) });
     return { call, state };
@@ -41,9 +45,12 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
   const spread = search.best(input, ANY);
   const needsOrder = aggregates.some(({ call }) => aggregateFunction(call.name).orderSensitive);
   if (spread.distribution.kind !== 'single' && !needsOrder) {
-    // A partial aggregate stops looking groups up when that does not pay, so it is cheaper than its estimate says.
-    const rows = Math.min(group.rows * search.costs.parallelism, input.rows / 4);
-    plans.push(aggregate('final', search.enforce(aggregate('partial', spread, rows), together), group.rows));
+    // Group counts are mostly overestimated, and a partial aggregate stops looking groups up where that does not pay.
+    const partial = aggregate('partial', spread, Math.min(group.rows * search.costs.parallelism, input.rows / 4));
+    const estimatedRows = Math.max(partial.estimatedRows, Math.min(group.rows, input.rows / 2));
+    plans.push(
+      aggregate('final', search.enforce({ ...partial, estimatedRows }, together), Math.min(group.rows, estimatedRows)),
+    );
   }
   if (results.length === 0) return plans;
   return plans.map((plan) =>

@@ -1,4 +1,5 @@
 import { evaluateConstant } from '../../codegen/constant.ts';
+import { widthOf } from '../../cost/cost-model.ts';
 import { conjunctsOf } from '../../expressions/predicates.ts';
 import { Expand, Filter, Project, Scan, Union, Values } from '../../plans/nodes.ts';
 import { ANY, SCATTERED, SINGLE } from '../distribution.ts';
@@ -6,7 +7,8 @@ import type { PhysicalOp } from '../physical-plan.ts';
 import { type Strategy, shapeOf } from '../search.ts';
 
 export const planLeaves: Strategy = (node, _, group, search) => {
-  const work = search.costs.stream(group.rows);
+  if (node.children.length > 0) return [];
+  const work = search.costs.scan({ rows: group.rows, width: widthOf(node.output) });
   if (node instanceof Scan)
     return [
       search.add({ op: { kind: 'Scan', ...node.args }, children: [], distribution: SCATTERED, work }, shapeOf(group)),

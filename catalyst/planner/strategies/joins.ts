@@ -4,6 +4,7 @@ import { givesRightColumns, Join, type JoinType } from '../../plans/nodes.ts';
 import { BROADCAST, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
 import type { Group } from '../memo.ts';
 import type { JoinOp, Kept, KeyPair } from '../physical-plan.ts';
+import { runtimeFilterShare } from '../runtime-filters.ts';
 import { type Candidate, type Search, type Strategy, shapeOf } from '../search.ts';
 
 /** What each type of join keeps of its left and right sides, besides matching pairs. */
@@ -62,8 +63,9 @@ function plansBuildingOn(build: Group, probe: Group, op: JoinOp, group: Group, s
   const { costs } = search;
   const emitting = costs.stream(op.keys.length > 0 ? group.rows : group.rows + probe.rows * build.rows);
 
+  const probeRows = probe.rows * runtimeFilterShare(op, build.rows, search.estimator);
+  const whole = costs.hashTable(build, probeRows, false);
   // Every thread builds the whole table. Only one of them can know which of its rows went unmatched.
-  const whole = costs.hashTable(build, probe.rows, false);
   const everywhere = search.best(build, BROADCAST);
   const probes = op.keepsBuild ? [search.best(probe, SINGLE)] : search.candidates(probe);
   const plans = probes.map((input) =>
@@ -71,12 +73,13 @@ function plansBuildingOn(build: Group, probe: Group, op: JoinOp, group: Group, s
   );
   if (op.keys.length === 0 || op.keys[0].nullMatches === 'everything') return plans;
 
-  const parts = costs.hashTable(build, probe.rows, true);
+  const parts = costs.hashTable(build, probeRows, true);
   const children = [
     search.best(probe, { kind: 'hash', keys: op.keys.map((key) => key.probe) }),
     search.best(build, { kind: 'hash', keys: op.keys.map((key) => key.build) }),
   ];
-  const work = parts.build + parts.probe + emitting;
+  const notMoved = children[0].op.kind === 'Exchange' ? probe.rows - probeRows : 0;
+  const work = parts.build + parts.probe + emitting - costs.exchange({ rows: notMoved, width: probe.width }, true);
   return [
     ...plans,
     search.add(

@@ -11,10 +11,6 @@ function firstDifference(a: usize, b: usize, length: i32): i32 {
   return at;
 }
 
-export function equalBytes(a: usize, b: usize, length: i32): bool {
-  return firstDifference(a, b, length) >= length;
-}
-
 /** Negative, zero or positive as `a` sorts before, with or after `b`. */
 export function compareBytes(a: usize, aLength: i32, b: usize, bLength: i32): i32 {
   const common = min(aLength, bLength);

@@ -22,6 +22,8 @@ interface Field {
 /** Where the keys and states of a group lie in its entry. A zeroed entry is a group that has seen no rows. */
 export class GroupLayout {
   readonly width: number;
+  /** Text that only equal layouts share. */
+  readonly shape: string;
   private readonly fields = new Map<number, Field>();
 
   constructor(keys: readonly Attribute[], states: readonly Attribute[]) {
@@ -35,6 +37,7 @@ export class GroupLayout {
       offset += widthOf(column);
     }
     this.width = alignUp(end, 8);
+    this.shape = [...keys, ...states].map(({ id }) => Object.values(this.fields.get(id) as Field).join(':')).join();
   }
 
   /** Byte strings that are set are copied into `lasting`. */

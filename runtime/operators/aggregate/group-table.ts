@@ -21,6 +21,8 @@ export class GroupTable {
   /** While all keys have small dictionaries, the entry for each combination of their codes. */
   readonly byCodes: Region;
   dictionaries: readonly Dictionary[] = [];
+  /** The entry of each row of the current chunk. */
+  readonly found: Region;
   /** The offset after the last entry. */
   end: number;
   mask = 0;
@@ -29,9 +31,9 @@ export class GroupTable {
 
   constructor(
     arena: Arena,
-    private readonly layout: GroupLayout,
+    readonly layout: GroupLayout,
   ) {
-    [this.entries, this.heads, this.byCodes] = [0, 1, 2].map(() => new Region(arena));
+    [this.entries, this.heads, this.byCodes, this.found] = [0, 1, 2, 3].map(() => new Region(arena));
     this.strings = new Scratch(arena);
     this.end = layout.width;
   }
@@ -50,6 +52,7 @@ export class GroupTable {
 
   /** Makes room for each of `rows` more rows to be a new group. */
   reserve(rows: number): void {
+    this.found.reserve(4 * rows);
     const entries = this.entries.reserve(this.end + rows * this.layout.width, this.count > 0 ? this.end : 0);
     if (this.isAppending || (this.mask > 0 && 2 * this.count + rows <= this.mask)) return;
     this.mask = nextPowerOfTwo(4 * this.count + 2 * rows) - 1;

@@ -1,9 +1,8 @@
 import type { AggregateOp } from '../../../catalyst/planner/physical-plan.ts';
-import { getOrCreate } from '../../../core/collections.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
-import type { ChunkKernel } from '../../vectors/chunk-kernel.ts';
 import { byPartition, type Operator, type Pipeline } from '../pipeline.ts';
-import { foldKernel, type LookUp } from './fold-kernel.ts';
+import { groupFinder } from './find-groups.ts';
+import { foldKernel } from './fold-kernel.ts';
 import { GroupLayout } from './group-layout.ts';
 import { GroupTable } from './group-table.ts';
 
@@ -20,16 +19,8 @@ export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) =
     op.aggregates.flatMap(({ state }) => state),
   );
   const table = new GroupTable(context.arena, layout);
-  const kernels = new Map<LookUp, ChunkKernel<GroupTable>>();
-
-  function fold(chunk: Chunk): void {
-    let lookUp: LookUp = 'only';
-    if (keys.length > 0) {
-      table.reserve(chunk.count);
-      lookUp = table.isAppending ? 'append' : table.indexByCodes(chunk, keys) ? 'codes' : 'hash';
-    }
-    table.end = getOrCreate(kernels, lookUp, () => foldKernel(context, op, layout, lookUp)).run(chunk, table);
-  }
+  const findGroups = keys.length > 0 ? groupFinder(context, keys, table) : undefined;
+  const fold = op.aggregates.length > 0 ? foldKernel(context, op, layout) : undefined;
 
   async function* drain(): AsyncGenerator<Chunk> {
     for (const chunk of table.toChunk().slices(context.batchSize)) {
@@ -43,7 +34,8 @@ export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) =
     if (keys.length === 0) table.addEmptyGroup();
     let rows = 0;
     for await (const chunk of input(partitions)) {
-      fold(chunk);
+      findGroups?.(chunk);
+      fold?.run(chunk, table);
       rows += chunk.count;
       if (phase !== 'partial' || !(table.isAppending || table.end > MAX_PARTIAL_BYTES)) continue;
       yield* drain();

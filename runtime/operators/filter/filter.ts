@@ -1,5 +1,6 @@
 import type { FilterOp } from '../../../catalyst/planner/physical-plan.ts';
 import { intersectBounds } from '../../../core/storage.ts';
+import { rowsIn } from '../../scheduler/stage.ts';
 import { RowBuffer } from '../../vectors/row-buffer.ts';
 import type { Operator } from '../pipeline.ts';
 import { readInput } from '../read.ts';
@@ -11,7 +12,8 @@ export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } 
   /** `undefined` if a join's build side is empty, so that no row can pass. */
   async function open(): Promise<RowFilter | undefined> {
     const keyTests: RowTest[] = [];
-    for (const { column, source, sourceColumn } of runtimeFilters) {
+    for (const { column, source, sourceColumn, maxKeys } of runtimeFilters) {
+      if (rowsIn(context.task.inputs[source]) > maxKeys) continue;
       const arena = context.arena.child();
       const keys = new RowBuffer({ arena, timeZone: context.timeZone }, [sourceColumn]);
       await keys.appendAll(readInput(context, source, false)([0]));
