@@ -22,7 +22,7 @@ export type Settings = Required<Omit<QuernOptions, 'memoryLimit' | keyof ValueOp
   ValueOptions & { readonly memoryLimit: number };
 
 const DEFAULT_MEMORY_SHARE = 0.7;
-const DEFAULT_BATCH_SIZE = 16_384;
+const DEFAULT_BATCH_SIZE = 32_768;
 
 function parseSize(size: number | string): number {
   const [, amount, unit] = /^\s*(\d+(?:\.\d+)?)\s*([KMGT]?)(?:i?B)?\s*$/i.exec(String(size)) ?? [];

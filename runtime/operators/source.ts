@@ -1,4 +1,5 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
+import { getOrCreate } from '../../core/collections.ts';
 import type { Batch } from '../../core/columns/batch.ts';
 import type { SourceFilter, Table } from '../../core/connector/table.ts';
 import { defineError, messageOf, QuernError } from '../../core/errors.ts';
@@ -27,6 +28,9 @@ function hintsFor({ type }: Attribute, column: number, wanted: Bounds | undefine
   ];
 }
 
+/** Even a repeated `import` takes a tenth of a millisecond. */
+const modules = new Map<string, Promise<Pick<Table, 'scan'>>>();
+
 export const source: Operator<SourceOp> = ({ op: { source, columns, request } }, _, context) => {
   const { name, scanner, partitions: pieces } = context.task.sources[source];
   const { batchSize } = context;
@@ -43,7 +47,7 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request } },
   });
 
   return async function* (partitions) {
-    const table: Pick<Table, 'scan'> = typeof scanner === 'string' ? await import(scanner) : scanner;
+    const table = typeof scanner === 'string' ? await getOrCreate(modules, scanner, () => import(scanner)) : scanner;
     const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context.hints.get(column.id)));
     for (const partition of partitions) {
       const arena = context.arena.child();

@@ -1,4 +1,4 @@
-import { STORAGE_BOUNDS } from '../../../core/storage.ts';
+import { type Bounds, STORAGE_BOUNDS, within } from '../../../core/storage.ts';
 import {
   type DataType,
   Double,
@@ -27,6 +27,8 @@ const overflow =
   () =>
     arithmeticOverflow({ operation: 'A sum', type: sqlTypeName(type) });
 
+const MODEST: Bounds = { min: -(2n ** 62n), max: 2n ** 62n - 1n };
+
 const wordIn = (slot: Slot): Staged<I64> => (slot.get().payload as Whole).low;
 
 const wrapped = (a: Staged<I64>, b: Staged<I64>, sum: Staged<I64>): Flag => a.xor(sum).and(b.xor(sum)).lt(0);
@@ -35,12 +37,13 @@ const wrapped = (a: Staged<I64>, b: Staged<I64>, sum: Staged<I64>): Flag => a.xo
  * An exact sum is `high` × 2^64 + `low`, both signed. So a row costs one addition, and `high` is touched only when
  * that addition wraps or the value itself is over 64 bits.
  */
-function addExact(site: CallSite, [lowSlot, highSlot]: readonly Slot[], low: Staged<I64>, high?: Staged<I64>): void {
+function addExact(site: CallSite, [lowSlot, highSlot]: readonly Slot[], low: Whole, high?: Staged<I64>): void {
   const before = wordIn(lowSlot);
-  const after = before.add(low);
-  const carries = wrapped(before, low, after);
-  site.g.if(high ? carries.or(high.ne(0)) : carries, () => {
-    const carry = carries.choose(low.shr(63).or(1), 0);
+  const after = before.add(low.low);
+  // Adding a modest value can only wrap to a total that is not modest, and that is the cheaper test.
+  const mayWrap = within(low.bounds, MODEST) ? after.add(MODEST.max + 1n).lt(0) : wrapped(before, low.low, after);
+  site.g.if(high ? mayWrap.or(high.ne(0)) : mayWrap, () => {
+    const carry = wrapped(before, low.low, after).choose(low.top.or(1), 0);
     const [highBefore, amount] = [wordIn(highSlot), high ? high.add(carry) : carry];
     const highAfter = highBefore.add(amount);
     site.failIf(wrapped(highBefore, amount, highAfter), overflow(site.type));
@@ -67,13 +70,14 @@ export const sum = defineAggregate({
     ],
     update(site, state) {
       const value = site.args[0].payload;
-      if (value instanceof Whole) addExact(site, state, value.low, value.high?.sub(value.low.shr(63)));
+      if (value instanceof Whole)
+        addExact(site, state, value.high ? Whole.of(value.low) : value, value.high?.sub(value.low.shr(63)));
       else addReal(state, value as Real);
     },
     merge(site, state) {
       const [{ isNull, payload }, high] = site.args;
       site.g.unless(isNull, () => {
-        if (payload instanceof Whole) addExact(site, state, payload.low, (high.payload as Whole).low);
+        if (payload instanceof Whole) addExact(site, state, payload, (high.payload as Whole).low);
         else addReal(state, payload as Real);
       });
     },

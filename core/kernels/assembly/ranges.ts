@@ -1,4 +1,4 @@
-// Range tests on whole columns of integers, with a bit for each row. They work in steps of 16 rows.
+// Tests on whole columns of integers, with a bit for each row. They work in steps of 16 rows.
 
 /** Clears the bits of the rows whose value is not from `low` to `high`. */
 export function keepInRange8(bits: usize, values: usize, count: i32, low: i32, high: i32): void {
@@ -41,6 +41,91 @@ function keep(bits: usize, row: i32, inside: v128): void {
   store<u16>(at, load<u16>(at) & i8x16.bitmask(inside));
 }
 
+/** The offsets of four values from `start`, or `span` for those outside the range. */
+function offsets32(values: v128, start: v128, span: v128): v128 {
+  return i32x4.min_u(i32x4.sub(values, start), span);
+}
+
+function widen(values: usize, width: i32, quarter: i32): v128 {
+  return width === 4 ? v128.load(values + (quarter << 4)) : v128.load16x4_s(values + (quarter << 3));
+}
+
+/**
+ * Clears the bits of the rows whose value is not in a bitmap of `size` bits from `first`, which ends with one more
+ * that is clear. `width` is 2 or 4 bytes, and `space` is 64 bytes to work in.
+ */
+export function keepInBitmap(
+  bits: usize,
+  values: usize,
+  width: i32,
+  count: i32,
+  bitmap: usize,
+  first: i32,
+  size: i32,
+  space: usize,
+): void {
+  const start = i32x4.splat(first);
+  const span = i32x4.splat(size);
+  const base = i32x4.splat(i32(bitmap));
+  const seven = i32x4.splat(7);
+  const bitAt = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
+  for (let row = 0; row < count; row += 16) {
+    const at = values + row * width;
+    const a = offsets32(widen(at, width, 0), start, span);
+    const b = offsets32(widen(at, width, 1), start, span);
+    const c = offsets32(widen(at, width, 2), start, span);
+    const d = offsets32(widen(at, width, 3), start, span);
+    v128.store(space, i32x4.add(i32x4.shr_u(a, 3), base));
+    v128.store(space, i32x4.add(i32x4.shr_u(b, 3), base), 16);
+    v128.store(space, i32x4.add(i32x4.shr_u(c, 3), base), 32);
+    v128.store(space, i32x4.add(i32x4.shr_u(d, 3), base), 48);
+    const low = i16x8.narrow_i32x4_s(v128.and(a, seven), v128.and(b, seven));
+    const high = i16x8.narrow_i32x4_s(v128.and(c, seven), v128.and(d, seven));
+    const wanted = i8x16.swizzle(bitAt, i8x16.narrow_i16x8_s(low, high));
+    const found = v128.shuffle<u64>(inline.always(gatherEight(space)), inline.always(gatherEight(space + 32)), 0, 2);
+    keep(bits, row, i8x16.eq(v128.and(found, wanted), wanted));
+  }
+}
+
+/** The bytes at eight addresses, in the low half. */
+function gatherEight(addresses: usize): v128 {
+  let bytes = v128.load32_zero(load<u32>(addresses));
+  bytes = v128.load8_lane(load<u32>(addresses, 4), bytes, 1);
+  bytes = v128.load8_lane(load<u32>(addresses, 8), bytes, 2);
+  bytes = v128.load8_lane(load<u32>(addresses, 12), bytes, 3);
+  bytes = v128.load8_lane(load<u32>(addresses, 16), bytes, 4);
+  bytes = v128.load8_lane(load<u32>(addresses, 20), bytes, 5);
+  bytes = v128.load8_lane(load<u32>(addresses, 24), bytes, 6);
+  return v128.load8_lane(load<u32>(addresses, 28), bytes, 7);
+}
+
+/** Clears the bits from `count` to the end of their 64-bit word, and gives the number of rows whose bit is set. */
+export function countBits(bits: usize, count: i32): i32 {
+  const last = bits + ((count >> 6) << 3);
+  store<u64>(last, load<u64>(last) & ((u64(1) << (count & 63)) - 1));
+  let total: u64 = 0;
+  for (let at = bits; at <= last; at += 8) total += popcnt(load<u64>(at));
+  return i32(total);
+}
+
+/** Like `selectBits` after `countBits`, and faster when few bits are set. */
+export function selectFewBits(out: usize, bits: usize, count: i32): void {
+  let end = out;
+  for (let first = 0; first < count; first += 64) {
+    let word = load<u64>(bits + (first >> 3));
+    // Two a step whether or not there are two, which spares most of the mispredicted branches.
+    const stop = end + (usize(popcnt(word)) << 2);
+    do {
+      store<u32>(end, first + i32(ctz(word)));
+      word &= word - 1;
+      store<u32>(end, first + i32(ctz(word)), 4);
+      word &= word - 1;
+      end += 8;
+    } while (word !== 0);
+    end = stop;
+  }
+}
+
 /** Fills the 2,048 bytes that `selectBits` looks up: for each byte, the positions of its set bits. */
 export function fillPositionTable(table: usize): void {
   for (let byte = 0; byte < 256; byte++) {
@@ -49,10 +134,9 @@ export function fillPositionTable(table: usize): void {
   }
 }
 
-/** Lists the rows whose bit is set, and gives their number. It writes up to 32 bytes past the end of the list. */
-export function selectBits(out: usize, bits: usize, count: i32, table: usize): i32 {
+/** Lists the rows whose bit is set, after `countBits`. It writes up to 32 bytes past the end of the list. */
+export function selectBits(out: usize, bits: usize, count: i32, table: usize): void {
   const lastByte = bits + (count >> 3);
-  store<u8>(lastByte, i32(load<u8>(lastByte)) & ((1 << (count & 7)) - 1));
   const step = i32x4.splat(8);
   let first = i32x4.splat(0);
   let end = out;
@@ -64,5 +148,4 @@ export function selectBits(out: usize, bits: usize, count: i32, table: usize): i
     end += popcnt(byte) << 2;
     first = i32x4.add(first, step);
   }
-  return i32((end - out) >> 2);
 }

@@ -4,12 +4,15 @@ import type { SqlValue } from '../../../catalyst/codegen/sql-value.ts';
 import type { Whole } from '../../../catalyst/codegen/whole.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import { nextPowerOfTwo } from '../../../core/collections.ts';
-import type { Bounds } from '../../../core/storage.ts';
+import { rangesKernels } from '../../../core/kernels/generated/ranges.ts';
+import { type Bounds, STORAGE_BOUNDS, WIDTH, within } from '../../../core/storage.ts';
 import { I32, I64 } from '../../../core/wasm/binary.ts';
 import type { Address, Staged } from '../../../core/wasm/staged.ts';
 import { boundsFinder } from '../../vectors/bounds.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame, type Workspace } from '../../vectors/chunk-kernel.ts';
+import { isContiguous } from '../../vectors/vector.ts';
+import { maskNulls } from './row-mask.ts';
 import { type RowTest, selectRows } from './row-test.ts';
 
 const BLOOM_BITS_PER_KEY = 16;
@@ -94,12 +97,28 @@ export function keyTest(
     build: (frame) => buildLookUp(frame, column, isExact),
   });
   const { words, first, size } = bitmap;
-  return {
-    bounds,
-    test: {
-      cost: isExact ? 1 : 2,
-      isOptional: true,
-      select: (chunk, out) => lookUp.run(chunk, { words, first, size, out }),
-    },
+  const select = (chunk: Chunk, out: number): number => lookUp.run(chunk, { words, first, size, out });
+  const isNarrow = isExact && bounds !== undefined && within(bounds, STORAGE_BOUNDS.i32);
+  const mask = isNarrow ? bitmapMask(workspace, column, bitmap) : undefined;
+  return { bounds, test: { cost: isExact ? 1 : 2, isOptional: true, select, mask } };
+}
+
+function bitmapMask({ arena }: Workspace, column: Attribute, { words, first, size }: Bitmap): RowTest['mask'] {
+  const space = arena.allocate(64);
+  return (chunk, bits) => {
+    const vector = chunk.column(column);
+    if (!isContiguous(vector) || (vector.storage !== 'i32' && vector.storage !== 'i16')) return false;
+    rangesKernels().keepInBitmap(
+      bits,
+      vector.data,
+      WIDTH[vector.storage],
+      chunk.count,
+      words,
+      Number(first),
+      Number(size),
+      space,
+    );
+    maskNulls(vector, chunk.count, bits);
+    return true;
   };
 }

@@ -2,13 +2,12 @@ import type { Attribute, Expression } from '../../../catalyst/expressions/expres
 import { allOf } from '../../../catalyst/expressions/predicates.ts';
 import { lazy } from '../../../core/collections.ts';
 import { rangesKernels } from '../../../core/kernels/generated/ranges.ts';
-import { Region } from '../../../core/memory/arena.ts';
-import { threadHeap } from '../../../core/memory/heap.ts';
 import { type Bounds, intersectBounds, STORAGE_BOUNDS } from '../../../core/storage.ts';
 import { holdsIntegers } from '../../vectors/bounds.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import type { Workspace } from '../../vectors/chunk-kernel.ts';
 import { isContiguous } from '../../vectors/vector.ts';
+import { maskNulls } from './row-mask.ts';
 import { conditionTest, type RowTest } from './row-test.ts';
 
 const KERNELS = { i8: 'keepInRange8', i16: 'keepInRange16', i32: 'keepInRange32' } as const;
@@ -31,12 +30,6 @@ export function rangeOf(condition: Expression): { column: Attribute; bounds: Bou
   return { column, bounds: RANGES[condition.name](BigInt(bound.value as number | bigint)) };
 }
 
-const positionTable = lazy(() => {
-  const address = threadHeap().allocate(2048);
-  rangesKernels().fillPositionTable(address);
-  return address;
-});
-
 /** Tests ranges on all their columns together, 16 rows an instruction, wherever the columns are narrow and contiguous. */
 export function rangeTest(workspace: Workspace, conditions: readonly Expression[]): RowTest {
   const byColumn = new Map<number, { column: Attribute; bounds: Bounds }>();
@@ -49,28 +42,20 @@ export function rangeTest(workspace: Workspace, conditions: readonly Expression[
     high: Number(bounds.max),
   }));
   const general = lazy(() => conditionTest(workspace, allOf(conditions)));
-  const region = new Region(workspace.arena);
 
-  function select(chunk: Chunk, out: number): number {
+  function mask(chunk: Chunk, bits: number): boolean {
     const vectors = ranges.map(({ column }) => chunk.column(column));
-    if (!vectors.every((vector) => isContiguous(vector) && vector.storage in KERNELS))
-      return general().select(chunk, out);
-    const kernels = rangesKernels();
-    const size = (chunk.count >> 3) + 2;
-    const bits = region.reserve(size);
-    workspace.arena.heap.fill(bits, size, 0xff);
-    for (const [i, { storage, data, valid }] of vectors.entries()) {
-      const narrow = storage as keyof typeof KERNELS;
-      const [low, high] = [
-        Math.max(ranges[i].low, Number(STORAGE_BOUNDS[narrow].min)),
-        Math.min(ranges[i].high, Number(STORAGE_BOUNDS[narrow].max)),
-      ];
-      if (low > high) return 0;
-      kernels[KERNELS[narrow]](bits, data, chunk.count, low, high);
-      if (valid !== 0) kernels.keepInRange8(bits, valid, chunk.count, 1, 1);
+    if (!vectors.every((vector) => isContiguous(vector) && vector.storage in KERNELS)) return false;
+    for (const [i, vector] of vectors.entries()) {
+      const storage = vector.storage as keyof typeof KERNELS;
+      const low = Math.max(ranges[i].low, Number(STORAGE_BOUNDS[storage].min));
+      const high = Math.min(ranges[i].high, Number(STORAGE_BOUNDS[storage].max));
+      if (low > high) workspace.arena.heap.fill(bits, (chunk.count >> 3) + 1, 0);
+      else rangesKernels()[KERNELS[storage]](bits, vector.data, chunk.count, low, high);
+      maskNulls(vector, chunk.count, bits);
     }
-    return kernels.selectBits(out, bits, chunk.count, positionTable());
+    return true;
   }
 
-  return { cost: 0, select };
+  return { cost: 0, mask, select: (chunk, out) => general().select(chunk, out) };
 }

@@ -5,6 +5,7 @@ import { Region } from '../../../core/memory/arena.ts';
 import { type Chunk, Selector } from '../../vectors/chunk.ts';
 import type { Workspace } from '../../vectors/chunk-kernel.ts';
 import { rangeOf, rangeTest } from './range-test.ts';
+import { RowMask } from './row-mask.ts';
 import { conditionTest, type RowTest } from './row-test.ts';
 
 const CHUNKS_BETWEEN_REVIEWS = 8;
@@ -12,6 +13,9 @@ const CHUNKS_BETWEEN_REVIEWS = 8;
 /** An optional test that passes more than this share of a fair sample of rows is not worth its time. */
 const USELESS_SHARE = 0.85;
 const FAIR_SAMPLE = 50_000;
+
+/** Testing all rows by SIMD costs about as much as testing this share of them one by one. */
+const MIN_MASKED_SHARE = 0.25;
 
 interface Step {
   readonly test: RowTest;
@@ -31,10 +35,13 @@ const rank = ({ test, tested, passed }: Step): number => test.cost / (1 - (passe
 export class RowFilter {
   private movable: Step[];
   private readonly fixed: Step[];
+  private readonly mask: RowMask;
+  private readonly selector: Selector;
   private chunkCount = 0;
 
   constructor(workspace: Workspace, conditions: readonly Expression[], extraTests: readonly RowTest[] = []) {
     const { arena } = workspace;
+    [this.mask, this.selector] = [new RowMask(arena), new Selector(arena)];
     const stepOf = (test: RowTest): Step => ({
       test,
       positions: new Region(arena),
@@ -53,7 +60,28 @@ export class RowFilter {
   /** The rows that pass, which may be none. */
   apply(input: Chunk): Chunk {
     if (this.chunkCount++ % CHUNKS_BETWEEN_REVIEWS === 0) this.review();
-    return this.fixed.reduce(runStep, this.movable.reduce(runStep, input));
+    const { chunk, done } = this.applyMasks(input);
+    let kept = chunk;
+    for (let i = done; i < this.movable.length; i++) kept = runStep(kept, this.movable[i]);
+    return this.fixed.reduce(runStep, kept);
+  }
+
+  /** Runs the leading steps on all rows at once, for as long as they can and enough rows are left to make that pay. */
+  private applyMasks(input: Chunk): { chunk: Chunk; done: number } {
+    if (!this.movable[0]?.test.mask) return { chunk: input, done: 0 };
+    const bits = this.mask.reset(input.count);
+    let [count, done] = [input.count, 0];
+    for (const step of this.movable) {
+      if (count < MIN_MASKED_SHARE * input.count || !step.test.mask?.(input, bits)) break;
+      step.tested += count;
+      count = this.mask.count();
+      step.passed += count;
+      done++;
+    }
+    return {
+      chunk: count === input.count ? input : this.selector.select(input, this.mask.toPositions(count), count),
+      done,
+    };
   }
 
   private review(): void {

@@ -9,6 +9,8 @@ import { ChunkKernel, type Frame, type StagedRow, type Workspace } from '../../v
 export interface RowTest {
   /** Writes to `out` the positions of the rows that pass, and gives their number. */
   select(chunk: Chunk, out: number): number;
+  /** A faster way for narrow, contiguous columns: clears the bits of the rows that fail, or says that it cannot. */
+  mask?(chunk: Chunk, bits: number): boolean;
   /** Roughly the nanoseconds that a row takes. */
   readonly cost: number;
   /** It only saves work further up, so it may be dropped if it passes most rows. */
