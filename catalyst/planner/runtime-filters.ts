@@ -31,11 +31,19 @@ export function runtimeFilterShare(op: JoinOp, buildRows: number, estimator: Est
   return Math.min(1, ...shares);
 }
 
+interface Supplier extends Pick<RuntimeFilter, 'source' | 'sourceColumn'> {
+  /** The size of a whole table is known beforehand. */
+  readonly leastRows: number;
+}
+
 /** The exchanges, within the stage of `plan`, whose rows hold every value that `column` takes in it. */
-function suppliersOf(plan: PhysicalPlan, column: Attribute): Pick<RuntimeFilter, 'source' | 'sourceColumn'>[] {
+function suppliersOf(plan: PhysicalPlan, column: Attribute): Supplier[] {
   const { op, children } = plan;
   if (!gives(plan, column)) return [];
-  if (op.kind === 'Exchange') return [{ source: op.id, sourceColumn: column }];
+  if (op.kind === 'Exchange')
+    return [
+      { source: op.id, sourceColumn: column, leastRows: children[0].op.kind === 'Scan' ? plan.estimatedRows : 0 },
+    ];
   if (op.kind === 'Union') return [];
   const viaKeys = op.kind === 'Join' ? filteringKeys(op).filter(({ probe }) => probe.id === column.id) : [];
   return [
@@ -49,13 +57,14 @@ export function addRuntimeFilters(root: PhysicalPlan, estimator: Estimator): Phy
   function offersOf({ op, children: [, build] }: PhysicalPlan): RuntimeFilter[] {
     if (op.kind !== 'Join') return [];
     return filteringKeys(op).flatMap((key) =>
-      suppliersOf(build, key.build).map((supplier) => {
+      suppliersOf(build, key.build).flatMap(({ leastRows, ...supplier }) => {
         const [ours, theirs] = [estimator.domain(key.probe), estimator.domain(supplier.sourceColumn)];
         const unfiltered = Math.max(
           estimator.profile(supplier.sourceColumn).rows,
           ours > SPARSE_KEY_SPREAD * theirs ? ours : 0,
         );
-        return { ...supplier, column: key.probe, maxKeys: Math.ceil(MAX_KEY_COVERAGE * unfiltered) };
+        const maxKeys = Math.ceil(MAX_KEY_COVERAGE * unfiltered);
+        return leastRows > maxKeys ? [] : { ...supplier, column: key.probe, maxKeys };
       }),
     );
   }

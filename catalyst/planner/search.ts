@@ -103,7 +103,7 @@ export class Search {
     return this.costs.parallelism > 1 ? 2 : 1;
   }
 
-  private exchange(input: Candidate, partitioning: Partitioning): Candidate {
+  exchange(input: Candidate, partitioning: Partitioning): Candidate {
     const isHash = partitioning.kind === 'hash';
     const step: Step = {
       op: { kind: 'Exchange', id: ++this.lastExchangeId, partitioning },

@@ -7,7 +7,7 @@ import { allocateBlock } from './block-store.ts';
 import { ColumnPacker } from './column-packer.ts';
 import { HashPartitioner } from './hash-partitioner.ts';
 
-const BLOCK_ROWS = 65_536;
+const BLOCK_ROWS = 131_072;
 const BLOCK_BYTES = 16 << 20;
 
 /** Below this, narrowing a block costs more than it saves. */

@@ -40,12 +40,15 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
     );
   };
   const together: Requirement = keys.length === 0 ? SINGLE : { kind: 'clustered', keys };
-  const plans = [aggregate('complete', search.best(input, together), group.rows)];
+  const gathered = search.best(input, together);
 
   const spread = search.best(input, ANY);
   const needsOrder = aggregates.some(({ call }) => aggregateFunction(call.name).orderSensitive);
-  if (spread.distribution.kind !== 'single' && !needsOrder) {
-    // Group counts are mostly overestimated, and a partial aggregate stops looking groups up where that does not pay.
+  const canSplit = spread.distribution.kind !== 'single' && !needsOrder;
+  // A partial aggregate adapts to its rows, so it is never much worse than shuffling them all, and often far better.
+  const plans = canSplit && gathered.op.kind === 'Exchange' ? [] : [aggregate('complete', gathered, group.rows)];
+  if (canSplit) {
+    // Group counts are mostly overestimated.
     const partial = aggregate('partial', spread, Math.min(group.rows * search.costs.parallelism, input.rows / 4));
     const estimatedRows = Math.max(partial.estimatedRows, Math.min(group.rows, input.rows / 2));
     plans.push(

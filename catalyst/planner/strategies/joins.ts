@@ -74,10 +74,13 @@ function plansBuildingOn(build: Group, probe: Group, op: JoinOp, group: Group, s
   if (op.keys.length === 0 || op.keys[0].nullMatches === 'everything') return plans;
 
   const parts = costs.hashTable(build, probeRows, true);
-  const children = [
-    search.best(probe, { kind: 'hash', keys: op.keys.map((key) => key.probe) }),
-    search.best(build, { kind: 'hash', keys: op.keys.map((key) => key.build) }),
-  ];
+  const probeKeys = { kind: 'hash', keys: op.keys.map((key) => key.probe) } as const;
+  const buildKeys = { kind: 'hash', keys: op.keys.map((key) => key.build) } as const;
+  const children = [search.best(probe, probeKeys), search.best(build, buildKeys)];
+  // A build side that is already partitioned ends its stage all the same, if its keys can then spare a larger shuffle.
+  if (children[0].op.kind === 'Exchange' && children[1].op.kind !== 'Exchange' && build.rows < probe.rows) {
+    children[1] = search.exchange(children[1], buildKeys);
+  }
   const notMoved = children[0].op.kind === 'Exchange' ? probe.rows - probeRows : 0;
   const work = parts.build + parts.probe + emitting - costs.exchange({ rows: notMoved, width: probe.width }, true);
   return [

@@ -12,6 +12,16 @@ export function countRows(out: usize, first: u32, step: u32, count: i32): void {
   for (let i: u32 = 0; i < u32(count); i++) store<u32>(out + (i << 2), first + i * step);
 }
 
+/** Replaces each 0 by the value before it. */
+export function fillForward(values: usize, count: i32): void {
+  let last: u32 = 0;
+  for (let at = values, end = values + (usize(count) << 2); at < end; at += 4) {
+    const value = load<u32>(at);
+    last = select<u32>(value, last, value !== 0);
+    store<u32>(at, last);
+  }
+}
+
 /** `flags[rows[i]] = 1` */
 export function flagRows(flags: usize, rows: usize, count: i32): void {
   for (let i = 0; i < count; i++) store<u8>(flags + load<u32>(rows + (i << 2)), 1);

@@ -3,18 +3,29 @@ import { Allocator } from '../../../catalyst/codegen/allocator.ts';
 import { normalizeReal, notDistinct } from '../../../catalyst/codegen/compare.ts';
 import { formOf, type Real, type SqlValue } from '../../../catalyst/codegen/sql-value.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
-import { lazy } from '../../../core/collections.ts';
+import { getOrCreate } from '../../../core/collections.ts';
+import { rowsKernels } from '../../../core/kernels/generated/rows.ts';
 import { I32 } from '../../../core/wasm/binary.ts';
 import type { Address, Staged, Variable } from '../../../core/wasm/staged.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
-import { ChunkKernel, type Frame, type StagedRow, type Workspace } from '../../vectors/chunk-kernel.ts';
+import {
+  ChunkKernel,
+  type Frame,
+  type KernelPlan,
+  type StagedRow,
+  type Workspace,
+} from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
 import { slotHash } from '../slot-hash.ts';
 import { type GroupLayout, HASH_OFFSET, HEADER_SIZE, NEXT_OFFSET } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
+import { buildGuess, codeSlotOf, type Guess, headOf } from './guess-groups.ts';
 
-/** By hash; by dictionary codes, and by hash for new ones; by codes that are all known; or always a new entry. */
-type Method = 'hash' | 'codes' | 'knownCodes' | 'append';
+/** Search by hash; the same, noting the result under the keys' codes; or always make a new entry. */
+type Method = 'hash' | 'codes' | 'append';
+
+/** A guess that misses more than this share of a chunk's rows gives way to the other one. */
+const MAX_MISSED_SHARE = 0.6;
 
 const normalized = (key: SqlValue): SqlValue =>
   formOf(key.type) === 'real' ? { ...key, payload: normalizeReal(key.payload as Real) } : key;
@@ -35,23 +46,22 @@ class FinderBuilder {
     this.strings = new Allocator(bind(I32, (table) => table.strings.handle));
   }
 
-  /** The kernel gives the table's new `end`, or 0 if a combination of codes was not known after all. */
+  /** Settles the rows in `table.missed`, or with `append` all rows. The kernel gives the table's new `end`. */
   build(method: Method): { result: Staged<I32> } {
-    const { g, bind, forEachRow } = this.frame;
-    const found = bind(I32, (table) => table.found.address);
-    const find: Record<Method, (row: StagedRow) => Staged<I32>> = {
-      hash: (row) => this.findByHash(row),
-      codes: (row) => this.findByCodes(row),
-      knownCodes: (row) => g.load('i32', this.codeSlot(row)),
-      append: (row) => this.append(this.keysOf(row)),
-    };
-    const anyMissing = g.variable(g.i32(0));
-    forEachRow((row, index) => {
-      const offset = find[method](row);
+    const { g, bind, forEachRow, rowAt } = this.frame;
+    const [found, missed] = [bind(I32, (table) => table.found.address), bind(I32, (table) => table.missed.address)];
+    const settle = (index: Staged<I32>, offset: Staged<I32>): void =>
       g.store('i32', elementAddress(found, index, 4), offset);
-      if (method === 'knownCodes') anyMissing.set(anyMissing.or(offset.not()));
-    });
-    return { result: anyMissing.choose(g.i32(0), this.end) };
+    if (method === 'append') {
+      forEachRow((row, index) => settle(index, this.append(this.keysOf(row))));
+    } else {
+      const missedCount = bind(I32, (table) => table.missedCount);
+      g.repeat(missedCount, (position) => {
+        const index = g.load('i32', elementAddress(missed, position, 4));
+        settle(index, method === 'codes' ? this.findByCodes(rowAt(index)) : this.findByHash(rowAt(index)));
+      });
+    }
+    return { result: this.end };
   }
 
   private keysOf(row: StagedRow): SqlValue[] {
@@ -69,18 +79,17 @@ class FinderBuilder {
   }
 
   private findByHash(row: StagedRow): Staged<I32> {
-    const { g, bind } = this.frame;
+    const { g } = this.frame;
     const keys = this.keysOf(row);
     const hash = slotHash(keys);
-    const [heads, mask] = [bind(I32, (table) => table.heads.address), bind(I32, (table) => table.mask)];
-    const head = elementAddress(heads, hash.and(mask), 4);
+    const head = headOf(this.frame, hash);
     const first = g.load('i32', head);
     const offset = g.variable(first);
     const leaveIfSame = (entry: Address, leave: () => void): void =>
       g.block((differs) => {
         differs.jumpIf(g.load('i32', entry, HASH_OFFSET).ne(hash));
         for (const [i, key] of this.keys.entries()) {
-          differs.jumpIf(notDistinct(keys[i], this.layout.slot(key, entry, this.strings).get()).not());
+          differs.jumpIf(notDistinct(keys[i], this.layout.read(key, entry)).not());
         }
         leave();
       });
@@ -101,19 +110,9 @@ class FinderBuilder {
     return offset;
   }
 
-  private codeSlot(row: StagedRow): Address {
-    const { bind } = this.frame;
-    const sizeOf = (i: number): Staged<I32> => bind(I32, (table) => table.dictionaries[i].size);
-    const combination = this.keys
-      .map((key) => row.entry(key))
-      .reduce((combined, code, i) => combined.mul(sizeOf(i)).add(code));
-    const byCodes = bind(I32, (table) => table.byCodes.address);
-    return elementAddress(byCodes, combination, 4);
-  }
-
   private findByCodes(row: StagedRow): Staged<I32> {
     const { g } = this.frame;
-    const slot = this.codeSlot(row);
+    const slot = codeSlotOf(this.frame, this.keys, row);
     const offset = g.variable(g.load('i32', slot));
     g.if(offset.not(), () => {
       offset.set(this.findByHash(row));
@@ -130,24 +129,30 @@ export function groupFinder(
   table: GroupTable,
 ): (chunk: Chunk) => void {
   const { layout } = table;
-  const kernelFor = (method: Method): (() => ChunkKernel<GroupTable>) =>
-    lazy(
-      () =>
-        new ChunkKernel(workspace, {
-          name: `findGroups ${method} ${layout.shape}`,
-          expressions: keys,
-          build: (frame) => new FinderBuilder(frame, keys, layout).build(method),
-        }),
+  const kernels = new Map<string, ChunkKernel<GroupTable>>();
+  const kernel = (name: string, build: KernelPlan<GroupTable, undefined>['build']): ChunkKernel<GroupTable> =>
+    getOrCreate(
+      kernels,
+      name,
+      () => new ChunkKernel(workspace, { name: `${name} ${layout.shape}`, expressions: keys, build }),
     );
-  const [byHash, byCodes, byKnownCodes, appending] = (['hash', 'codes', 'knownCodes', 'append'] as const).map(
-    kernelFor,
-  );
+  const guessing = (guess: Guess): ChunkKernel<GroupTable> =>
+    kernel(`guessGroups ${guess}`, (frame) => buildGuess(frame, guess, keys, layout));
+  const finding = (method: Method): ChunkKernel<GroupTable> =>
+    kernel(`findGroups ${method}`, (frame) => new FinderBuilder(frame, keys, layout).build(method));
+  let hashedGuess: Guess = 'run';
+
   return (chunk) => {
     table.reserve(chunk.count);
-    const known = table.dictionaries;
-    const hasCodes = table.indexByCodes(chunk, keys);
-    // A loop with no branch is several times as fast, and after the first chunk of a dictionary it mostly suffices.
-    if (hasCodes && known === table.dictionaries && byKnownCodes().run(chunk, table) !== 0) return;
-    table.end = (table.isAppending ? appending : hasCodes ? byCodes : byHash)().run(chunk, table);
+    if (table.isAppending) {
+      table.end = finding('append').run(chunk, table);
+      return;
+    }
+    const guess = table.indexByCodes(chunk, keys) ? 'codes' : hashedGuess;
+    table.missedCount = guessing(guess).run(chunk, table);
+    if (table.missedCount > 0) table.end = finding(guess === 'codes' ? 'codes' : 'hash').run(chunk, table);
+    if (guess === 'run') rowsKernels().fillForward(table.found.address, chunk.count);
+    if (guess !== 'codes' && table.missedCount > MAX_MISSED_SHARE * chunk.count)
+      hashedGuess = guess === 'run' ? 'slot' : 'run';
   };
 }

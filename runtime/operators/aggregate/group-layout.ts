@@ -40,16 +40,18 @@ export class GroupLayout {
     this.shape = [...keys, ...states].map(({ id }) => Object.values(this.fields.get(id) as Field).join(':')).join();
   }
 
-  /** Byte strings that are set are copied into `lasting`. */
-  slot({ id, type }: Attribute, entry: Address, lasting: Allocator): Slot {
-    const { g } = entry;
+  read({ id, type }: Attribute, entry: Address): SqlValue {
     const { storage, offset, presence } = this.fields.get(id) as Field;
+    const isNull = presence === undefined ? undefined : entry.g.load('u8', entry, presence).not();
+    return { type, isNull, payload: loadCell(type, storage, entry, offset) };
+  }
+
+  /** Byte strings that are set are copied into `lasting`. */
+  slot(column: Attribute, entry: Address, lasting: Allocator): Slot {
+    const { g } = entry;
+    const { storage, offset, presence } = this.fields.get(column.id) as Field;
     return {
-      get: (): SqlValue => ({
-        type,
-        isNull: presence === undefined ? undefined : g.load('u8', entry, presence).not(),
-        payload: loadCell(type, storage, entry, offset),
-      }),
+      get: () => this.read(column, entry),
       set({ isNull, payload }) {
         storeCell(storage, entry, storage === 'span' ? lasting.copy(payload as Bytes) : payload, offset);
         if (presence !== undefined) g.store('u8', entry, isNull ? isNull.not() : 1, presence);

@@ -7,7 +7,13 @@ import { Chunk } from '../../vectors/chunk.ts';
 import type { Dictionary } from '../../vectors/vector.ts';
 import type { GroupLayout } from './group-layout.ts';
 
-const MAX_CODE_COMBINATIONS = 1 << 16;
+const MAX_CODE_COMBINATIONS = 1 << 22;
+
+/** A table of code combinations is cleared only once enough rows have come with those dictionaries to pay for it. */
+const COMBINATIONS_PER_ROW = 4;
+
+const isSame = (a: readonly Dictionary[], b: readonly Dictionary[]): boolean =>
+  a.every((dictionary, i) => dictionary === b[i]);
 
 /**
  * A chained hash table of groups. Entries lie side by side in the order in which they were made, and refer to each
@@ -18,22 +24,27 @@ export class GroupTable {
   readonly heads: Region;
   /** Holds the byte strings of keys and states. */
   readonly strings: Scratch;
-  /** While all keys have small dictionaries, the entry for each combination of their codes. */
+  /** While all keys have dictionaries, the entry for each combination of their codes. */
   readonly byCodes: Region;
   dictionaries: readonly Dictionary[] = [];
   /** The entry of each row of the current chunk. */
   readonly found: Region;
+  /** The positions of the rows whose entry has yet to be found. */
+  readonly missed: Region;
+  missedCount = 0;
   /** The offset after the last entry. */
   end: number;
   mask = 0;
   /** Each row becomes a group of its own, without a look-up. */
   isAppending = false;
+  private offered: readonly Dictionary[] = [];
+  private codedRows = 0;
 
   constructor(
     arena: Arena,
     readonly layout: GroupLayout,
   ) {
-    [this.entries, this.heads, this.byCodes, this.found] = [0, 1, 2, 3].map(() => new Region(arena));
+    [this.entries, this.heads, this.byCodes, this.found, this.missed] = [0, 1, 2, 3, 4].map(() => new Region(arena));
     this.strings = new Scratch(arena);
     this.end = layout.width;
   }
@@ -53,7 +64,10 @@ export class GroupTable {
   /** Makes room for each of `rows` more rows to be a new group. */
   reserve(rows: number): void {
     this.found.reserve(4 * rows);
+    this.missed.reserve(4 * rows);
     const entries = this.entries.reserve(this.end + rows * this.layout.width, this.count > 0 ? this.end : 0);
+    // A guess reads the keys at offset 0 for an empty slot.
+    if (this.count === 0) this.entries.reserveZeroed(this.end);
     if (this.isAppending || (this.mask > 0 && 2 * this.count + rows <= this.mask)) return;
     this.mask = nextPowerOfTwo(4 * this.count + 2 * rows) - 1;
     hashingKernels().relinkEntries(
@@ -75,9 +89,11 @@ export class GroupTable {
   indexByCodes(chunk: Chunk, keys: readonly Attribute[]): boolean {
     const dictionaries = keys.map((key) => chunk.column(key).dictionary);
     if (this.isAppending || !dictionaries.every((dictionary) => dictionary !== undefined)) return false;
-    if (dictionaries.every((dictionary, i) => dictionary === this.dictionaries[i])) return true;
+    if (isSame(dictionaries, this.dictionaries)) return true;
+    this.codedRows = chunk.count + (isSame(dictionaries, this.offered) ? this.codedRows : 0);
+    this.offered = dictionaries;
     const combinations = dictionaries.reduce((product, { size }) => product * size, 1);
-    if (combinations > MAX_CODE_COMBINATIONS) return false;
+    if (combinations > Math.min(COMBINATIONS_PER_ROW * this.codedRows, MAX_CODE_COMBINATIONS)) return false;
     this.byCodes.reserveZeroed(4 * combinations);
     this.dictionaries = dictionaries;
     return true;

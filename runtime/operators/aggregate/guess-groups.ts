@@ -1,0 +1,70 @@
+/**
+ * Passes without branches that settle most rows' groups, and list the other rows in `table.missed`.
+ * The processor overlaps their cache misses, which it cannot do in the loop that searches and inserts.
+ */
+import { notDistinct } from '../../../catalyst/codegen/compare.ts';
+import type { Attribute } from '../../../catalyst/expressions/expression.ts';
+import { I32 } from '../../../core/wasm/binary.ts';
+import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
+import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
+import { elementAddress } from '../../vectors/vector-reader.ts';
+import { slotHash } from '../slot-hash.ts';
+import type { GroupLayout } from './group-layout.ts';
+import type { GroupTable } from './group-table.ts';
+
+/** The entry known for the keys' dictionary codes, the first entry in the keys' slot, or that of the row before. */
+export type Guess = 'codes' | 'slot' | 'run';
+
+type GroupFrame = Frame<GroupTable>;
+
+export function headOf({ bind }: GroupFrame, hash: Staged<I32>): Address {
+  const [heads, mask] = [bind(I32, (table) => table.heads.address), bind(I32, (table) => table.mask)];
+  return elementAddress(heads, hash.and(mask), 4);
+}
+
+export function codeSlotOf({ bind }: GroupFrame, keys: readonly Attribute[], row: StagedRow): Address {
+  const sizeOf = (i: number): Staged<I32> => bind(I32, (table) => table.dictionaries[i].size);
+  const combination = keys
+    .map((key) => row.entry(key))
+    .reduce((combined, code, i) => combined.mul(sizeOf(i)).add(code));
+  const byCodes = bind(I32, (table) => table.byCodes.address);
+  return elementAddress(byCodes, combination, 4);
+}
+
+const allTrue = (flags: readonly Flag[]): Flag => flags.reduce((a, b) => a.and(b));
+
+/** The kernel gives the number of rows that it missed. */
+export function buildGuess(
+  frame: GroupFrame,
+  guess: Guess,
+  keys: readonly Attribute[],
+  layout: GroupLayout,
+): { result: Staged<I32> } {
+  const { g, bind } = frame;
+  const [entries, found, missed] = (['entries', 'found', 'missed'] as const).map((region) =>
+    bind(I32, (table) => table[region].address),
+  );
+  const end = g.variable(missed);
+  const guessRow = (row: StagedRow, index: Staged<I32>): { offset: Staged<I32>; isMiss: Flag } => {
+    if (guess === 'codes') {
+      const offset = g.load('i32', codeSlotOf(frame, keys, row));
+      return { offset, isMiss: offset.not() };
+    }
+    const values = keys.map((key) => row.evaluate(key));
+    if (guess === 'run') {
+      const previous = frame.rowAt(index.sub(index.ne(0)));
+      const continues = allTrue([index.ne(0), ...keys.map((key, i) => notDistinct(values[i], previous.evaluate(key)))]);
+      return { offset: g.i32(0), isMiss: continues.not() };
+    }
+    const offset = g.load('i32', headOf(frame, slotHash(values)));
+    const matches = keys.map((key, i) => notDistinct(values[i], layout.read(key, entries.add(offset))));
+    return { offset, isMiss: allTrue([offset.ne(0), ...matches]).not() };
+  };
+  frame.forEachRow((row, index) => {
+    const { offset, isMiss } = guessRow(row, index);
+    g.store('i32', elementAddress(found, index, 4), offset);
+    g.store('i32', end, index);
+    end.increment(isMiss.shl(2));
+  });
+  return { result: end.sub(missed).shrU(2) };
+}
