@@ -1,0 +1,30 @@
+import { isFloating, isNumeric } from '../../core/types.ts';
+import { fromJsConverter } from '../../core/values/from-js.ts';
+import { formatValue } from '../../core/values/text.ts';
+import { TimeZone } from '../../core/values/time-zone.ts';
+import { Quern } from '../../dataframe/index.ts';
+import { defineTables } from '../../test/support/parquet-tables.ts';
+import type { Peer } from '../peer.ts';
+
+const UTC = TimeZone.of('UTC');
+
+export const quernPeer: Peer = {
+  async open({ tables, mode, threads }) {
+    const quern = new Quern({ threads });
+    await defineTables(quern, tables, mode === 'cached');
+    return async (sql) => {
+      const query = quern.sql(sql);
+      const rows = (await query.collect({ rowMode: 'array' })) as unknown[][];
+      return async () => {
+        const types = (await query.schema()).map(({ type }) => type);
+        const converters = types.map((type) => fromJsConverter(type, UTC));
+        return {
+          columns: types.map((type) => (isFloating(type) ? 'floating' : isNumeric(type) ? 'exact' : 'text')),
+          rows: rows.map((row) =>
+            row.map((value, i) => (value === null ? null : formatValue(converters[i](value), types[i], UTC))),
+          ),
+        };
+      };
+    };
+  },
+};
