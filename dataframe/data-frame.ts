@@ -16,6 +16,14 @@ export interface Session {
   readonly catalog: SessionCatalog;
 }
 
+async function* valueBatches(blocks: ReturnType<Engine['run']>, schema: Schema): AsyncGenerator<Value[][]> {
+  for await (const block of blocks) {
+    const batch = readBlock(block);
+    const readers = schema.map(({ type }, i) => valueReader(batch.column(i), type));
+    yield Array.from({ length: batch.rowCount }, (_, row) => readers.map((read) => read(row)));
+  }
+}
+
 /** A query that has not run yet. Building one is cheap and synchronous; its actions are async. */
 export class DataFrame {
   constructor(
@@ -31,13 +39,16 @@ export class DataFrame {
   async collectValues(options?: ActionOptions): Promise<{ schema: Schema; rows: Value[][] }> {
     const { engine } = this.session;
     const query = await engine.plan(this.relation, options);
-    const rows: Value[][] = [];
-    for await (const block of engine.run(query, 'collect', options)) {
-      const batch = readBlock(block);
-      const readers = query.schema.map(({ type }, i) => valueReader(batch.column(i), type));
-      for (let row = 0; row < batch.rowCount; row++) rows.push(readers.map((read) => read(row)));
-    }
-    return { schema: query.schema, rows };
+    const batches: Value[][][] = [];
+    for await (const rows of valueBatches(engine.run(query, 'collect', options), query.schema)) batches.push(rows);
+    return { schema: query.schema, rows: batches.flat() };
+  }
+
+  /** Like `collectValues`, but the query runs only as fast as its batches of rows are taken. */
+  async streamValues(options?: ActionOptions): Promise<{ schema: Schema; batches: AsyncGenerator<Value[][]> }> {
+    const { engine } = this.session;
+    const query = await engine.plan(this.relation, options);
+    return { schema: query.schema, batches: valueBatches(engine.run(query, 'stream', options), query.schema) };
   }
 
   async collect(options: ActionOptions & { rowMode?: 'array' | 'object' } = {}): Promise<unknown[]> {

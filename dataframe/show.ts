@@ -17,7 +17,7 @@ const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
 
 /** The cells that text takes up in a terminal. */
-const widthOf = (text: string): number => [...text.replace(/\p{Mn}/gu, '').replace(WIDE, '  ')].length;
+export const widthOf = (text: string): number => [...text.replace(/\p{Mn}/gu, '').replace(WIDE, '  ')].length;
 
 function shorten(text: string, limit: number): string {
   if (limit <= 0 || text.length <= limit) return text;
