@@ -47,7 +47,7 @@ function describe({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
     case 'Limit':
       return `Limit ${describeLimit(op)}`;
     case 'Exchange':
-      return `Exchange ${op.partitioning.kind === 'hash' ? `hash(${op.partitioning.keys.map(nameOf).join(', ')})` : op.partitioning.kind}`;
+      return `Exchange ${'keys' in op.partitioning ? `${op.partitioning.kind}(${op.partitioning.keys.map(nameOf).join(', ')})` : op.partitioning.kind}`;
     case 'Expand':
     case 'Union':
       return `${op.kind} ${listOf(op.columns, nameOf)}`;

@@ -49,8 +49,9 @@ export interface JoinOp {
   readonly isPartitioned: boolean;
 }
 
+/** The one key of a `range` is a sort key, and its partitions follow each other in that order. */
 export type Partitioning =
-  { readonly kind: 'hash'; readonly keys: readonly Attribute[] } | { readonly kind: 'single' | 'broadcast' };
+  { readonly kind: 'hash' | 'range'; readonly keys: readonly Attribute[] } | { readonly kind: 'single' | 'broadcast' };
 
 export interface ExchangeOp {
   readonly kind: 'Exchange';
@@ -66,7 +67,8 @@ export type ValuesOp = {
 };
 export type ProjectOp = { readonly kind: 'Project' } & Project['args'];
 export type ExpandOp = { readonly kind: 'Expand' } & Expand['args'];
-export type SortOp = { readonly kind: 'Sort' } & Sort['args'];
+/** With a `rangeKey` its input comes from a range exchange on that sort key, and each partition is sorted alone. */
+export type SortOp = { readonly kind: 'Sort'; readonly rangeKey?: Attribute } & Sort['args'];
 export type LimitOp = { readonly kind: 'Limit' } & Limit['args'];
 export type UnionOp = { readonly kind: 'Union' } & Union['args'];
 

@@ -5,7 +5,15 @@ import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
-import { type Distribution, distributionKey, hashedOn, type Requirement, SINGLE, satisfies } from './distribution.ts';
+import {
+  type Distribution,
+  distributionKey,
+  hashedOn,
+  type Requirement,
+  SCATTERED,
+  SINGLE,
+  satisfies,
+} from './distribution.ts';
 import type { Group } from './memo.ts';
 import type { Partitioning, PhysicalOp, PhysicalPlan } from './physical-plan.ts';
 
@@ -104,13 +112,14 @@ export class Search {
   }
 
   exchange(input: Candidate, partitioning: Partitioning): Candidate {
-    const isHash = partitioning.kind === 'hash';
+    const isShuffle = 'keys' in partitioning;
+    const { kind } = partitioning;
     const step: Step = {
       op: { kind: 'Exchange', id: ++this.lastExchangeId, partitioning },
       children: [input],
-      distribution: isHash ? hashedOn(partitioning.keys) : partitioning,
-      work: this.costs.exchange(volumeOf(input), isHash),
-      delay: this.costs.stage * (isHash ? 3 : 1),
+      distribution: isShuffle ? (kind === 'hash' ? hashedOn(partitioning.keys) : SCATTERED) : partitioning,
+      work: this.costs.exchange(volumeOf(input), isShuffle),
+      delay: this.costs.stage * (isShuffle ? 3 : 1),
     };
     return this.add(step, { ...volumeOf(input), output: input.output });
   }

@@ -17,11 +17,11 @@ function usedBy(op: PhysicalOp): readonly Expression[] {
     case 'Join':
       return [...op.keys.flatMap(({ probe, build }) => [probe, build]), ...op.residual];
     case 'Sort':
-      return op.orders.map(({ expression }) => expression);
+      return op.rangeKey ? [op.rangeKey] : op.orders.map(({ expression }) => expression);
     case 'Union':
       return op.inputs.flat();
     case 'Exchange':
-      return op.partitioning.kind === 'hash' ? op.partitioning.keys : [];
+      return 'keys' in op.partitioning ? op.partitioning.keys : [];
     default:
       return [];
   }

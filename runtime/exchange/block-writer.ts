@@ -1,11 +1,12 @@
 import { writeBlock } from '../../core/columns/block.ts';
 import type { TaskContext } from '../executors/task-context.ts';
-import type { Destination, OutputBlock } from '../scheduler/stage.ts';
+import type { Destination, OutputBlock, StageNode } from '../scheduler/stage.ts';
 import type { Chunk } from '../vectors/chunk.ts';
 import { RowBuffer } from '../vectors/row-buffer.ts';
 import { allocateBlock } from './block-store.ts';
 import { ColumnPacker } from './column-packer.ts';
 import { HashPartitioner } from './hash-partitioner.ts';
+import { RangePartitioner } from './range-partitioner.ts';
 
 const BLOCK_ROWS = 131_072;
 const BLOCK_BYTES = 16 << 20;
@@ -13,11 +14,14 @@ const BLOCK_BYTES = 16 << 20;
 /** Below this, narrowing a block costs more than it saves. */
 const MIN_PACKED_ROWS = 2048;
 
+const hasSort = ({ op, children }: StageNode): boolean => op.kind === 'Sort' || children.some(hasSort);
+
 /** Gathers a task's chunks into blocks. */
 export class BlockWriter {
   private readonly destination: Destination;
   private readonly buffer: RowBuffer;
-  private readonly partitioner: HashPartitioner | undefined;
+  private readonly partitioner: HashPartitioner | RangePartitioner | undefined;
+  private readonly keepsOrder: boolean;
   private packers: ColumnPacker[] | undefined;
   private partition = 0;
 
@@ -28,14 +32,16 @@ export class BlockWriter {
   ) {
     const { root, destination } = context.task.stage;
     this.destination = destination;
-    const keys = destination.kind === 'hash' ? destination.keys : [];
+    const keys = 'keys' in destination ? destination.keys : [];
     this.buffer = new RowBuffer(context, [...root.output, ...keys]);
-    this.partitioner = destination.kind === 'hash' ? new HashPartitioner(context, keys) : undefined;
+    if (destination.kind === 'hash') this.partitioner = new HashPartitioner(context, keys);
+    if (destination.kind === 'range') this.partitioner = new RangePartitioner(context.arena, keys[0]);
+    this.keepsOrder = destination.kind !== 'hash' || hasSort(root);
   }
 
-  /** A block holds the rows of one partition, so that blocks can be put in order, unless its rows are being shuffled. */
+  /** A block holds the rows of one partition, so that blocks can be put in order, unless unsorted rows are being hashed. */
   *write(chunk: Chunk, partition: number): Generator<OutputBlock> {
-    if (partition !== this.partition && !this.partitioner) yield* this.flush();
+    if (partition !== this.partition && this.keepsOrder) yield* this.flush();
     this.partition = partition;
     this.buffer.append(chunk);
     if (this.isEager || this.buffer.count >= BLOCK_ROWS || this.buffer.size >= BLOCK_BYTES) yield* this.flush();

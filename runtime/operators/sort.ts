@@ -3,15 +3,14 @@ import { anyOf, predicate } from '../../catalyst/expressions/predicates.ts';
 import { type SortOrder, sortKeyOf } from '../../catalyst/functions/scalar/sort-key.ts';
 import type { SortOp } from '../../catalyst/planner/physical-plan.ts';
 import { valueReader } from '../../core/columns/values.ts';
-import { sortKernels } from '../../core/kernels/generated/sort.ts';
-import { Region } from '../../core/memory/arena.ts';
 import { isNested } from '../../core/types.ts';
 import type { Value } from '../../core/values/value.ts';
-import { type Chunk, Selector } from '../vectors/chunk.ts';
+import { Selector } from '../vectors/chunk.ts';
+import { KeySorter } from '../vectors/key-sorter.ts';
 import { Projector } from '../vectors/projector.ts';
 import { RowBuffer } from '../vectors/row-buffer.ts';
 import { RowFilter } from './filter/row-filter.ts';
-import type { Operator } from './pipeline.ts';
+import { byPartition, type Operator, type Pipeline } from './pipeline.ts';
 
 /** A top-N sorts and trims its rows each time that it holds this many more than it needs. */
 const MIN_SURPLUS = 1024;
@@ -27,35 +26,28 @@ function notAfter({ expression, descending, nullsFirst }: SortOrder, last: Value
 
 /** A stable sort by keys encoded as bytes. With a limit it is a top-N, which never holds many more rows than it gives. */
 export const sort: Operator<SortOp> = (
-  { op: { orders, limit = Number.POSITIVE_INFINITY }, output },
+  { op: { orders, rangeKey, limit = Number.POSITIVE_INFINITY }, output },
   [input],
   context,
 ) => {
   const { arena, batchSize } = context;
-  const key = define('sort_key', sortKeyOf(orders));
-  const addKey = new Projector(context, [key]);
+  const computedKey = define('sort_key', sortKeyOf(orders));
+  const key = rangeKey ?? computedKey.column;
+  const addKey = new Projector(context, rangeKey ? [] : [computedKey]);
   const leading = orders[0].expression;
-  const columns = [...output, key.column, ...(Number.isFinite(limit) ? [leading] : [])];
+  const columns = [...output, key, ...(Number.isFinite(limit) ? [leading] : [])];
   let [rows, spare] = [new RowBuffer(context, columns), new RowBuffer(context, columns)];
-  const [order, space, selector] = [new Region(arena), new Region(arena), new Selector(arena)];
-
-  function sortRows(): Chunk {
-    const all = rows.toChunk();
-    const { data, base } = all.column(key.column);
-    const kernels = sortKernels();
-    kernels.sortKeys(order.reserve(4 * all.count), data, base, all.count, space.reserve(kernels.sortSpace(all.count)));
-    space.release();
-    return all;
-  }
+  const [sorter, selector] = [new KeySorter(arena), new Selector(arena)];
+  const sortRows = (): number => sorter.sort(rows.bufferOf(key).vector, rows.count);
 
   function keepTop(): Expression[] {
     spare.clear();
-    spare.append(selector.select(sortRows(), order.address, limit));
+    spare.append(selector.select(rows.toChunk(), sortRows(), limit));
     [rows, spare] = [spare, rows];
     return notAfter(orders[0], valueReader(rows.bufferOf(leading).toColumn(), leading.type)(limit - 1));
   }
 
-  return async function* (partitions) {
+  const pipeline: Pipeline = async function* (partitions) {
     rows.clear();
     let contenders: RowFilter | undefined;
     let filterArena = arena.child();
@@ -67,11 +59,12 @@ export const sort: Operator<SortOp> = (
       filterArena = arena.child();
       contenders = new RowFilter({ arena: filterArena, timeZone: context.timeZone }, keepTop());
     }
-    const all = sortRows();
+    const [all, order] = [rows.toChunk(), sortRows()];
     const count = Math.min(all.count, limit);
     for (let start = 0; start < count; start += batchSize) {
-      yield selector.select(all, order.address + 4 * start, Math.min(batchSize, count - start));
+      yield selector.select(all, order + 4 * start, Math.min(batchSize, count - start));
       if (context.shouldPause) await context.pause();
     }
   };
+  return rangeKey ? byPartition(pipeline) : pipeline;
 };

@@ -1,6 +1,7 @@
 import type { PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
 import { clamp, nextPowerOfTwo, sumOf } from '../../core/collections.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
+import { withRangeBuckets } from '../exchange/range-partitioner.ts';
 import { collectTask, runTask } from '../executors/run-task.ts';
 import { ThreadPool } from '../executors/thread-pool.ts';
 import { sourceFailure } from '../operators/source.ts';
@@ -146,7 +147,14 @@ export class Scheduler {
     recruits.dismissLatecomers();
     const blocks = [own, ...(await Promise.all(helped))].flat();
     if (errors.length > 0) throw errors[0];
-    return blocks.sort((a, b) => a.partition - b.partition);
+    blocks.sort((a, b) => a.partition - b.partition);
+    const { destination, root } = task.stage;
+    return destination.kind === 'range'
+      ? withRangeBuckets(
+          blocks,
+          root.output.findIndex(({ id }) => id === destination.keys[0].id),
+        )
+      : blocks;
   }
 }
 

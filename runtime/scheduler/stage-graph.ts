@@ -35,7 +35,7 @@ export function cutIntoStages(plan: PhysicalPlan, destination: Destination): Pla
     function operatorOf(node: PhysicalPlan): StageOp {
       const { op } = node;
       if (op.kind === 'Exchange')
-        return { kind: 'Read', input: inputOf(node), isPartitioned: op.partitioning.kind === 'hash' } satisfies ReadOp;
+        return { kind: 'Read', input: inputOf(node), isPartitioned: 'keys' in op.partitioning } satisfies ReadOp;
       if (op.kind === 'Scan') {
         return {
           kind: 'Source',

@@ -1,8 +1,13 @@
+import { define } from '../../expressions/expression.ts';
+import { sortKeyOf } from '../../functions/scalar/sort-key.ts';
 import { Limit, Sort } from '../../plans/nodes.ts';
 import { ANY, SCATTERED, SINGLE } from '../distribution.ts';
 import type { Group } from '../memo.ts';
 import type { PhysicalOp } from '../physical-plan.ts';
 import { type Candidate, type Search, type Strategy, shapeOf, volumeOf } from '../search.ts';
+
+/** Even on one thread, a larger sort is faster in cache-sized ranges, and can pause between them. */
+const MAX_ROWS_SORTED_WHOLE = 150_000;
 
 /** The input in one partition: as it is, or after each task has cut its share down to `count` rows by `op`. */
 function gathered(input: Group, count: number, op: PhysicalOp, search: Search): Candidate[] {
@@ -15,11 +20,29 @@ function gathered(input: Group, count: number, op: PhysicalOp, search: Search): 
   return [whole, search.enforce(partial, SINGLE)];
 }
 
+/** Sorts ranges of the keys on all threads. */
+function sortedByRanges(node: Sort, input: Group, group: Group, search: Search): Candidate {
+  const key = define('sort_key', sortKeyOf(node.args.orders));
+  const shape = { ...shapeOf(input), output: [...input.plan.output, key.column] };
+  const work = search.costs.sort(input, undefined);
+  const keyed = search.add(
+    { op: { kind: 'Project', definitions: [key] }, children: [search.best(input, ANY)], work: work / 2 },
+    shape,
+  );
+  const ranges = search.exchange(keyed, { kind: 'range', keys: [key.column] });
+  return search.add(
+    { op: { kind: 'Sort', ...node.args, rangeKey: key.column }, children: [ranges], work: work / 2 },
+    shapeOf(group),
+  );
+}
+
 export const planSort: Strategy = (node, [input], group, search) => {
   if (!(node instanceof Sort)) return [];
+  const { limit } = node.args;
   const op: PhysicalOp = { kind: 'Sort', ...node.args };
-  return gathered(input, node.args.limit ?? Number.POSITIVE_INFINITY, op, search).map((child) =>
-    search.add({ op, children: [child], work: search.costs.sort(volumeOf(child), node.args.limit) }, shapeOf(group)),
+  if (limit === undefined && input.rows > MAX_ROWS_SORTED_WHOLE) return [sortedByRanges(node, input, group, search)];
+  return gathered(input, limit ?? Number.POSITIVE_INFINITY, op, search).map((child) =>
+    search.add({ op, children: [child], work: search.costs.sort(volumeOf(child), limit) }, shapeOf(group)),
   );
 };
 
