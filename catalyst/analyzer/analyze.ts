@@ -3,6 +3,7 @@ import { atOrigin, QuernError } from '../../core/errors.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import { Result } from '../plans/nodes.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
+import { SizeLimits } from './limits.ts';
 import { resolveRelation } from './relations.ts';
 import { visibleColumns } from './scope.ts';
 import { lookUpTable } from './tables.ts';
@@ -34,6 +35,7 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
     commonTables: new Map(),
     outer: undefined,
     views: [],
+    limits: new SizeLimits(),
   });
   return new Result(
     { columns: visibleColumns(resolved).map(({ column, name }) => ({ ...column, name })) },

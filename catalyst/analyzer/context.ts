@@ -2,6 +2,7 @@ import type { Table, TableOpener } from '../../core/connector/table.ts';
 import type { QuernError } from '../../core/errors.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
+import type { SizeLimits } from './limits.ts';
 import type { Resolved, Scope } from './scope.ts';
 
 /** Everything that resolving a part of a query depends on. */
@@ -16,4 +17,5 @@ export interface Context {
   readonly outer: Scope | undefined;
   /** The views being expanded, to catch one that uses itself. */
   readonly views: readonly Relation[];
+  readonly limits: SizeLimits;
 }

@@ -25,40 +25,42 @@ import { resolveAlias, resolveApart, resolveFile, resolveSource, resolveTable, r
 import { forbidAggregates, resolveCondition, resolveScalar } from './terms.ts';
 
 export function resolveRelation(relation: Relation, context: Context): Resolved {
-  return atOrigin(relation.origin, () => {
-    switch (relation.kind) {
-      case 'table':
-        return resolveTable(relation, context);
-      case 'file':
-        return resolveFile(relation, context);
-      case 'source':
-        return resolveSource(relation, context);
-      case 'bound':
-        return resolveApart(relation.input, { ...context, catalog: relation.catalog });
-      case 'values':
-        return resolveValues(relation, context);
-      case 'alias':
-        return resolveAlias(relation, context);
-      case 'tagged':
-        return withTag(resolveRelation(relation.input, context), relation.tag);
-      case 'filter':
-        return resolveFilter(relation, context);
-      case 'select':
-        return resolveSelect(relation, [], context);
-      case 'withColumns':
-        return resolveWithColumns(relation, context);
-      case 'join':
-        return resolveJoin(relation, context);
-      case 'set':
-        return resolveSet(relation, context);
-      case 'sort':
-        return resolveSort(relation, context);
-      case 'limit':
-        return resolveLimit(relation, context);
-      case 'with':
-        return resolveWith(relation, context);
-    }
-  });
+  return atOrigin(relation.origin, () => context.limits.relation(() => resolveByKind(relation, context)));
+}
+
+function resolveByKind(relation: Relation, context: Context): Resolved {
+  switch (relation.kind) {
+    case 'table':
+      return resolveTable(relation, context);
+    case 'file':
+      return resolveFile(relation, context);
+    case 'source':
+      return resolveSource(relation, context);
+    case 'bound':
+      return resolveApart(relation.input, { ...context, catalog: relation.catalog });
+    case 'values':
+      return resolveValues(relation, context);
+    case 'alias':
+      return resolveAlias(relation, context);
+    case 'tagged':
+      return withTag(resolveRelation(relation.input, context), relation.tag);
+    case 'filter':
+      return resolveFilter(relation, context);
+    case 'select':
+      return resolveSelect(relation, [], context);
+    case 'withColumns':
+      return resolveWithColumns(relation, context);
+    case 'join':
+      return resolveJoin(relation, context);
+    case 'set':
+      return resolveSet(relation, context);
+    case 'sort':
+      return resolveSort(relation, context);
+    case 'limit':
+      return resolveLimit(relation, context);
+    case 'with':
+      return resolveWith(relation, context);
+  }
 }
 
 function withTag({ plan, columns }: Resolved, tag: number): Resolved {

@@ -27,29 +27,31 @@ import { hasQualifier, type Match, type NamedColumn, type Scope, visibleColumns 
 import { resolveSubquery } from './subqueries.ts';
 
 export function resolveTerm(term: Term, scope: Scope, context: Context): Expression {
-  return atOrigin(term.origin, () => {
-    switch (term.kind) {
-      case 'literal':
-        return literal(term.value, term.type);
-      case 'typedText':
-        return resolveTypedText(term, context);
-      case 'name':
-        return resolveName(term, scope);
-      case 'star':
-        throw misplacedStar({});
-      case 'call':
-        return resolveCall(term, scope, context);
-      case 'cast': {
-        const operand = resolveTerm(term.term, scope, context);
-        const cast = explicitCast(operand, term.type);
-        return term.orNull && cast !== operand ? orNull(cast) : cast;
-      }
-      case 'alias':
-        return resolveTerm(term.term, scope, context);
-      case 'subquery':
-        return resolveSubquery(term, scope, context);
+  return atOrigin(term.origin, () => context.limits.expression(() => resolveByKind(term, scope, context)));
+}
+
+function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
+  switch (term.kind) {
+    case 'literal':
+      return literal(term.value, term.type);
+    case 'typedText':
+      return resolveTypedText(term, context);
+    case 'name':
+      return resolveName(term, scope);
+    case 'star':
+      throw misplacedStar({});
+    case 'call':
+      return resolveCall(term, scope, context);
+    case 'cast': {
+      const operand = resolveTerm(term.term, scope, context);
+      const cast = explicitCast(operand, term.type);
+      return term.orNull && cast !== operand ? orNull(cast) : cast;
     }
-  });
+    case 'alias':
+      return resolveTerm(term.term, scope, context);
+    case 'subquery':
+      return resolveSubquery(term, scope, context);
+  }
 }
 
 export function forbidAggregates(expression: Expression, error: (aggregate: string) => QuernError): void {

@@ -1,0 +1,59 @@
+import { getOrCreate, sumOf } from '../../core/collections.ts';
+import { limitExceeded } from '../../core/errors.ts';
+import type { Expression } from '../expressions/expression.ts';
+import type { LogicalPlan } from '../plans/logical-plan.ts';
+
+const MAX_DEPTH = 600;
+const MAX_RELATIONS = 50_000;
+const MAX_SUBQUERIES = 300;
+const MAX_CALLS = 5000;
+
+function check(what: string, amount: number, limit: number): void {
+  if (amount > limit) throw limitExceeded({ what, limit });
+}
+
+/**
+ * Refuses a query that later steps, which recurse over its trees, could not finish. Short text can mean a vast tree:
+ * each use of a common table is a copy of it, and a function such as `nullif` repeats an argument.
+ */
+export class SizeLimits {
+  private depth = 0;
+  private relations = 0;
+  private subqueries = 0;
+  private readonly heights = new WeakMap<LogicalPlan, number>();
+  private readonly callCounts = new WeakMap<Expression, number>();
+
+  expression(resolve: () => Expression): Expression {
+    this.descend();
+    const expression = resolve();
+    this.depth--;
+    check('The number of operations in one expression', this.callsIn(expression), MAX_CALLS);
+    if (expression.kind === 'subquery') check('The number of subqueries', ++this.subqueries, MAX_SUBQUERIES);
+    return expression;
+  }
+
+  relation<Resolved extends { readonly plan: LogicalPlan }>(resolve: () => Resolved): Resolved {
+    check('The number of relations, with views and common tables written out,', ++this.relations, MAX_RELATIONS);
+    this.descend();
+    const resolved = resolve();
+    this.depth--;
+    this.heightOf(resolved.plan, 0);
+    return resolved;
+  }
+
+  private descend(): void {
+    check('The depth of the query', ++this.depth, MAX_DEPTH);
+  }
+
+  private heightOf(plan: LogicalPlan, above: number): number {
+    check('The depth of the query', above + (this.heights.get(plan) ?? 0), MAX_DEPTH);
+    return getOrCreate(this.heights, plan, () =>
+      plan.children.reduce((height, child) => Math.max(height, 1 + this.heightOf(child, above + 1)), 0),
+    );
+  }
+
+  private callsIn(expression: Expression): number {
+    if (!('args' in expression)) return 0;
+    return getOrCreate(this.callCounts, expression, () => 1 + sumOf(expression.args, (arg) => this.callsIn(arg)));
+  }
+}
