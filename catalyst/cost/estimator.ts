@@ -1,4 +1,4 @@
-import { clamp, sumOf } from '../../core/collections.ts';
+import { sumOf } from '../../core/collections.ts';
 import type { ColumnStatistics } from '../../core/connector/table.ts';
 import { isIntegerStorage, storageOf } from '../../core/storage.ts';
 import { type Attribute, columnsIn, type Expression } from '../expressions/expression.ts';
@@ -57,7 +57,8 @@ function profileOf(column: Attribute, rows: number, statistics: ColumnStatistics
   const distinct = statistics.distinctCount ?? span;
   const unknownNulls = column.nullable ? UNKNOWN_NULL_FRACTION : 0;
   const nullFraction = statistics.nullCount === undefined ? unknownNulls : statistics.nullCount / rows;
-  return { rows, distinct: distinct && clamp(distinct, 1, Math.min(rows, span ?? rows)), nullFraction, min, max };
+  const plausible = distinct === undefined ? undefined : Math.max(Math.min(distinct, rows, span ?? rows), 1);
+  return { rows, distinct: plausible, nullFraction, min, max };
 }
 
 /** Estimates row counts for the plans of one query. */
