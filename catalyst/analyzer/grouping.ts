@@ -1,7 +1,9 @@
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
+import { unsupported } from '../../core/errors.ts';
 import {
   type AggregateCall,
   type Attribute,
+  columnsIn,
   type Definition,
   define,
   type Expression,
@@ -9,6 +11,7 @@ import {
   mapChildren,
   replaceParts,
   type Subquery,
+  usesAny,
 } from '../expressions/expression.ts';
 import { printExpression } from '../expressions/print.ts';
 import { Projection } from '../plans/build.ts';
@@ -54,8 +57,7 @@ export class Grouping {
     return replaceParts(expression, (part) => {
       if (part.kind === 'literal') return part;
       const key = expressionKey(part);
-      if (part.kind === 'aggregate')
-        return getOrCreate(this.aggregates, key, () => define(printExpression(part), part)).column;
+      if (part.kind === 'aggregate') return getOrCreate(this.aggregates, key, () => this.defineAggregate(part)).column;
       if (this.keys.has(key)) return this.keys.get(key);
       if (part.kind === 'subquery') return this.subqueryOverGroups(part);
       if (part.kind !== 'column' || !this.input.outputIds.has(part.id)) return undefined;
@@ -69,6 +71,14 @@ export class Grouping {
       { keys: uniqueBy([...this.keys.values()], byId), aggregates: [...this.aggregates.values()] },
       this.below.plan,
     );
+  }
+
+  /** In SQL an aggregate of outer columns alone belongs to the outer query, so computing it here would be wrong. */
+  private defineAggregate(aggregate: AggregateCall): Definition<AggregateCall> {
+    const name = printExpression(aggregate);
+    if (columnsIn([aggregate]).length > 0 && !usesAny(aggregate, this.input.outputIds))
+      throw unsupported({ feature: `The aggregate ${name}, which uses only columns of an outer query,` });
+    return define(name, aggregate);
   }
 
   private subqueryOverGroups(subquery: Subquery): Subquery {

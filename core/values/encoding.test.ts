@@ -33,18 +33,14 @@ function typed(depth: number): fc.Arbitrary<Typed> {
   return fc.oneof(
     scalar,
     inner.map((element) => ({ type: types.arrayOf(element.type), values: fc.array(orNull(element)) })),
-    fc
-      .tuple(scalar, inner)
-      .map(([key, item]) => ({
-        type: types.mapOf(key.type, item.type),
-        values: fc.array(fc.tuple(key.values, orNull(item))),
-      })),
-    fc
-      .tuple(inner, inner)
-      .map(([a, b]) => ({
-        type: types.structOf(types.schemaOf({ a: a.type, b: b.type })),
-        values: fc.tuple(orNull(a), orNull(b)),
-      })),
+    fc.tuple(scalar, inner).map(([key, item]) => ({
+      type: types.mapOf(key.type, item.type),
+      values: fc.array(fc.tuple(key.values, orNull(item))),
+    })),
+    fc.tuple(inner, inner).map(([a, b]) => ({
+      type: types.structOf(types.schemaOf({ a: a.type, b: b.type })),
+      values: fc.tuple(orNull(a), orNull(b)),
+    })),
   );
 }
 

@@ -1,4 +1,5 @@
 import { partition, uniqueBy } from '../../../core/collections.ts';
+import { containsType, isFloating } from '../../../core/types.ts';
 import { type Expression, expressionKey, idsOf, substitute, usesAny, usesOnly } from '../../expressions/expression.ts';
 import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
 import { isDeterministic, isSafe } from '../../expressions/properties.ts';
@@ -63,7 +64,8 @@ function pushInto(child: LogicalPlan, conjuncts: readonly Expression[]): Logical
   if (child instanceof Expand)
     return pushSome(conjuncts, (conjunct) => usesOnly(conjunct, child.child.outputIds), below);
   if (child instanceof Aggregate && child.args.keys.length > 0) {
-    const keys = idsOf(child.args.keys);
+    // Grouping turns -0.0 into 0.0, and a condition may tell them apart.
+    const keys = idsOf(child.args.keys.filter(({ type }) => !containsType(type, isFloating)));
     return pushSome(conjuncts, (conjunct) => usesOnly(conjunct, keys), below);
   }
   if (child instanceof Union) {
