@@ -70,13 +70,24 @@ const SMALL: Workload = {
   joinsOnKeys: false,
 };
 
-const LARGE: Workload = {
-  rowCounts: () => [500, 40_000, 150_000],
-  modes: { 'three threads': { threads: 3, optionalRules: 'checked' } },
+/** Large enough for runtime filters and dictionaries. */
+const MEDIUM: Workload = {
+  rowCounts: () => [40, 700, 5000],
+  modes: { 'checked rules': { optionalRules: 'checked' }, 'batches of 37 rows': { batchSize: 37 } },
   queryCount: 60,
   maxDepth: 1,
   joinsOnKeys: true,
 };
 
+/** Large enough for threads, shuffles and partial aggregates that fill up. */
+const LARGE: Workload = {
+  rowCounts: () => [500, 40_000, 150_000],
+  modes: { 'three threads': { threads: 3, optionalRules: 'checked' } },
+  queryCount: 30,
+  maxDepth: 1,
+  joinsOnKeys: true,
+};
+
 test.each(seeds('1-4'))('small tables, seed %i', (seed) => compare(seed, SMALL), 120_000);
+test.each(seeds('1-2'))('medium tables, seed %i', (seed) => compare(seed, MEDIUM), 120_000);
 test.each(seeds('1'))('large tables, seed %i', (seed) => compare(seed, LARGE), 120_000);
