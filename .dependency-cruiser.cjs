@@ -7,6 +7,7 @@ const layers = {
   dataframe: ['core', 'catalyst', 'sources', 'runtime'],
   cli: ['core', 'catalyst', 'sources', 'runtime', 'dataframe'],
 };
+const folders = [...Object.keys(layers), 'bench', 'examples', 'test'];
 const tests = '\\.test\\.ts$';
 
 module.exports = {
@@ -15,7 +16,7 @@ module.exports = {
       name: `${layer}-imports-downwards`,
       severity: 'error',
       from: { path: `^${layer}/`, pathNot: tests },
-      to: { path: '^[a-z]+/', pathNot: `^(${[layer, ...below, 'fs', 'stream', 'timers', 'readline'].join('|')})/` },
+      to: { path: `^(${folders.join('|')})/`, pathNot: `^(${[layer, ...below].join('|')})/` },
     })),
     {
       name: 'sources-use-the-public-contract',
