@@ -58,7 +58,9 @@ export const lessThan = defineComparison(['<'], 'sorts before', less, [
   { args: [1e300, Number.NaN], gives: true },
 ]);
 
-export const greaterThan = defineComparison(['>'], 'sorts after', (type, a, b) => less(type, b, a), []);
+export const greaterThan = defineComparison(['>'], 'sorts after', (type, a, b) => less(type, b, a), [
+  { args: [2, 1], gives: true },
+]);
 
 export const atMost = defineComparison(['<='], 'is at most', (type, a, b) => less(type, b, a).not(), [
   { args: [2, 2], gives: true },
