@@ -8,4 +8,6 @@ export interface KnownFormat {
 }
 
 /** The built-in file formats, by name. */
-export const FORMATS: ReadonlyMap<string, KnownFormat> = new Map<string, KnownFormat>([]);
+export const FORMATS: ReadonlyMap<string, KnownFormat> = new Map<string, KnownFormat>([
+  ['parquet', { extensions: ['.parquet'], load: () => import('./parquet/format.ts') }],
+]);

@@ -13,6 +13,8 @@ export interface DataFile {
 export interface OpenFile {
   /** Fills `target` with the bytes from `position` on, which must lie within the file's size. */
   read(target: Uint8Array, position: number): Promise<void>;
+  /** The same without waiting, for a format that learns what it needs only when a batch's column is asked for. */
+  readNow(target: Uint8Array, position: number): void;
   close(): void;
 }
 
@@ -28,14 +30,16 @@ export function openFile({ path, version }: DataFile): OpenFile {
     }
   };
   const descriptor = attempt(() => openSync(path, 'r'));
+  function readNow(target: Uint8Array, position: number): void {
+    let done = 0;
+    for (let count = 1; count > 0 && done < target.length; done += count) {
+      count = attempt(() => readSync(descriptor, target, done, target.length - done, position + done));
+    }
+    if (done < target.length || versionOf(fstatSync(descriptor)) !== version) throw fileChanged({ path });
+  }
   return {
-    async read(target, position) {
-      let done = 0;
-      for (let count = 1; count > 0 && done < target.length; done += count) {
-        count = attempt(() => readSync(descriptor, target, done, target.length - done, position + done));
-      }
-      if (done < target.length || versionOf(fstatSync(descriptor)) !== version) throw fileChanged({ path });
-    },
+    read: async (target, position) => readNow(target, position),
+    readNow,
     close: () => closeSync(descriptor),
   };
 }

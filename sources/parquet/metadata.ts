@@ -1,0 +1,177 @@
+/**
+ * The structures of parquet.thrift, under their own names. They are taken from hyparquet's Thrift reader rather than
+ * its `parquetMetadata`, which turns statistics into doubles and dates.
+ */
+import {
+  CompressionCodecs,
+  ConvertedTypes,
+  Encodings,
+  FieldRepetitionTypes,
+  PageTypes,
+  ParquetTypes,
+} from 'hyparquet/src/constants.js';
+import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
+import { viewsOf } from '../../core/connector/index.ts';
+import { check } from './errors.ts';
+
+type Struct = ReturnType<typeof deserializeTCompactProtocol>;
+
+export type PhysicalType = (typeof ParquetTypes)[number];
+export type Encoding = (typeof Encodings)[number];
+export type Codec = (typeof CompressionCodecs)[number];
+
+export interface SchemaElement {
+  readonly name: string;
+  /** Groups have none. */
+  readonly physical: PhysicalType | undefined;
+  readonly typeLength: number;
+  readonly repetition: (typeof FieldRepetitionTypes)[number];
+  readonly childCount: number;
+  /** The logical type, spelt as the older converted type where there is one: `UINT_8`, `TIMESTAMP_MILLIS`. */
+  readonly annotation: string | undefined;
+  readonly precision: number;
+  readonly scale: number;
+  /** Whether a timestamp is a wall-clock time rather than an instant. */
+  readonly isLocal: boolean;
+}
+
+export interface ChunkStatistics {
+  readonly min?: Uint8Array | undefined;
+  readonly max?: Uint8Array | undefined;
+  /** Whether the bounds are in the old fields, which compare everything as signed. */
+  readonly signedOrder?: boolean;
+  readonly nullCount?: number | undefined;
+  readonly nanCount?: number | undefined;
+  readonly distinctCount?: number | undefined;
+}
+
+/** The pages of one leaf column in one row group. */
+export interface ColumnChunk {
+  readonly start: number;
+  readonly size: number;
+  readonly valueCount: number;
+  readonly codec: Codec;
+  readonly statistics: ChunkStatistics;
+}
+
+export interface RowGroup {
+  readonly rowCount: number;
+  /** By leaf. A chunk that is encrypted or in another file is missing. */
+  readonly chunks: readonly (ColumnChunk | undefined)[];
+}
+
+export interface PageHeader {
+  readonly kind: (typeof PageTypes)[number];
+  readonly headerSize: number;
+  readonly storedSize: number;
+  readonly size: number;
+  readonly checksum: number | undefined;
+  /** With the NULLs. */
+  readonly valueCount: number;
+  readonly encoding: Encoding;
+  /** V1 pages only. */
+  readonly levelEncodings: { readonly repetition: Encoding; readonly definition: Encoding } | undefined;
+  /** V2 pages only: their levels come first, and are never compressed. */
+  readonly levelSizes: { readonly repetition: number; readonly definition: number } | undefined;
+  readonly isCompressed: boolean;
+}
+
+const PLAIN_LOGICAL_TYPES: Readonly<Record<string, string>> = {
+  field_1: 'UTF8',
+  field_2: 'MAP',
+  field_3: 'LIST',
+  field_4: 'ENUM',
+  field_5: 'DECIMAL',
+  field_6: 'DATE',
+  field_7: 'TIME',
+  field_11: 'NULL',
+  field_12: 'JSON',
+  field_15: 'FLOAT16',
+  field_16: 'VARIANT',
+};
+
+function count(value: unknown): number {
+  const number = Number(value);
+  check(Number.isSafeInteger(number) && number >= 0, 'a size or count is missing or out of range');
+  return number;
+}
+
+const optionalCount = (value: bigint | undefined): number | undefined =>
+  value === undefined || value < 0n ? undefined : Number(value);
+
+function annotationOf(logical: Struct): string | undefined {
+  const { field_8: timestamp, field_10: integer } = logical;
+  if (integer) return `${integer.field_2 ? 'INT' : 'UINT'}_${integer.field_1}`;
+  if (!timestamp) return PLAIN_LOGICAL_TYPES[Object.keys(logical)[0]];
+  return `TIMESTAMP_${timestamp.field_2.field_1 ? 'MILLIS' : timestamp.field_2.field_2 ? 'MICROS' : 'NANOS'}`;
+}
+
+function schemaElement(raw: Struct): SchemaElement {
+  const logical: Struct = raw.field_10 ?? {};
+  return {
+    name: Buffer.from(raw.field_4).toString(),
+    physical: raw.field_5 > 0 ? undefined : ParquetTypes[raw.field_1],
+    typeLength: raw.field_2 ?? 0,
+    repetition: FieldRepetitionTypes[raw.field_3],
+    childCount: count(raw.field_5 ?? 0),
+    annotation: annotationOf(logical) ?? ConvertedTypes[raw.field_6],
+    precision: logical.field_5?.field_2 ?? raw.field_8 ?? 0,
+    scale: logical.field_5?.field_1 ?? raw.field_7 ?? 0,
+    isLocal: logical.field_8?.field_1 === false,
+  };
+}
+
+function chunkStatistics(raw: Struct, order: Struct | undefined): ChunkStatistics {
+  const isKnownOrder = !order || order.field_1 || order.field_2;
+  const signedOrder = !isKnownOrder || (raw.field_5 ?? raw.field_6) === undefined;
+  return {
+    min: signedOrder ? raw.field_2 : raw.field_6,
+    max: signedOrder ? raw.field_1 : raw.field_5,
+    signedOrder,
+    nullCount: optionalCount(raw.field_3),
+    nanCount: optionalCount(raw.field_9),
+    distinctCount: optionalCount(raw.field_4),
+  };
+}
+
+function columnChunk(raw: Struct, order: Struct | undefined): ColumnChunk | undefined {
+  const { field_1: otherFile, field_3: chunk, field_8: encryption } = raw;
+  if (otherFile?.length > 0 || encryption || !chunk) return undefined;
+  // Some writers put 0 for a page that is not there.
+  const starts = [count(chunk.field_9), count(chunk.field_11 ?? 0)].filter((start) => start > 0);
+  return {
+    start: Math.min(...starts),
+    size: count(chunk.field_7),
+    valueCount: count(chunk.field_5),
+    codec: CompressionCodecs[chunk.field_4],
+    statistics: chunkStatistics(chunk.field_12 ?? {}, order),
+  };
+}
+
+export function parseFileMetadata(bytes: Uint8Array): { elements: SchemaElement[]; rowGroups: RowGroup[] } {
+  const raw = deserializeTCompactProtocol({ view: viewsOf(bytes).view, offset: 0 });
+  check(Array.isArray(raw.field_2) && Array.isArray(raw.field_4), 'the schema or the row groups are missing');
+  const rowGroup = (group: Struct): RowGroup => ({
+    rowCount: count(group.field_3),
+    chunks: group.field_1.map((chunk: Struct, leaf: number) => columnChunk(chunk, raw.field_7?.[leaf])),
+  });
+  return { elements: raw.field_2.map(schemaElement), rowGroups: raw.field_4.map(rowGroup) };
+}
+
+export function parsePageHeader(bytes: Uint8Array): PageHeader {
+  const reader = { view: viewsOf(bytes).view, offset: 0 };
+  const raw = deserializeTCompactProtocol(reader);
+  const { field_5: v1, field_7: dictionary, field_8: v2 } = raw;
+  return {
+    kind: PageTypes[raw.field_1],
+    headerSize: reader.offset,
+    size: count(raw.field_2),
+    storedSize: count(raw.field_3),
+    checksum: raw.field_4 === undefined ? undefined : raw.field_4 >>> 0,
+    valueCount: count((v1 ?? v2 ?? dictionary)?.field_1 ?? 0),
+    encoding: Encodings[v2 ? v2.field_4 : (v1 ?? dictionary)?.field_2],
+    levelEncodings: v1 && { definition: Encodings[v1.field_3], repetition: Encodings[v1.field_4] },
+    levelSizes: v2 && { definition: count(v2.field_5), repetition: count(v2.field_6) },
+    isCompressed: v2?.field_7 !== false,
+  };
+}

@@ -1,0 +1,213 @@
+import { crc32 } from 'node:zlib';
+import { type Arena, type ColumnData, type FlatColumn, lengthOf } from '../../core/connector/index.ts';
+import { parquetValuesKernels as kernels } from '../../core/kernels/generated/parquet-values.ts';
+import type { OpenFile } from '../files/data-file.ts';
+import { bytesOf, type Decompress, type Span } from './codecs.ts';
+import { convert } from './conversions.ts';
+import { after, decodeRuns, decodeValues, splitPrefixed } from './encodings.ts';
+import { check } from './errors.ts';
+import { allocateBytes, codedColumn, withNulls } from './heap-columns.ts';
+import { type ColumnChunk, type PageHeader, parsePageHeader } from './metadata.ts';
+import type { Leaf } from './schema.ts';
+
+/** Enough for most headers. One with long statistics is read again, up to the limit. */
+const HEADER_GUESS = 512;
+const MAX_HEADER_SIZE = 16 << 20;
+
+export interface ChunkSource {
+  readonly file: OpenFile;
+  readonly fileSize: number;
+  readonly leaf: Leaf;
+  readonly chunk: ColumnChunk;
+  readonly decompress: Decompress;
+  readonly arena: Arena;
+}
+
+/** A data page whose header has been read. */
+export interface PageLocation {
+  readonly header: PageHeader;
+  readonly position: number;
+}
+
+export interface Page {
+  /** Missing where every value has the leaf's greatest level. */
+  readonly definitions: Uint8Array | undefined;
+  readonly repetitions: Uint8Array | undefined;
+  /** A row for each level if the leaf is a top-level column, and otherwise only the values that are present. */
+  readonly values: ColumnData;
+}
+
+const bitsFor = (greatest: number): number => 32 - Math.clz32(greatest);
+
+/** Walks the pages of a column chunk, and reads and decodes only those that are asked for. */
+export class PageReader {
+  private position: number;
+  private valuesLeft: number;
+  private dictionaryPage: PageLocation | undefined;
+  private dictionary: FlatColumn | undefined;
+
+  constructor(private readonly source: ChunkSource) {
+    this.position = source.chunk.start;
+    this.valuesLeft = source.chunk.valueCount;
+  }
+
+  get arena(): Arena {
+    return this.source.arena;
+  }
+
+  get hasNext(): boolean {
+    return this.valuesLeft > 0;
+  }
+
+  next(): PageLocation {
+    for (;;) {
+      check(this.hasNext, 'there are fewer values than rows');
+      const header = this.readHeader();
+      const page = { header, position: this.position + header.headerSize };
+      this.position = page.position + header.storedSize;
+      check(this.position <= this.source.fileSize, 'a page runs past the end of the file');
+      if (header.kind === 'DICTIONARY_PAGE') {
+        check(!this.dictionaryPage, 'there are two dictionaries');
+        this.dictionaryPage = page;
+      } else if (header.kind !== 'INDEX_PAGE') {
+        check(header.kind && header.valueCount <= this.valuesLeft, 'a page header is damaged');
+        this.valuesLeft -= header.valueCount;
+        if (header.valueCount > 0) return page;
+      }
+    }
+  }
+
+  /** Decodes a page into `arena`. With `asRows`, NULLs take their places among the values. */
+  decode(page: PageLocation, arena: Arena, asRows: boolean): Page {
+    const { leaf } = this.source;
+    const { encoding, valueCount } = page.header;
+    const isCoded = encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY';
+    const dictionary = isCoded ? this.loadDictionary() : undefined;
+    return this.withBody(page, (body) => {
+      const [repetitions, rest] = this.levels(arena, page.header, body, 'repetition');
+      const [definitions, data] = this.levels(arena, page.header, rest, 'definition');
+      const count = definitions
+        ? kernels().countEqual(definitions.byteOffset, valueCount, leaf.definition)
+        : valueCount;
+      const valid = asRows && count < valueCount ? definitions : undefined;
+      check(!valid || this.mayHaveNulls, 'there are NULLs, though the statistics say that there are none');
+      if (dictionary)
+        return { definitions, repetitions, values: this.decodeCodes(arena, dictionary, data, count, valid) };
+      const values = convert(arena, leaf, decodeValues(arena, leaf, encoding, data, count), count);
+      return { definitions, repetitions, values: valid ? withNulls(arena, values, valid) : values };
+    });
+  }
+
+  private get mayHaveNulls(): boolean {
+    return this.source.leaf.definition > 0 && this.source.chunk.statistics.nullCount !== 0;
+  }
+
+  private readHeader(): PageHeader {
+    const limit = Math.min(this.source.fileSize - this.position, MAX_HEADER_SIZE);
+    check(limit > 0, 'a page starts past the end of the file');
+    for (let size = HEADER_GUESS; ; size *= 32) {
+      const bytes = Buffer.allocUnsafe(Math.min(size, limit));
+      this.source.file.readNow(bytes, this.position);
+      try {
+        return parsePageHeader(bytes);
+      } catch (cause) {
+        if (size >= limit) throw new Error('a page header is damaged', { cause });
+      }
+    }
+  }
+
+  /** Calls `use` with the page's bytes, uncompressed, and frees them at once so that the next page finds warm memory. */
+  private withBody<T>({ header, position }: PageLocation, use: (body: Span) => T): T {
+    const { file, chunk, decompress, arena } = this.source;
+    const { heap } = arena;
+    const stored = { address: arena.allocate(header.storedSize), size: header.storedSize };
+    file.readNow(bytesOf(heap, stored), position);
+    check(
+      header.checksum === undefined || header.checksum === crc32(bytesOf(heap, stored)),
+      'a page fails its checksum',
+    );
+    let body = stored;
+    if (header.isCompressed && chunk.codec !== 'UNCOMPRESSED') {
+      body = { address: arena.allocate(header.size), size: header.size };
+      const levelSize = header.levelSizes ? header.levelSizes.repetition + header.levelSizes.definition : 0;
+      const [out, input] = [after(body, levelSize), after(stored, levelSize)];
+      if (levelSize > 0) heap.move(body.address, stored.address, levelSize);
+      if (out.size > 0) decompress(heap, out, input);
+      arena.release(stored.address);
+    }
+    const result = use(body);
+    arena.release(body.address);
+    return result;
+  }
+
+  /** The levels at the start of `input`, a byte each, and what follows them. */
+  private levels(
+    arena: Arena,
+    header: PageHeader,
+    input: Span,
+    kind: 'repetition' | 'definition',
+  ): [Uint8Array | undefined, Span] {
+    const { levelSizes, levelEncodings, valueCount } = header;
+    const greatest = this.source.leaf[kind];
+    if (greatest === 0) return [undefined, after(input, levelSizes?.[kind] ?? 0)];
+    check(
+      levelSizes || levelEncodings?.[kind] === 'RLE',
+      `levels have the unsupported encoding ${levelEncodings?.[kind]}`,
+    );
+    const [runs, rest] = levelSizes
+      ? [{ address: input.address, size: levelSizes[kind] }, after(input, levelSizes[kind])]
+      : splitPrefixed(arena, input);
+    if (kind === 'definition' && isOneRun(bytesOf(arena.heap, runs), valueCount, greatest)) return [undefined, rest];
+    const address = decodeRuns(arena, runs, valueCount, bitsFor(greatest));
+    check(kernels().greatest(address, 1, valueCount) <= greatest, 'a level is out of range');
+    return [bytesOf(arena.heap, { address, size: valueCount }), rest];
+  }
+
+  /** The entries, and after them a NULL if the chunk may need one. */
+  private loadDictionary(): FlatColumn {
+    const { leaf, arena } = this.source;
+    const page = this.dictionaryPage;
+    check(page, 'the dictionary is missing');
+    this.dictionary ??= this.withBody(page, (body) => {
+      const count = page.header.valueCount;
+      check(count <= 8 * body.size, 'the dictionary has fewer values than it claims');
+      const entries = convert(arena, leaf, decodeValues(arena, leaf, 'PLAIN', body, count), count);
+      if (!this.mayHaveNulls) return entries;
+      const valid = allocateBytes(arena, count + 1);
+      arena.heap.fill(valid.byteOffset, count, 1);
+      valid[count] = 0;
+      return withNulls(arena, entries, valid);
+    });
+    return this.dictionary;
+  }
+
+  private decodeCodes(
+    arena: Arena,
+    dictionary: FlatColumn,
+    data: Span,
+    count: number,
+    valid: Uint8Array | undefined,
+  ): ColumnData {
+    const entryCount = lengthOf(dictionary) - Number(this.mayHaveNulls);
+    const bits = count > 0 ? arena.heap.bytes[data.address] : 0;
+    check(bits <= 32, 'dictionary codes are too wide');
+    const widest = Math.max(bits, bitsFor(Math.max(lengthOf(dictionary) - 1, 0)));
+    const width = widest <= 8 ? 1 : widest <= 16 ? 2 : 4;
+    const codes = decodeRuns(arena, after(data, Math.min(count, 1)), count, bits, width);
+    const inRange =
+      count === 0 || 2 ** bits <= entryCount || kernels().greatest(codes, width, count) >>> 0 < entryCount;
+    check(inRange, 'a code lies outside the dictionary');
+    if (!valid) return codedColumn(arena, dictionary, codes, width, count);
+    const out = arena.allocate(valid.length * width);
+    kernels().spread(out, codes, width, valid.byteOffset, valid.length, entryCount);
+    return codedColumn(arena, dictionary, out, width, valid.length);
+  }
+}
+
+/** Whether `runs` is `count` times `level` in one repeated run, as in nearly every page without NULLs. */
+function isOneRun(runs: Uint8Array, count: number, level: number): boolean {
+  let at = 0;
+  let header = 2 * count;
+  for (; header >= 0x80; header >>>= 7) if (runs[at++] !== ((header & 0x7f) | 0x80)) return false;
+  return runs[at] === header && runs[at + 1] === level;
+}

@@ -1,0 +1,86 @@
+import {
+  type Arena,
+  type Batch,
+  type ColumnData,
+  columnOf,
+  type Field,
+  foldName,
+  mayMatch,
+  range,
+  type ScanContext,
+  type Schema,
+  valueReader,
+} from '../../core/connector/index.ts';
+import { type DataFile, type OpenFile, openFile } from '../files/data-file.ts';
+import { loadCodec } from './codecs.ts';
+import { columnFailure, unsupportedColumn } from './errors.ts';
+import { flatReader, type RowReader } from './flat-reader.ts';
+import { type Footer, footerOf } from './footer.ts';
+import type { RowGroup } from './metadata.ts';
+import { nestedReader } from './nested-reader.ts';
+import { PageReader } from './page-reader.ts';
+import type { Leaf } from './schema.ts';
+import { boundsIn } from './statistics.ts';
+
+export const SCAN_MODULE = import.meta.url;
+
+export interface RowGroupPartition {
+  readonly file: DataFile;
+  readonly rowGroup: number;
+  /** The table's, which may have more columns than the file, or wider ones. */
+  readonly schema: Schema;
+}
+
+/** Reads nothing from the file until rows are asked for. */
+async function openColumn(
+  footer: Footer,
+  group: RowGroup,
+  field: Field,
+  file: OpenFile,
+  arena: Arena,
+): Promise<RowReader> {
+  const column = footer.columns.get(foldName(field.name));
+  if (!column) return (_, count) => columnOf(field.type, new Array(count).fill(null));
+
+  const refuse = (what: string): Error => unsupportedColumn({ path: footer.file.path, column: column.name, what });
+  async function openLeaf(leaf: Leaf): Promise<PageReader> {
+    const chunk = group.chunks[leaf.index];
+    if (leaf.unsupported) throw refuse(leaf.unsupported);
+    if (!chunk) throw refuse('data that is encrypted or in another file');
+    const decompress = await loadCodec(chunk.codec);
+    if (!decompress) throw refuse(`${chunk.codec ?? 'unknown'} compression`);
+    return new PageReader({ file, fileSize: footer.file.size, leaf, chunk, decompress, arena });
+  }
+
+  const { shape, type } = column;
+  if (shape.kind !== 'leaf') return nestedReader(shape, await Promise.all(shape.leaves.map(openLeaf)));
+  const read = flatReader(await openLeaf(shape.leaves[0]), arena);
+  if (type.kind !== 'float' || field.type.kind !== 'double') return read;
+  return (start, count) => columnOf(field.type, range(count).map(valueReader(read(start, count), type)));
+}
+
+export async function* scan(context: ScanContext<RowGroupPartition>): AsyncGenerator<Batch> {
+  const { partition, columns, hints, batchSize, arena } = context;
+  const { rowGroup, schema } = partition;
+  const footer = await footerOf(partition.file);
+  if (!mayMatch({ kind: 'and', filters: hints }, (i) => boundsIn(footer, rowGroup, schema[i]))) return;
+
+  const group = footer.rowGroups[rowGroup];
+  const file = openFile(partition.file);
+  try {
+    const readers = await Promise.all(columns.map((i) => openColumn(footer, group, schema[i], file, arena)));
+    for (let start = 0; start < group.rowCount; start += batchSize) {
+      const rowCount = Math.min(batchSize, group.rowCount - start);
+      const column = (index: number): ColumnData => {
+        try {
+          return readers[index](start, rowCount);
+        } catch (cause) {
+          throw columnFailure(partition.file.path, schema[columns[index]].name, cause);
+        }
+      };
+      yield { rowCount, column };
+    }
+  } finally {
+    file.close();
+  }
+}
