@@ -7,12 +7,17 @@ export const foldName = (name: string): string => name.toLowerCase();
 
 export const sameName = (a: string, b: string): boolean => a === b || foldName(a) === foldName(b);
 
+/** Comparing takes time by the product of two lengths, so only the beginning of a long name counts. */
+const COMPARED_LENGTH = 128;
+
+const compared = (name: string): string => foldName(name.slice(0, COMPARED_LENGTH));
+
 /** The candidate that the fewest edits turn into `name`. */
 export function closestName(name: string, candidates: Iterable<string>): string | undefined {
   let closest: string | undefined;
   let fewestEdits = Number.POSITIVE_INFINITY;
   for (const candidate of candidates) {
-    const edits = editDistance(foldName(name), foldName(candidate));
+    const edits = editDistance(compared(name), compared(candidate));
     if (edits < fewestEdits) [closest, fewestEdits] = [candidate, edits];
   }
   return closest;

@@ -23,6 +23,7 @@ describe.each<[string, number, number, (n: number) => string]>([
   ['common tables that double', 4, 40, (n) => commonTables(n, (from) => `TABLE ${from} UNION TABLE ${from}`)],
   ['many subqueries', 50, 5000, (n) => `SELECT x FROM t WHERE ${chain(n, ' AND ', () => 'x IN (TABLE t)')}`],
   ['nested parentheses', 190, 100_000, (n) => `SELECT ${'('.repeat(n)}x${')'.repeat(n)} FROM t`],
+  ['a query in parentheses', 190, 100_000, (n) => `SELECT ${'('.repeat(n)}TABLE t${')'.repeat(n)}`],
   ['nested NOT', 190, 100_000, (n) => `SELECT x FROM t WHERE ${'NOT '.repeat(n)}true`],
   ['nested queries', 190, 20_000, (n) => `${'SELECT * FROM ('.repeat(n)}TABLE t${')'.repeat(n)}`],
   [
@@ -46,3 +47,12 @@ describe.each<[string, number, number, (n: number) => string]>([
 
 test('an IN list of literals counts as one operation', () =>
   expect(run(`SELECT x FROM t WHERE x IN (${chain(20_000, ', ', String)})`)).resolves.toEqual([[1]]));
+
+// Work that grew with the square of these lengths would outlast the test's time limit.
+test('long text that is nearly a number is not one', () =>
+  expect(run(`SELECT try_cast('${'1'.repeat(500_000)}x' AS DOUBLE)`)).resolves.toEqual([[null]]));
+
+test('a long unknown name gets its error', () =>
+  expect(run(`SELECT ${'x'.repeat(200_000)} FROM (SELECT 1 ${'y'.repeat(200_000)})`)).rejects.toMatchObject({
+    code: 'UNRESOLVED_COLUMN.WITH_SUGGESTION',
+  }));

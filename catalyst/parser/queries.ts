@@ -1,5 +1,5 @@
 import { ONE_ROW, type Relation, type SetRelation, type WithRelation } from '../syntax/relations.ts';
-import type { Cursor } from './cursor.ts';
+import { type Cursor, MAX_NESTING } from './cursor.ts';
 import { expression, namedExpression, orderTerm } from './expressions.ts';
 import { fromClause, inlineTable } from './from.ts';
 import { QUERY_WORDS } from './keywords.ts';
@@ -9,7 +9,8 @@ const QUERY_CONTINUATIONS = new Set([')', 'UNION', 'INTERSECT', 'EXCEPT', 'MINUS
 /** Whether a `(` comes next that holds a query, and not an expression or a join that starts with one. */
 export function atSubquery(cursor: Cursor, ahead = 0): boolean {
   let position = ahead;
-  while (cursor.peek(position).key === '(') position++;
+  // A longer run is refused whatever it holds, so there is no need to look through it.
+  while (cursor.peek(position).key === '(' && position - ahead <= MAX_NESTING) position++;
   if (position === ahead || !QUERY_WORDS.has(cursor.peek(position).key)) return false;
   while (--position > ahead)
     if (!QUERY_CONTINUATIONS.has(cursor.peek(cursor.afterParentheses(position)).key)) return false;

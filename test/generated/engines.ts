@@ -48,6 +48,8 @@ export function quernEngine(options: QuernOptions): Engine {
 export async function duckEngine(): Promise<Engine> {
   const instance = await DuckDBInstance.create(':memory:', { threads: '1', memory_limit: '1GB' });
   const connection = await instance.connect();
+  // With this optimizer on, DuckDB takes `-x >= NaN` to be true.
+  await connection.run("SET disabled_optimizers = 'expression_rewriter'");
   return {
     async load(table) {
       await connection.run(`CREATE OR REPLACE TABLE cells (${table.columns.map(({ name }) => `${name} VARCHAR`)})`);
