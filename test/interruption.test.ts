@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { Quern } from 'quern';
 
 const DIGITS = `(VALUES ${Array.from({ length: 100 }, (_, i) => `(${i})`)})`;
@@ -11,9 +12,16 @@ describe.each([1, 3])('with %i threads', (threads) => {
 
   const run = (sql: string, signal?: AbortSignal) => quern.sql(sql).collect({ rowMode: 'array', signal });
 
-  /** The count of bytes in use is not public, but a leak would soon leave no room for this query. */
+  /** The count is private. Other threads give their blocks back when a message tells them to. */
+  async function expectNoMemoryInUse(): Promise<void> {
+    const { memoryInUse } = Reflect.get(quern, 'session').engine.scheduler;
+    for (let tries = 0; tries < 500 && Atomics.load(memoryInUse, 0) !== 0; tries++) await setTimeout(10);
+    expect(Atomics.load(memoryInUse, 0)).toBe(0);
+  }
+
   async function expectRecovery(interrupt: () => Promise<void>): Promise<void> {
-    for (let round = 0; round < 4; round++) await interrupt();
+    await interrupt();
+    await expectNoMemoryInUse();
     expect(await run('SELECT count(DISTINCT n % 50000) FROM numbers')).toEqual([[50_000]]);
   }
 
