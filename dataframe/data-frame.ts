@@ -1,93 +1,200 @@
-import { explainPlan } from '../catalyst/planner/explain.ts';
+import { parseExpression } from '../catalyst/parser/parse.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
-import { readBlock } from '../core/columns/block.ts';
-import { valueReader } from '../core/columns/values.ts';
-import type { Schema } from '../core/types.ts';
-import { TimeZone } from '../core/values/time-zone.ts';
-import { distinctNames, toJsConverter } from '../core/values/to-js.ts';
-import type { Value } from '../core/values/value.ts';
-import type { SessionCatalog } from './catalog.ts';
-import type { ActionOptions, Engine } from './engine.ts';
-import { formatTable } from './show.ts';
+import { callTerm, STAR, type Term } from '../catalyst/syntax/terms.ts';
+import { invalidArgument } from '../core/errors.ts';
+import { columnRefs, type SortOrder, valueTerm } from './column.ts';
+import { conditionTerm, evaluated, filterTerm, itemTerms, namedTerms, orderTerms } from './items.ts';
+import { Query } from './query.ts';
+import {
+  type ColumnTypeOf,
+  type Condition,
+  type Dropped,
+  type FromColumns,
+  JOIN_TYPES,
+  type Joined,
+  type JoinName,
+  type Merged,
+  type Name,
+  type NamedOperands,
+  type Picked,
+  type Refs,
+  type Renamed,
+  type Selected,
+  type Unioned,
+} from './types/frames.ts';
+import type { Operand, Typed } from './types/operands.ts';
+import type { Columns, DefaultValues, Row, UntypedColumns } from './types/sql-types.ts';
+import { type ColumnsOfZod, toSchema, type ZodTable } from './zod-schema.ts';
 
-export interface Session {
-  readonly engine: Engine;
-  readonly catalog: SessionCatalog;
+/** A DataFrame without its methods, which is all that the compiler has to compare. */
+export interface Frame<C = Columns> {
+  readonly relation: Relation;
+  /** Only the compiler sees this. */
+  readonly columnTypes: C;
 }
 
-async function* valueBatches(blocks: ReturnType<Engine['run']>, schema: Schema): AsyncGenerator<Value[][]> {
-  for await (const block of blocks) {
-    const batch = readBlock(block);
-    const readers = schema.map(({ type }, i) => valueReader(batch.column(i), type));
-    yield Array.from({ length: batch.rowCount }, (_, row) => readers.map((read) => read(row)));
-  }
-}
+type OneOrMore<T> = T | readonly T[];
 
-/** A query that has not run yet. Building one is cheap and synchronous; its actions are async. */
-export class DataFrame {
-  constructor(
-    private readonly session: Session,
-    readonly relation: Relation,
-  ) {}
+type SortKey<C> = Name<C> | SortOrder<Name<C>> | Typed;
 
-  schema(options?: ActionOptions): Promise<Schema> {
-    return this.session.engine.schemaOf(this.relation, options);
-  }
+type JoinCondition<L, R> = Condition | ((left: Refs<L>, right: Refs<R>) => Condition);
 
-  /** The rows as arrays of exact values, with their schema. */
-  async collectValues(options?: ActionOptions): Promise<{ schema: Schema; rows: Value[][] }> {
-    const { engine } = this.session;
-    const query = await engine.plan(this.relation, options);
-    const batches: Value[][][] = [];
-    for await (const rows of valueBatches(engine.run(query, 'collect', options), query.schema)) batches.push(rows);
-    return { schema: query.schema, rows: batches.flat() };
-  }
+/** Names keep their types. An expression gets its name only when the query is analyzed. */
+type Listed<C, Item> = [Item] extends [Name<C>]
+  ? string extends keyof C
+    ? UntypedColumns
+    : Picked<C, Item>
+  : UntypedColumns;
 
-  /** Like `collectValues`, but the query runs only as fast as its batches of rows are taken. */
-  async streamValues(options?: ActionOptions): Promise<{ schema: Schema; batches: AsyncGenerator<Value[][]> }> {
-    const { engine } = this.session;
-    const query = await engine.plan(this.relation, options);
-    return { schema: query.schema, batches: valueBatches(engine.run(query, 'stream', options), query.schema) };
+let lastTag = 0;
+
+/**
+ * A query that has not run yet. Building one is cheap and synchronous; its actions are async.
+ * `C` has the SQL type of each column, and `V` the options of its `Quern` that decide the form of values.
+ */
+export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<C, V>> implements Frame<C> {
+  declare readonly columnTypes: C;
+
+  /** `select((c) => ({ id: c.id, total: c.price.multiply(2) }))`, or `select('id', 'price')`. */
+  select<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Selected<Items>, V>;
+  select<Items extends (Name<C> | '*' | Typed)[]>(...items: Items): DataFrame<Listed<C, Items[number]>, V>;
+  select(...items: unknown[]): unknown {
+    return this.next({ kind: 'select', input: this.relation, items: itemTerms(items) });
   }
 
-  async collect(options: ActionOptions & { rowMode?: 'array' | 'object' } = {}): Promise<unknown[]> {
-    const { schema, rows } = await this.collectValues(options);
-    const converters = schema.map(({ type }) => toJsConverter(type, this.session.engine.settings));
-    const arrays = rows.map((row) => row.map((value, i) => converters[i](value)));
-    const names = distinctNames(schema.map(({ name }) => name));
-    return options.rowMode === 'array'
-      ? arrays
-      : arrays.map((row) => Object.fromEntries(row.map((value, i) => [names[i], value])));
+  selectExpr(...items: string[]): DataFrame<UntypedColumns, V> {
+    return this.next({ kind: 'select', input: this.relation, items: items.map((item) => parseExpression(item)) });
   }
 
-  /** The first `count` rows as a grid. Text is cut at `truncate` characters, unless that is 0. */
-  async showString(count = 20, { truncate = 40, signal }: ActionOptions & { truncate?: number } = {}): Promise<string> {
-    const limited: Relation = Number.isFinite(count)
-      ? { kind: 'limit', input: this.relation, count: jsLiteral(count + 1) }
-      : this.relation;
-    const { schema, rows } = await new DataFrame(this.session, limited).collectValues({ signal });
-    const table = formatTable(
-      schema,
-      rows.slice(0, count),
-      TimeZone.of(this.session.engine.settings.timeZone),
-      truncate,
+  /** Takes a column, a callback that gives one, or SQL text. */
+  filter(condition: FromColumns<C, Condition> | string): DataFrame<C, V> {
+    return this.next({ kind: 'filter', input: this.relation, condition: filterTerm(condition) });
+  }
+
+  where(condition: FromColumns<C, Condition> | string): DataFrame<C, V> {
+    return this.filter(condition);
+  }
+
+  withColumn<N extends string, O extends Operand>(
+    name: N,
+    value: FromColumns<C, O>,
+  ): DataFrame<Merged<C, { [_ in N]: ColumnTypeOf<O> }>, V> {
+    return this.next({ kind: 'withColumns', input: this.relation, items: [[name, valueTerm(evaluated(value))]] });
+  }
+
+  withColumns<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Merged<C, Selected<Items>>, V> {
+    return this.next({ kind: 'withColumns', input: this.relation, items: namedTerms(evaluated(items) as Items) });
+  }
+
+  withColumnRenamed<From extends Name<C>, To extends string>(from: From, to: To): DataFrame<Renamed<C, From, To>, V> {
+    return this.next({ kind: 'rename', input: this.relation, changes: [[from, to]] });
+  }
+
+  drop<Names extends Name<C>>(...names: Names[]): DataFrame<Dropped<C, Names>, V> {
+    return this.next({ kind: 'rename', input: this.relation, changes: names.map((name) => [name, null]) });
+  }
+
+  /** Joins on the columns that both sides have under these names, or on a condition over the two sides. */
+  join<R, Keys extends Name<C> & Name<R>, How extends JoinName = 'inner'>(
+    right: Frame<R>,
+    on: OneOrMore<Keys>,
+    how?: How,
+  ): DataFrame<Joined<C, R, Keys, How>, V>;
+  join<R, How extends JoinName = 'inner'>(
+    right: Frame<R>,
+    on: JoinCondition<C, R>,
+    how?: How,
+  ): DataFrame<Joined<C, R, never, How>, V>;
+  join(right: Frame<unknown>, on: OneOrMore<string> | JoinCondition<C, unknown>, how?: JoinName): unknown {
+    if (how !== undefined && !Object.hasOwn(JOIN_TYPES, how)) {
+      throw invalidArgument({ detail: `A join is inner, left, right, full, semi or anti, not '${how}'` });
+    }
+    const join = {
+      kind: 'join',
+      type: JOIN_TYPES[how ?? 'inner'],
+      left: this.relation,
+      right: right.relation,
+    } as const;
+    if (typeof on === 'string' || Array.isArray(on)) return this.next({ ...join, using: [on].flat() as string[] });
+    if (typeof on !== 'function') return this.next({ ...join, on: conditionTerm(on) });
+    // Each side has a tag of its own, so the two are told apart even when they are the same DataFrame.
+    const [leftTag, rightTag] = [++lastTag, ++lastTag];
+    return this.next({
+      ...join,
+      left: { kind: 'tagged', input: join.left, tag: leftTag },
+      right: { kind: 'tagged', input: join.right, tag: rightTag },
+      on: conditionTerm(on(columnRefs(leftTag), columnRefs(rightTag))),
+    });
+  }
+
+  crossJoin<R>(right: Frame<R>): DataFrame<Joined<C, R, never, 'inner'>, V> {
+    return this.next({ kind: 'join', type: 'inner', left: this.relation, right: right.relation });
+  }
+
+  groupBy<Keys extends NamedOperands>(keys: FromColumns<C, Keys>): GroupedData<C, Selected<Keys>, V>;
+  groupBy<Keys extends (Name<C> | Typed)[]>(...keys: Keys): GroupedData<C, Listed<C, Keys[number]>, V>;
+  groupBy(...keys: unknown[]): unknown {
+    const groupBy = itemTerms(keys);
+    return new GroupedData((aggregates) =>
+      this.next({ kind: 'select', input: this.relation, items: [...groupBy, ...aggregates], groupBy }),
     );
-    return rows.length > count ? `${table}\nonly showing the first ${count} rows` : table;
   }
 
-  async show(count?: number, options?: ActionOptions & { truncate?: number }): Promise<void> {
-    console.log(await this.showString(count, options));
+  /** Aggregates all rows as one group. */
+  agg<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Selected<Items>, V>;
+  agg(...items: Typed[]): DataFrame<UntypedColumns, V>;
+  agg(...items: unknown[]): unknown {
+    return this.next({ kind: 'select', input: this.relation, items: itemTerms(items), groupBy: [] });
   }
 
-  async explain(mode: 'physical' | 'cost' | 'analyzed' | 'optimized' = 'physical'): Promise<string> {
-    const query = await this.session.engine.plan(this.relation);
-    return mode === 'physical' || mode === 'cost'
-      ? explainPlan(query.physical, { withEstimates: mode === 'cost' })
-      : String(query[mode]);
+  orderBy(...keys: FromColumns<C, OneOrMore<SortKey<C>>>[]): DataFrame<C, V> {
+    return this.next({ kind: 'sort', input: this.relation, orders: orderTerms(keys) });
   }
 
-  createOrReplaceTempView(name: string): void {
-    this.session.catalog.define([name], this.relation, { replace: true });
+  limit(count: number): DataFrame<C, V> {
+    return this.next({ kind: 'limit', input: this.relation, count: jsLiteral(count) });
+  }
+
+  offset(count: number): DataFrame<C, V> {
+    return this.next({ kind: 'limit', input: this.relation, offset: jsLiteral(count) });
+  }
+
+  distinct(): DataFrame<C, V> {
+    return this.next({ kind: 'select', input: this.relation, items: [STAR], distinct: true });
+  }
+
+  /** The rows of both, duplicates included. As in Spark, columns are matched by position. */
+  union<R>(other: Frame<R>): DataFrame<Unioned<C, R>, V> {
+    return this.next({ kind: 'set', operator: 'union', all: true, inputs: [this.relation, other.relation] });
+  }
+
+  /** Names the DataFrame, so that `col('name.column')` finds its columns. */
+  alias(name: string): DataFrame<C, V> {
+    return this.next({ kind: 'alias', input: this.relation, name });
+  }
+
+  /** Keeps the columns of a zod object, with its types. Each query checks it against the real schema. */
+  as<Z extends ZodTable>(schema: Z): DataFrame<ColumnsOfZod<Z>, V> {
+    return this.next({ kind: 'conform', input: this.relation, schema: toSchema(schema) });
+  }
+
+  private next<Next>(relation: Relation): DataFrame<Next, V> {
+    return new DataFrame(this.session, relation);
+  }
+}
+
+/** The groups of a DataFrame with columns `C`. The result has the `Keys`, and then the aggregates. */
+export class GroupedData<C, Keys, V> {
+  constructor(private readonly aggregate: (aggregates: readonly Term[]) => unknown) {}
+
+  agg<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Merged<Keys, Selected<Items>>, V>;
+  agg(...items: Typed[]): DataFrame<UntypedColumns, V>;
+  agg(...items: unknown[]): unknown {
+    return this.aggregate(itemTerms(items));
+  }
+
+  count(): DataFrame<Merged<Keys, { count: 'safeint' }>, V> {
+    return this.aggregate([{ kind: 'alias', name: 'count', term: callTerm('count', STAR) }]) as never;
   }
 }

@@ -39,10 +39,12 @@ export class Engine {
   }
 
   async schemaOf(relation: Relation, { signal }: ActionOptions = {}): Promise<Schema> {
+    signal?.throwIfAborted();
     return schemaOfResult(await analyze(relation, { ...this.newContext(), signal }));
   }
 
   async plan(relation: Relation, { signal }: ActionOptions = {}): Promise<PlannedQuery> {
+    signal?.throwIfAborted();
     const { optionalRules, threads } = this.settings;
     const context = this.newContext();
     const analyzed = await analyze(relation, { ...context, signal });

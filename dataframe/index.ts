@@ -1,4 +1,11 @@
 export { QuernError } from '../core/errors.ts';
-export { DataFrame } from './data-frame.ts';
+export { Column, type SortOrder } from './column.ts';
+export { DataFrame, type GroupedData } from './data-frame.ts';
+export type { ActionOptions } from './engine.ts';
+export * from './functions/generated.ts';
+export * from './functions/syntax.ts';
 export type { QuernOptions } from './options.ts';
 export { Quern } from './quern.ts';
+export type { DataFrameReader } from './reader.ts';
+export type { Refs } from './types/frames.ts';
+export type { Columns, Row, SqlType } from './types/sql-types.ts';

@@ -1,14 +1,19 @@
-import { parseScript, parseStatement } from '../catalyst/parser/parse.ts';
+import type { input } from 'zod/v4/core';
+import { parseScript } from '../catalyst/parser/parse.ts';
 import type { Table, TableOpener } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import type { Schema } from '../core/types.ts';
 import { objectsTable } from '../sources/objects/objects-table.ts';
 import { SessionCatalog } from './catalog.ts';
 import { bind, runStatement } from './commands.ts';
-import { DataFrame, type Session } from './data-frame.ts';
+import { DataFrame } from './data-frame.ts';
 import { type ActionOptions, Engine } from './engine.ts';
 import { type QuernOptions, settingsOf } from './options.ts';
+import { type Parameters, parseWithParameters, templateText } from './parameters.ts';
+import type { Session } from './query.ts';
 import { DataFrameReader } from './reader.ts';
+import type { ColumnsOfObject, DefaultValues, UntypedColumns } from './types/sql-types.ts';
+import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
 
 const notAQuery = defineError(
   'NOT_A_QUERY',
@@ -16,45 +21,64 @@ const notAQuery = defineError(
 );
 
 /** The entry point: it holds the views, the cached tables and the threads. */
-export class Quern {
+export class Quern<const V extends QuernOptions = DefaultValues> {
   private readonly session: Session;
 
-  constructor(options: QuernOptions = {}) {
-    const settings = settingsOf(options);
+  constructor(options?: V & Record<Exclude<keyof V, keyof QuernOptions>, never>) {
+    const settings = settingsOf(options ?? {});
     this.session = { engine: new Engine(settings), catalog: new SessionCatalog(settings.files) };
   }
 
   /** Reads files, wherever they are: the `files` option confines only SQL text. */
-  get read(): DataFrameReader {
+  get read(): DataFrameReader<UntypedColumns, V> {
     return new DataFrameReader(this.session);
   }
 
-  sql(text: string): DataFrame {
-    const statement = parseStatement(text);
+  /** A query, as a tagged template or as text with `?` or `:name` markers. Parameters are values or DataFrames. */
+  sql(template: TemplateStringsArray, ...values: unknown[]): DataFrame<UntypedColumns, V>;
+  sql(text: string, parameters?: Parameters): DataFrame<UntypedColumns, V>;
+  sql(text: string | TemplateStringsArray, ...values: unknown[]): DataFrame<UntypedColumns, V> {
+    const statement =
+      typeof text === 'string'
+        ? parseWithParameters(text, values[0] as Parameters | undefined)
+        : parseWithParameters(templateText(text), values);
     if (statement.kind !== 'query') throw notAQuery({});
     return new DataFrame(this.session, bind(statement.query, this.session.catalog.snapshot()));
   }
 
   /** Runs a statement, and gives its result, which for most statements has no rows. */
-  async execute(text: string, options: ActionOptions = {}): Promise<DataFrame> {
+  async execute(
+    text: string,
+    options: ActionOptions & { readonly parameters?: Parameters } = {},
+  ): Promise<DataFrame<UntypedColumns, V>> {
     const { engine, catalog } = this.session;
-    return new DataFrame(this.session, await runStatement(parseStatement(text), engine, catalog, options));
+    const statement = parseWithParameters(text, options.parameters);
+    return new DataFrame(this.session, await runStatement(statement, engine, catalog, options));
   }
 
   /** Runs statements with semicolons between them. Each runs when its result is asked for. */
-  async *executeScript(text: string, options: ActionOptions = {}): AsyncGenerator<DataFrame> {
+  async *executeScript(text: string, options: ActionOptions = {}): AsyncGenerator<DataFrame<UntypedColumns, V>> {
     const { engine, catalog } = this.session;
     for (const statement of parseScript(text)) {
       yield new DataFrame(this.session, await runStatement(statement, engine, catalog, options));
     }
   }
 
-  createDataFrame(rows: readonly object[], schema?: Schema): DataFrame {
-    return this.from(objectsTable(rows, schema));
+  /** Each action reads the array afresh. Without a schema, the types come from all of its values. */
+  createDataFrame<Value extends object>(rows: readonly Value[]): DataFrame<ColumnsOfObject<Value>, V>;
+  createDataFrame<Z extends ZodTable>(rows: readonly input<Z>[], schema: Z): DataFrame<ColumnsOfZod<Z>, V>;
+  createDataFrame(rows: readonly object[], schema?: string | Schema): DataFrame<UntypedColumns, V>;
+  createDataFrame(rows: readonly object[], schema?: SchemaLike): unknown {
+    return this.from(objectsTable(rows, schema === undefined ? undefined : toSchema(schema)));
+  }
+
+  /** A view, as it is now. */
+  table(name: string): DataFrame<UntypedColumns, V> {
+    return new DataFrame(this.session, bind({ kind: 'table', name: [name] }, this.session.catalog.snapshot()));
   }
 
   /** A DataFrame over a connector's table. */
-  from(source: Table | TableOpener): DataFrame {
+  from(source: Table | TableOpener): DataFrame<UntypedColumns, V> {
     return new DataFrame(this.session, { kind: 'source', open: typeof source === 'function' ? source : () => source });
   }
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { parseSchema } from '../catalyst/parser/parse.ts';
+import type { Relation } from '../catalyst/syntax/relations.ts';
 import type { TableOpener } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import { closestName, foldName, quoteName, suggestion } from '../core/names.ts';
@@ -7,7 +7,10 @@ import type { Schema } from '../core/types.ts';
 import type { ReadRequest } from '../sources/files/format.ts';
 import { listFiles } from '../sources/files/list-files.ts';
 import { FORMATS } from '../sources/formats.ts';
-import { DataFrame, type Session } from './data-frame.ts';
+import { DataFrame } from './data-frame.ts';
+import type { Session } from './query.ts';
+import type { DefaultValues, UntypedColumns } from './types/sql-types.ts';
+import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
 
 const unknownFormat = defineError(
   'DATA_SOURCE_NOT_FOUND',
@@ -51,42 +54,46 @@ interface ReaderState {
 }
 
 /** `quern.read`. Each setting gives a new reader, so one can be kept and shared. */
-export class DataFrameReader {
+export class DataFrameReader<C = UntypedColumns, V = DefaultValues> {
   constructor(
     private readonly session: Session,
     private readonly state: ReaderState = { options: {} },
   ) {}
 
-  format(name: string): DataFrameReader {
+  format(name: string): DataFrameReader<C, V> {
     return new DataFrameReader(this.session, { ...this.state, format: name });
   }
 
-  option(name: string, value: unknown): DataFrameReader {
+  option(name: string, value: unknown): DataFrameReader<C, V> {
     return this.options({ [name]: value });
   }
 
-  options(options: Options): DataFrameReader {
+  options(options: Options): DataFrameReader<C, V> {
     return new DataFrameReader(this.session, { ...this.state, options: { ...this.state.options, ...options } });
   }
 
-  /** Declares the columns, as in `'id INT, name STRING'`. */
-  schema(schema: string | Schema): DataFrameReader {
-    const fields = typeof schema === 'string' ? parseSchema(schema) : schema;
-    return new DataFrameReader(this.session, { ...this.state, schema: fields });
+  /** Declares the columns, as a zod object or as in `'id INT, name STRING'`. */
+  schema<Z extends ZodTable>(schema: Z): DataFrameReader<ColumnsOfZod<Z>, V>;
+  schema(schema: string | Schema): DataFrameReader<UntypedColumns, V>;
+  schema(schema: SchemaLike): unknown {
+    return new DataFrameReader(this.session, { ...this.state, schema: toSchema(schema) });
   }
 
   /** Reads files or folders. If no format was named, the extension tells it. */
-  load(paths: Paths, options: Options = {}): DataFrame {
-    const { format, ...request } = this.options(options).state;
-    const open = filesTable(format, { ...request, paths: [paths].flat() });
-    return new DataFrame(this.session, { kind: 'source', open });
+  load(paths: Paths, options: Options = {}): DataFrame<C, V> {
+    const { format, schema, options: all } = this.options(options).state;
+    // Files promise nothing about NULLs, so that part of the schema is checked as they are read.
+    const nullable = schema?.map((field) => ({ ...field, nullable: true }));
+    const open = filesTable(format, { paths: [paths].flat(), options: all, schema: nullable });
+    const input: Relation = { kind: 'source', open };
+    return new DataFrame(this.session, schema ? { kind: 'conform', input, schema } : input);
   }
 
-  parquet(paths: Paths, options?: Options): DataFrame {
+  parquet(paths: Paths, options?: Options): DataFrame<C, V> {
     return this.format('parquet').load(paths, options);
   }
 
-  csv(paths: Paths, options?: Options): DataFrame {
+  csv(paths: Paths, options?: Options): DataFrame<C, V> {
     return this.format('csv').load(paths, options);
   }
 }

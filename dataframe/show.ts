@@ -1,4 +1,4 @@
-import { isNumeric, type Schema } from '../core/types.ts';
+import { isNumeric, type Schema, typeName } from '../core/types.ts';
 import { formatValue } from '../core/values/text.ts';
 import type { TimeZone } from '../core/values/time-zone.ts';
 import type { Value } from '../core/values/value.ts';
@@ -42,4 +42,9 @@ export function formatTable(schema: Schema, rows: readonly Value[][], zone: Time
   const rule = `+${columns.map(({ width }) => '-'.repeat(width + 2)).join('+')}+`;
   const line = (index: number): string => `| ${columns.map(({ cells }) => cells[index]).join(' | ')} |`;
   return [rule, line(0), rule, ...rows.map((_, i) => line(i + 1)), rule].join('\n');
+}
+
+export function formatSchema(schema: Schema): string {
+  const lines = schema.map(({ name, type, nullable }) => ` |-- ${name}: ${typeName(type)} (nullable = ${nullable})`);
+  return ['root', ...lines].map(escapeControls).join('\n');
 }

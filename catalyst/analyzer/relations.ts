@@ -18,6 +18,7 @@ import type { Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { aggregateInWhere, invalidLimit } from './errors.ts';
 import { resolveJoin } from './joins.ts';
+import { resolveConform, resolveRename } from './reshape.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
 import { resolveSelect, resolveSort } from './select.ts';
 import { resolveSet, unifyColumns } from './set-operations.ts';
@@ -50,6 +51,10 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
       return resolveSelect(relation, [], context);
     case 'withColumns':
       return resolveWithColumns(relation, context);
+    case 'rename':
+      return resolveRename(relation, context);
+    case 'conform':
+      return resolveConform(relation, context);
     case 'join':
       return resolveJoin(relation, context);
     case 'set':

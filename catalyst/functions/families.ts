@@ -7,6 +7,7 @@ import * as comparison from './scalar/comparison.ts';
 import * as conditional from './scalar/conditional.ts';
 import * as dateArithmetic from './scalar/date-arithmetic.ts';
 import * as dateParts from './scalar/date-parts.ts';
+import * as declared from './scalar/declared.ts';
 import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
 import * as sortKey from './scalar/sort-key.ts';
@@ -23,6 +24,7 @@ export const families = (): object[] => [
   conditional,
   dateArithmetic,
   dateParts,
+  declared,
   like,
   logic,
   sortKey,

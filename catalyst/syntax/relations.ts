@@ -1,5 +1,6 @@
 /** The unresolved logical plan, as the parser and the DataFrame API build it. */
 import type { TableOpener } from '../../core/connector/table.ts';
+import type { Schema } from '../../core/types.ts';
 import type { JoinType } from '../plans/nodes.ts';
 import type { OrderTerm, Placed, Term } from './terms.ts';
 
@@ -75,6 +76,20 @@ export interface WithColumnsRelation extends Placed {
   readonly items: readonly (readonly [name: string, term: Term])[];
 }
 
+/** Gives columns new names, or with `null` drops them. */
+export interface RenameRelation extends Placed {
+  readonly kind: 'rename';
+  readonly input: Relation;
+  readonly changes: readonly (readonly [from: string, to: string | null])[];
+}
+
+/** Keeps the columns that `schema` declares, and fails unless they fit it. */
+export interface ConformRelation extends Placed {
+  readonly kind: 'conform';
+  readonly input: Relation;
+  readonly schema: Schema;
+}
+
 export interface JoinRelation extends Placed {
   readonly kind: 'join';
   readonly type: Exclude<JoinType, 'mark'>;
@@ -123,6 +138,8 @@ export type Relation =
   | FilterRelation
   | SelectRelation
   | WithColumnsRelation
+  | RenameRelation
+  | ConformRelation
   | JoinRelation
   | SetRelation
   | SortRelation

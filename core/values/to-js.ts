@@ -1,4 +1,5 @@
-import type { DataType } from '../types.ts';
+import { defineError } from '../errors.ts';
+import { type DataType, Long } from '../types.ts';
 import { floorDivide, MICROS_PER_DAY } from './calendar.ts';
 import { formatDate, formatLocalTimestamp } from './datetime-text.ts';
 import { decimalToNumber, formatDecimal } from './decimal.ts';
@@ -38,6 +39,31 @@ export function microsOf(date: Date): bigint {
 
 const MAX_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 
+type BigintForm = 'number' | 'bigint';
+
+/** A BIGINT that a schema declares to be of one JavaScript type. To the engine it is a BIGINT like any other. */
+export const declaredLong = (form: BigintForm): typeof Long & { readonly form: BigintForm } => ({ ...Long, form });
+
+export const bigintForm = (
+  type: DataType & { readonly form?: BigintForm },
+  options: ValueOptions,
+): BigintForm | 'auto' => type.form ?? (options.bigints === 'always' ? 'bigint' : 'auto');
+
+const unsafeInteger = defineError(
+  'UNSAFE_INTEGER',
+  (p: { value: string }) =>
+    `${p.value} is too large to be a number, as its schema declares. Declare it \`z.bigint()\`.`,
+);
+
+function bigintConverter(form: BigintForm | 'auto'): (value: bigint) => number | bigint {
+  if (form === 'bigint') return (value) => value;
+  return (value) => {
+    if (value >= -MAX_SAFE && value <= MAX_SAFE) return Number(value);
+    if (form === 'number') throw unsafeInteger({ value: String(value) });
+    return value;
+  };
+}
+
 /** Turns the exact form of a value into the form that users see. */
 export function toJsConverter(type: DataType, options: ValueOptions): (value: Value) => unknown {
   const convert = presentConverter(type, options) as (value: Value) => unknown;
@@ -47,8 +73,7 @@ export function toJsConverter(type: DataType, options: ValueOptions): (value: Va
 function presentConverter(type: DataType, options: ValueOptions): (value: never) => unknown {
   switch (type.kind) {
     case 'bigint':
-      if (options.bigints === 'always') return (value: bigint) => value;
-      return (value: bigint) => (value >= -MAX_SAFE && value <= MAX_SAFE ? Number(value) : value);
+      return bigintConverter(bigintForm(type, options));
     case 'decimal':
       return (value: bigint) => (options.decimals === 'number' ? decimalToNumber : formatDecimal)(value, type.scale);
     case 'date':

@@ -1,0 +1,240 @@
+import { parseDataType } from '../catalyst/parser/parse.ts';
+import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
+import { callTerm, nameTerm, type OrderTerm, type Term } from '../catalyst/syntax/terms.ts';
+import { invalidArgument } from '../core/errors.ts';
+import type { Condition, Refs } from './types/frames.ts';
+import type {
+  Addend,
+  AnyNull,
+  Average,
+  ColumnOf,
+  Comparable,
+  Computed,
+  Factor,
+  OperandOf,
+  Subtrahend,
+  Sum,
+  Typed,
+  TypeOf,
+  Wider,
+} from './types/operands.ts';
+import type { Integral, Interval, Numeric, SqlType, TypeOfName } from './types/sql-types.ts';
+
+type Either<Nullable, Other> = AnyNull<Typed<SqlType, Nullable> | Other>;
+
+type Test<Nullable, Other> = Column<'boolean', Either<Nullable, Other>>;
+
+/** A key of `orderBy`. `Name` is the column that it names, if it was made from a name. */
+export class SortOrder<Name extends string = never> {
+  declare readonly columnName: Name;
+
+  constructor(readonly order: OrderTerm) {}
+}
+
+/** An expression. In its methods a plain JavaScript value is a literal, and a string never names a column. */
+export class Column<Type extends SqlType = 'untyped', Nullable extends boolean = true>
+  implements Typed<Type, Nullable>
+{
+  declare readonly sqlType: Type;
+  declare readonly nullable: Nullable;
+
+  constructor(readonly term: Term) {}
+
+  eq<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
+    return call('=', this, other);
+  }
+
+  notEqual<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
+    return call('<>', this, other);
+  }
+
+  eqNullSafe(other: Comparable<Type>): Column<'boolean', false> {
+    return call('<=>', this, other);
+  }
+
+  lt<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
+    return call('<', this, other);
+  }
+
+  leq<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
+    return call('<=', this, other);
+  }
+
+  gt<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
+    return call('>', this, other);
+  }
+
+  geq<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
+    return call('>=', this, other);
+  }
+
+  between<Low extends Comparable<Type>, High extends Comparable<Type>>(
+    low: Low,
+    high: High,
+  ): Test<Nullable, Low | High> {
+    return call('between', this, low, high);
+  }
+
+  /** Takes the candidates one by one, or as an array. With none it is false. */
+  isin<O extends Comparable<Type>>(...candidates: readonly (O | readonly O[])[]): Test<Nullable, O> {
+    const args = [this, ...candidates.flat()].map(valueTerm);
+    return new Column(args.length === 1 ? jsLiteral(false) : { ...callTerm('in'), args });
+  }
+
+  isNull(): Column<'boolean', false> {
+    return call('isnull', this);
+  }
+
+  isNotNull(): Column<'boolean', false> {
+    return call('isnotnull', this);
+  }
+
+  and<O extends OperandOf<'boolean'>>(this: Condition, other: O): Test<Nullable, O> {
+    return connect('and', this, other);
+  }
+
+  or<O extends OperandOf<'boolean'>>(this: Condition, other: O): Test<Nullable, O> {
+    return connect('or', this, other);
+  }
+
+  not(this: Condition): Column<'boolean', Nullable> {
+    return call('not', this);
+  }
+
+  plus<O extends Addend<Type>>(other: O): Column<Sum<Type, TypeOf<O>>, Either<Nullable, O>> {
+    return call('+', this, other);
+  }
+
+  minus<O extends Subtrahend<Type>>(other: O): Column<Sum<Type, TypeOf<O>>, Either<Nullable, O>> {
+    return call('-', this, other);
+  }
+
+  multiply<O extends Factor<Type>>(other: O): Column<Wider<Type, TypeOf<O>>, Either<Nullable, O>> {
+    return call('*', this, other);
+  }
+
+  divide<O extends Factor<Type>>(other: O): Column<Average<Wider<Type, TypeOf<O>>>, Either<Nullable, O>> {
+    return call('/', this, other);
+  }
+
+  mod<O extends Factor<Type>>(other: O): Column<Wider<Type, TypeOf<O>>, Either<Nullable, O>> {
+    return call('%', this, other);
+  }
+
+  negate(this: ColumnOf<Numeric | Interval>): Column<Computed<Type>, Nullable> {
+    return call('negative', this);
+  }
+
+  like<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, pattern: O): Test<Nullable, O> {
+    return call('like', this, pattern);
+  }
+
+  contains<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, part: O): Test<Nullable, O> {
+    return call('contains', this, part);
+  }
+
+  startsWith<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, prefix: O): Test<Nullable, O> {
+    return call('startswith', this, prefix);
+  }
+
+  endsWith<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, suffix: O): Test<Nullable, O> {
+    return call('endswith', this, suffix);
+  }
+
+  /** `position` counts from 1. */
+  substr<Position extends OperandOf<Integral>, Length extends OperandOf<Integral>>(
+    this: ColumnOf<'string' | 'binary'>,
+    position: Position,
+    length: Length,
+  ): Column<Type, Either<Nullable, Position | Length>> {
+    return call('substring', this, position, length);
+  }
+
+  /** Takes a type as SQL spells it: `'int'`, `'decimal(10,2)'`. */
+  cast<Name extends string>(type: Name): Column<TypeOfName<Lowercase<Name>>, Nullable> {
+    return new Column({ kind: 'cast', term: this.term, type: parseDataType(type) });
+  }
+
+  /** NULL where `cast` would fail. */
+  tryCast<Name extends string>(type: Name): Column<TypeOfName<Lowercase<Name>>, true> {
+    return new Column({ kind: 'cast', term: this.term, type: parseDataType(type), orNull: true });
+  }
+
+  alias(name: string): Column<Type, Nullable> {
+    return new Column({ kind: 'alias', term: this.term, name });
+  }
+
+  as(name: string): Column<Type, Nullable> {
+    return this.alias(name);
+  }
+
+  asc(): SortOrder {
+    return new SortOrder({ term: this.term, descending: false });
+  }
+
+  ascNullsLast(): SortOrder {
+    return new SortOrder({ term: this.term, descending: false, nullsFirst: false });
+  }
+
+  desc(): SortOrder {
+    return new SortOrder({ term: this.term, descending: true });
+  }
+
+  descNullsFirst(): SortOrder {
+    return new SortOrder({ term: this.term, descending: true, nullsFirst: true });
+  }
+
+  /** Without this, `c.price > 5` would quietly be false for every row. */
+  [Symbol.toPrimitive](): never {
+    throw invalidArgument({
+      detail: "JavaScript's operators do not work on a column. Use its methods, such as `gt` and `plus`",
+    });
+  }
+}
+
+/** A column as it is, and any other value as a literal. */
+export function valueTerm(operand: unknown): Term {
+  if (operand === undefined)
+    throw invalidArgument({ detail: 'An expression was given `undefined`. For NULL, pass `null`' });
+  return operand instanceof Column ? operand.term : jsLiteral(operand);
+}
+
+const NAME_PART = /`((?:[^`]|``)*)`|[^.]+/g;
+
+/** Reads `name`, `table.name` and `table.*`. Backticks keep a dot within a name. */
+function parseName(text: string): Term {
+  const matches = [...text.matchAll(NAME_PART)];
+  const parts = matches.map(([part, quoted]) => quoted?.replaceAll('``', '`') ?? part);
+  if (matches.at(-1)?.[0] === '*') return { kind: 'star', qualifier: parts.slice(0, -1) };
+  return parts.length === 0 ? nameTerm(text) : nameTerm(...parts);
+}
+
+/** Like `valueTerm`, but a string names a column. */
+export const columnTerm = (operand: unknown): Term =>
+  typeof operand === 'string' ? parseName(operand) : valueTerm(operand);
+
+function call<Type extends SqlType, Nullable extends boolean>(
+  name: string,
+  ...operands: unknown[]
+): Column<Type, Nullable> {
+  return new Column(callTerm(name, ...operands.map(valueTerm)));
+}
+
+/** A chain becomes one wide call, as it does in the parser. */
+function connect<Nullable extends boolean>(
+  name: 'and' | 'or',
+  { term }: Typed,
+  other: unknown,
+): Column<'boolean', Nullable> {
+  const earlier = term.kind === 'call' && term.name === name ? term.args : [term];
+  return new Column({ kind: 'call', name, args: [...earlier, valueTerm(other)] });
+}
+
+/** The columns of a DataFrame, which are not known until it is analyzed. With a tag, those of one side of a join. */
+export const columnRefs = <C>(tag?: number): Refs<C> =>
+  new Proxy({} as Refs<C>, {
+    get: (_, name) => (typeof name === 'string' ? new Column({ ...nameTerm(name), tag }) : undefined),
+    ownKeys() {
+      throw invalidArgument({ detail: 'The columns cannot be listed or spread. To keep them all, use `withColumns`' });
+    },
+  });

@@ -1,0 +1,162 @@
+import { explainPlan } from '../catalyst/planner/explain.ts';
+import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
+import type { Relation } from '../catalyst/syntax/relations.ts';
+import { callTerm, STAR } from '../catalyst/syntax/terms.ts';
+import { readBlock } from '../core/columns/block.ts';
+import { valueReader } from '../core/columns/values.ts';
+import type { Schema } from '../core/types.ts';
+import { TimeZone } from '../core/values/time-zone.ts';
+import type { Value } from '../core/values/value.ts';
+import { CachedResult } from './cached-result.ts';
+import type { SessionCatalog } from './catalog.ts';
+import type { ActionOptions, Engine } from './engine.ts';
+import { type RowMode, rowAppender } from './rows.ts';
+import { formatSchema, formatTable } from './show.ts';
+
+export interface Session {
+  readonly engine: Engine;
+  readonly catalog: SessionCatalog;
+}
+
+export interface RowOptions<Mode extends RowMode = RowMode> extends ActionOptions {
+  readonly rowMode?: Mode | undefined;
+}
+
+export interface ShowOptions extends ActionOptions {
+  /** Text is cut at this many characters, unless it is 0. By default 40. */
+  readonly truncate?: number | undefined;
+}
+
+export type ExplainMode = 'physical' | 'cost' | 'analyzed' | 'optimized';
+
+type RowIn<Mode, Row> = Mode extends 'array' ? Row[keyof Row][] : Row;
+
+async function* valueBatches(blocks: ReturnType<Engine['run']>, schema: Schema): AsyncGenerator<Value[][]> {
+  for await (const block of blocks) {
+    const batch = readBlock(block);
+    const readers = schema.map(({ type }, i) => valueReader(batch.column(i), type));
+    yield Array.from({ length: batch.rowCount }, (_, row) => readers.map((read) => read(row)));
+  }
+}
+
+/** The actions of a DataFrame: all that runs a query, and none of what builds one. */
+export class Query<Row> {
+  private cached: CachedResult | undefined;
+
+  constructor(
+    protected readonly session: Session,
+    private readonly definition: Relation,
+  ) {}
+
+  get relation(): Relation {
+    return this.cached?.relation ?? this.definition;
+  }
+
+  async collect<Mode extends RowMode = 'object'>(options: RowOptions<Mode> = {}): Promise<RowIn<Mode, Row>[]> {
+    const { engine } = this.session;
+    const query = await engine.plan(this.relation, options);
+    const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
+    const rows: RowIn<Mode, Row>[] = [];
+    for await (const block of engine.run(query, 'collect', options)) append(readBlock(block), rows);
+    return rows;
+  }
+
+  /** The rows as arrays of exact values, with their schema. */
+  async collectValues(options?: ActionOptions): Promise<{ schema: Schema; rows: Value[][] }> {
+    const { engine } = this.session;
+    const query = await engine.plan(this.relation, options);
+    const batches: Value[][][] = [];
+    for await (const rows of valueBatches(engine.run(query, 'collect', options), query.schema)) batches.push(rows);
+    return { schema: query.schema, rows: batches.flat() };
+  }
+
+  /** Like `collectValues`, but the query runs only as fast as its batches of rows are taken. */
+  async streamValues(options?: ActionOptions): Promise<{ schema: Schema; batches: AsyncGenerator<Value[][]> }> {
+    const { engine } = this.session;
+    const query = await engine.plan(this.relation, options);
+    return { schema: query.schema, batches: valueBatches(engine.run(query, 'stream', options), query.schema) };
+  }
+
+  /** The rows, computed only as fast as they are taken. Leaving the loop ends the query. */
+  async *toLocalIterator<Mode extends RowMode = 'object'>(
+    options: RowOptions<Mode> = {},
+  ): AsyncGenerator<RowIn<Mode, Row>> {
+    const { engine } = this.session;
+    const query = await engine.plan(this.relation, options);
+    const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
+    for await (const block of engine.run(query, 'stream', options)) {
+      const rows: RowIn<Mode, Row>[] = [];
+      append(readBlock(block), rows);
+      for (const row of rows) {
+        options.signal?.throwIfAborted();
+        yield row;
+      }
+    }
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<Row> {
+    return this.toLocalIterator();
+  }
+
+  take<Mode extends RowMode = 'object'>(count: number, options?: RowOptions<Mode>): Promise<RowIn<Mode, Row>[]> {
+    return this.limited(count).collect(options);
+  }
+
+  async first<Mode extends RowMode = 'object'>(options?: RowOptions<Mode>): Promise<RowIn<Mode, Row> | undefined> {
+    return (await this.take(1, options))[0];
+  }
+
+  async count(options?: ActionOptions): Promise<number> {
+    const counting: Relation = { kind: 'select', input: this.relation, items: [callTerm('count', STAR)] };
+    const { rows } = await new Query(this.session, counting).collectValues(options);
+    return Number(rows[0][0]);
+  }
+
+  /** The first `count` rows as a grid. */
+  async showString(count = 20, { truncate = 40, signal }: ShowOptions = {}): Promise<string> {
+    const { schema, rows } = await this.limited(count + 1).collectValues({ signal });
+    const zone = TimeZone.of(this.session.engine.settings.timeZone);
+    const table = formatTable(schema, rows.slice(0, count), zone, truncate);
+    return rows.length > count ? `${table}\nonly showing the first ${count} rows` : table;
+  }
+
+  async show(count?: number, options?: ShowOptions): Promise<void> {
+    console.log(await this.showString(count, options));
+  }
+
+  schema(options?: ActionOptions): Promise<Schema> {
+    return this.session.engine.schemaOf(this.relation, options);
+  }
+
+  async printSchema(options?: ActionOptions): Promise<void> {
+    console.log(formatSchema(await this.schema(options)));
+  }
+
+  async explain(mode: ExplainMode = 'physical', options?: ActionOptions): Promise<string> {
+    const query = await this.session.engine.plan(this.relation, options);
+    return mode === 'physical' || mode === 'cost'
+      ? explainPlan(query.physical, { withEstimates: mode === 'cost' })
+      : String(query[mode]);
+  }
+
+  /** Keeps the rows in memory from the next action on, for this DataFrame and those that are then made from it. */
+  cache(): this {
+    this.cached ??= new CachedResult(this.session.engine, this.definition);
+    return this;
+  }
+
+  unpersist(): this {
+    this.cached?.release();
+    this.cached = undefined;
+    return this;
+  }
+
+  createOrReplaceTempView(name: string): void {
+    this.session.catalog.define([name], this.relation, { replace: true });
+  }
+
+  private limited(count: number): Query<Row> {
+    if (count === Number.POSITIVE_INFINITY) return this;
+    return new Query(this.session, { kind: 'limit', input: this.relation, count: jsLiteral(count) });
+  }
+}

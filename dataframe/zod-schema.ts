@@ -1,0 +1,109 @@
+/** A zod object as a table schema. Only its definition is read, so zod itself is never loaded. */
+import type { $ZodObject, $ZodType, $ZodTypes } from 'zod/v4/core';
+import { parseDataType, parseSchema } from '../catalyst/parser/parse.ts';
+import { unsupported } from '../core/errors.ts';
+import { quoteName } from '../core/names.ts';
+import {
+  arrayOf,
+  Bool,
+  CalendarDate,
+  type DataType,
+  Double,
+  type Field,
+  Float,
+  Int,
+  mapOf,
+  type Schema,
+  structOf,
+  Text,
+  Timestamp,
+} from '../core/types.ts';
+import { declaredLong } from '../core/values/to-js.ts';
+import type { JsNumber } from './types/sql-types.ts';
+
+export type ZodTable = $ZodObject;
+
+/** A zod object, columns as in `'id INT, name STRING'`, or a list of fields. */
+export type SchemaLike = ZodTable | string | Schema;
+
+type TypeOfDefinition<Definition> = Definition extends { type: 'optional' | 'nullable'; innerType: infer Inner }
+  ? TypeOfZod<Inner> | null
+  : Definition extends { type: 'string'; format: 'date' }
+    ? 'date'
+    : Definition extends { type: 'string'; format: `decimal${string}` }
+      ? 'decimal'
+      : Definition extends { type: infer Kind extends keyof ScalarTypes }
+        ? ScalarTypes[Kind]
+        : Definition extends { type: 'array'; element: infer Element }
+          ? { array: TypeOfZod<Element> }
+          : Definition extends { type: 'map'; keyType: infer Key; valueType: infer Item }
+            ? { map: [TypeOfZod<Key>, TypeOfZod<Item>] }
+            : Definition extends { type: 'object'; shape: infer Shape }
+              ? { struct: ColumnsOfShape<Shape> }
+              : 'untyped';
+
+interface ScalarTypes {
+  string: 'string';
+  enum: 'string';
+  boolean: 'boolean';
+  number: JsNumber;
+  bigint: 'int64';
+  date: 'timestamp';
+}
+
+type TypeOfZod<Z> = Z extends { _zod: { def: infer Definition } } ? TypeOfDefinition<Definition> : never;
+
+type ColumnsOfShape<Shape> = { -readonly [Name in keyof Shape]: TypeOfZod<Shape[Name]> } & {};
+
+export type ColumnsOfZod<Z extends ZodTable> = ColumnsOfShape<Z['_zod']['def']['shape']>;
+
+const NUMBER_FORMATS: Readonly<Record<string, DataType>> = {
+  safeint: declaredLong('number'),
+  uint32: declaredLong('number'),
+  int32: Int,
+  float32: Float,
+};
+
+function typeOf(name: string, schema: $ZodType): DataType {
+  const { def, bag } = (schema as $ZodTypes)._zod;
+  const format = String('format' in def ? def.format : bag.format);
+  switch (def.type) {
+    case 'optional':
+    case 'nullable':
+      return typeOf(name, def.innerType);
+    case 'string':
+      return format === 'date' ? CalendarDate : format.startsWith('decimal') ? parseDataType(format) : Text;
+    case 'enum':
+      return Text;
+    case 'boolean':
+      return Bool;
+    case 'number':
+      return NUMBER_FORMATS[format] ?? Double;
+    case 'bigint':
+      return declaredLong('bigint');
+    case 'date':
+      return Timestamp;
+    case 'array':
+      return arrayOf(typeOf(name, def.element));
+    case 'map':
+      return mapOf(typeOf(name, def.keyType), typeOf(name, def.valueType));
+    case 'object':
+      return structOf(fieldsOf(schema as ZodTable));
+    default:
+      throw unsupported({ feature: `The zod type '${def.type}' of ${quoteName(name)}` });
+  }
+}
+
+const fieldsOf = (table: ZodTable): Schema =>
+  Object.entries(table._zod.def.shape).map(
+    ([name, schema]): Field => ({
+      name,
+      type: typeOf(name, schema),
+      nullable: ['optional', 'nullable'].includes(schema._zod.def.type),
+    }),
+  );
+
+export function toSchema(schema: SchemaLike): Schema {
+  if (typeof schema === 'string') return parseSchema(schema);
+  return '_zod' in schema ? fieldsOf(schema) : schema;
+}
