@@ -65,13 +65,16 @@ const NUMBER_FORMATS: Readonly<Record<string, DataType>> = {
 };
 
 function typeOf(name: string, schema: $ZodType): DataType {
-  const { def, bag } = (schema as $ZodTypes)._zod;
-  const format = String('format' in def ? def.format : bag.format);
+  const { def } = (schema as $ZodTypes)._zod;
+  // `z.int()` has a format itself, and `z.number().int()` has one in a check.
+  const parts: object[] = [def, ...(def.checks ?? []).map((check) => check._zod.def)];
+  const format = String(parts.find((part) => 'format' in part)?.format);
   switch (def.type) {
     case 'optional':
     case 'nullable':
       return typeOf(name, def.innerType);
     case 'string':
+      if (!('format' in def)) return Text;
       return format === 'date' ? CalendarDate : format.startsWith('decimal') ? parseDataType(format) : Text;
     case 'enum':
       return Text;

@@ -1,5 +1,5 @@
 /** Queries derived from TPC-H, with its validation parameters, written with the DataFrame API. */
-import { avg, type Column, count, type DataFrame, desc, expr, lit, type Refs, sum, when } from 'quern';
+import { avg, type Column, col, count, type DataFrame, desc, expr, lit, type Refs, sum, when } from 'quern';
 
 export type TpchTables = Record<'customer' | 'lineitem' | 'nation' | 'orders' | 'region' | 'supplier', DataFrame>;
 
@@ -57,8 +57,7 @@ const revenueChange = ({ lineitem }: TpchTables): DataFrame =>
         .and(c.l_discount.between(expr('0.05'), expr('0.07')))
         .and(c.l_quantity.lt(24)),
     )
-    .agg((c) => ({ revenue: sum(c.l_extendedprice.multiply(c.l_discount)) }))
-    .select('revenue');
+    .agg(sum(col('l_extendedprice').multiply(col('l_discount'))).alias('revenue'));
 
 const returnedItems = ({ customer, orders, lineitem, nation }: TpchTables): DataFrame =>
   customer
