@@ -47,6 +47,10 @@ async function openColumn(
     const chunk = group.chunks[leaf.index];
     if (leaf.unsupported) throw refuse(leaf.unsupported);
     if (!chunk) throw refuse('data that is encrypted or in another file');
+    if (leaf.repetition === 0 && chunk.valueCount !== group.rowCount) {
+      const problem = `a row group of ${group.rowCount} rows has ${chunk.valueCount} values`;
+      throw columnFailure(footer.file.path, field.name, new Error(problem));
+    }
     const decompress = await loadCodec(chunk.codec);
     if (!decompress) throw refuse(`${chunk.codec ?? 'unknown'} compression`);
     return new PageReader({ file, fileSize: footer.file.size, leaf, chunk, decompress, arena });

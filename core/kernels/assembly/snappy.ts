@@ -13,7 +13,18 @@ export function decompress(out: usize, outSize: u32, input: usize, inputSize: u3
   let from = varintEnd(input);
   let to = out;
   while (from < inputEnd && to < outEnd) {
-    const word = load<u32>(from);
+    const ahead = load<u64>(from);
+    let word = u32(ahead);
+    // Columns of numbers alternate between a literal of up to four bytes and a copy. Each tag's place depends on the
+    // last, so taking both from one load shortens the chain that sets the pace.
+    if ((word & 0xf3) === LITERAL) {
+      const extra = (word >> 2) & 3;
+      store<u32>(to, u32(ahead >> 8));
+      word = u32((ahead >> 16) >> u64((word & 12) << 1));
+      to += extra + 1;
+      from += extra + 2;
+      if (from >= inputEnd || to >= outEnd) break;
+    }
     const kind = word & 3;
     let length = ((word >> 2) & 63) + 1;
     if (kind === LITERAL) {

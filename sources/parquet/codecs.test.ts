@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
+import { Arena } from '../../core/connector/index.ts';
+import { bytesOf, loadCodec } from './codecs.ts';
+
+const snappy = await loadCodec('SNAPPY');
+
+function expand(compressed, size) {
+  const arena = new Arena();
+  try {
+    const [input, out] = [compressed.length, size].map((size) => ({ address: arena.allocate(size), size }));
+    arena.heap.write(input.address, Uint8Array.from(compressed));
+    snappy(arena.heap, out, input);
+    return Buffer.from(bytesOf(arena.heap, out));
+  } finally {
+    arena.dispose();
+  }
+}
+
+const repeatedPieces = fc
+  .array(fc.tuple(fc.uint8Array({ minLength: 1, maxLength: 80 }), fc.integer({ min: 1, max: 20 })), { minLength: 1 })
+  .map((pieces) => Buffer.concat(pieces.map(([piece, times]) => Buffer.alloc(piece.length * times, piece))));
+
+test('Snappy restores literals and overlapping copies, and refuses input that is cut short', () => {
+  const holds = (bytes) => {
+    const compressed = snappyCompress(bytes);
+    expect(expand(compressed, bytes.length).equals(bytes)).toBe(true);
+    expect(() => expand(compressed.subarray(0, -1), bytes.length)).toThrow('damaged');
+  };
+  fc.assert(fc.property(repeatedPieces, holds), { seed: 1, numRuns: 300 });
+});
+
+test('Snappy follows a four-byte distance', () => {
+  expect(expand([5, 0x04, 97, 98, 0x0b, 2, 0, 0, 0], 5).toString()).toBe('ababa');
+});
+
+test.each([0, 3])('Snappy refuses a copy from %i bytes back after two', (distance) => {
+  expect(() => expand([6, 0x04, 97, 98, 0x01, distance], 6)).toThrow('damaged');
+});
