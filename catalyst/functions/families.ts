@@ -10,6 +10,7 @@ import * as dateParts from './scalar/date-parts.ts';
 import * as declared from './scalar/declared.ts';
 import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
+import * as rounding from './scalar/math/rounding.ts';
 import * as sortKey from './scalar/sort-key.ts';
 import * as strings from './scalar/strings.ts';
 
@@ -27,6 +28,7 @@ export const families = (): object[] => [
   declared,
   like,
   logic,
+  rounding,
   sortKey,
   strings,
 ];
