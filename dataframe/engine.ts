@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { analyze } from '../catalyst/analyzer/analyze.ts';
 import { threadCostModel } from '../catalyst/cost/cost-model.ts';
 import type { QueryContext } from '../catalyst/functions/definition.ts';
@@ -7,7 +8,7 @@ import type { PhysicalPlan } from '../catalyst/planner/physical-plan.ts';
 import { planQuery } from '../catalyst/planner/planner.ts';
 import type { Result } from '../catalyst/plans/nodes.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
-import type { Table } from '../core/connector/table.ts';
+import { revisionOf, type Table } from '../core/connector/table.ts';
 import type { Schema } from '../core/types.ts';
 import { type RunOptions, Scheduler } from '../runtime/scheduler/scheduler.ts';
 import type { OutputBlock } from '../runtime/scheduler/stage.ts';
@@ -43,11 +44,15 @@ export class Engine {
     return schemaOfResult(await analyze(relation, { ...this.newContext(), signal }));
   }
 
-  async plan(relation: Relation, { signal }: ActionOptions = {}): Promise<PlannedQuery> {
+  async plan(
+    relation: Relation,
+    { signal }: ActionOptions = {},
+    revisions: readonly unknown[] = [],
+  ): Promise<PlannedQuery> {
     signal?.throwIfAborted();
     const { optionalRules, threads } = this.settings;
     const context = this.newContext();
-    const analyzed = await analyze(relation, { ...context, signal });
+    const analyzed = await analyze(relation, { ...context, signal, revisions });
     const batches = optionalRules ? OPTIMIZER_BATCHES : REQUIRED_BATCHES;
     const optimized = executeBatches(analyzed, batches, context, { validate: optionalRules === 'checked' }) as Result;
     return {
@@ -67,12 +72,31 @@ export class Engine {
     return this.scheduler.run(physical, { timeZone: context.timeZone, signal, mode });
   }
 
+  /** Plans a query for `use`, which must deliver nothing until it returns, and again whenever a source asks. */
+  async attempt<T>(
+    relation: Relation,
+    options: ActionOptions | undefined,
+    use: (query: PlannedQuery) => Promise<T>,
+  ): Promise<T> {
+    const revisions: unknown[] = [];
+    for (;;) {
+      try {
+        return await use(await this.plan(relation, options, revisions));
+      } catch (error) {
+        const revision = revisionOf(error);
+        if (revision === undefined || revisions.some((earlier) => isDeepStrictEqual(earlier, revision))) throw error;
+        revisions.push(revision);
+      }
+    }
+  }
+
   /** Runs a query, and keeps its rows in memory as a table. */
   async materialize(name: string, relation: Relation, options?: ActionOptions): Promise<Table> {
-    const query = await this.plan(relation, options);
-    const blocks: OutputBlock[] = [];
-    for await (const block of this.run(query, 'cache', options)) blocks.push(block);
-    return cachedTable(name, query.schema, blocks) as Table;
+    return this.attempt(relation, options, async (query) => {
+      const blocks: OutputBlock[] = [];
+      for await (const block of this.run(query, 'cache', options)) blocks.push(block);
+      return cachedTable(name, query.schema, blocks) as Table;
+    });
   }
 
   close(): Promise<void> {

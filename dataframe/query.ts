@@ -54,20 +54,22 @@ export class Query<Row> {
 
   async collect<Mode extends RowMode = 'object'>(options: RowOptions<Mode> = {}): Promise<RowIn<Mode, Row>[]> {
     const { engine } = this.session;
-    const query = await engine.plan(this.relation, options);
-    const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
-    const rows: RowIn<Mode, Row>[] = [];
-    for await (const block of engine.run(query, 'collect', options)) append(readBlock(block), rows);
-    return rows;
+    return engine.attempt(this.relation, options, async (query) => {
+      const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
+      const rows: RowIn<Mode, Row>[] = [];
+      for await (const block of engine.run(query, 'collect', options)) append(readBlock(block), rows);
+      return rows;
+    });
   }
 
   /** The rows as arrays of exact values, with their schema. */
   async collectValues(options?: ActionOptions): Promise<{ schema: Schema; rows: Value[][] }> {
     const { engine } = this.session;
-    const query = await engine.plan(this.relation, options);
-    const batches: Value[][][] = [];
-    for await (const rows of valueBatches(engine.run(query, 'collect', options), query.schema)) batches.push(rows);
-    return { schema: query.schema, rows: batches.flat() };
+    return engine.attempt(this.relation, options, async (query) => {
+      const batches: Value[][][] = [];
+      for await (const rows of valueBatches(engine.run(query, 'collect', options), query.schema)) batches.push(rows);
+      return { schema: query.schema, rows: batches.flat() };
+    });
   }
 
   /** Like `collectValues`, but the query runs only as fast as its batches of rows are taken. */

@@ -9,5 +9,6 @@ export interface KnownFormat {
 
 /** The built-in file formats, by name. */
 export const FORMATS: ReadonlyMap<string, KnownFormat> = new Map<string, KnownFormat>([
+  ['csv', { extensions: ['.csv', '.tsv', '.psv', '.txt'], load: () => import('./csv/format.ts') }],
   ['parquet', { extensions: ['.parquet'], load: () => import('./parquet/format.ts') }],
 ]);

@@ -12,6 +12,7 @@ const NO_TABLES: Catalog = { find: () => undefined, names: () => [] };
 
 export interface AnalyzeOptions extends QueryContext {
   readonly catalog?: Catalog;
+  readonly revisions?: readonly unknown[];
   readonly signal?: AbortSignal | undefined;
 }
 
@@ -20,7 +21,7 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
   const { timeZone, now, catalog = NO_TABLES, signal = new AbortController().signal } = options;
   const opening = [...findSources(relation, catalog)].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
     try {
-      return [open, await open({ signal, timeZone })];
+      return [open, await open({ signal, timeZone, revisions: options.revisions })];
     } catch (error) {
       // It is thrown where the source is used: a name may turn out to mean a common table, and not this source.
       if (error instanceof QuernError) return [open, error];

@@ -1,4 +1,5 @@
 import type { Batch } from '../columns/batch.ts';
+import { QuernError } from '../errors.ts';
 import type { Arena } from '../memory/arena.ts';
 import type { Schema } from '../types.ts';
 import type { Value } from '../values/value.ts';
@@ -78,4 +79,16 @@ export interface Table<Partition = unknown> {
 export type TableOpener = (context: {
   readonly signal: AbortSignal;
   readonly timeZone: string;
+  /** What the scans of this query, of any source, passed to `withRevision` in earlier attempts. */
+  readonly revisions?: readonly unknown[] | undefined;
 }) => Table | Promise<Table>;
+
+/**
+ * For a scan to throw when it finds that its table was opened wrongly, as with a type guessed too narrow. If the query
+ * has delivered nothing, it starts again, and openers get `revision`, which is plain data. Otherwise `error` stands.
+ */
+export const withRevision = (error: QuernError, revision: unknown): QuernError =>
+  new QuernError(error.code, error.reason, { ...error.params, revision });
+
+export const revisionOf = (error: unknown): unknown =>
+  error instanceof QuernError && 'revision' in error.params ? error.params.revision : undefined;

@@ -1,0 +1,122 @@
+import { basename } from 'node:path';
+import {
+  Arena,
+  foldName,
+  type Schema,
+  sumOf,
+  type Table,
+  type TableOpener,
+  Text,
+  TimeZone,
+} from '../../core/connector/index.ts';
+import type { FileFormat, ReadRequest } from '../files/format.ts';
+import { listFiles } from '../files/list-files.ts';
+import { ColumnGuess, candidatesFor } from '../text/guess.ts';
+import { splitFile } from '../text/split-file.ts';
+import { type TextRange, TextWindow, wholeFile } from '../text/text-window.ts';
+import { emptyFiles, otherColumns } from './errors.ts';
+import { findLayout, type Layout, type LayoutHints } from './layout.ts';
+import type { CsvOptions } from './options.ts';
+import { sampleReadings } from './sample.ts';
+import { type CsvFile, type CsvPartition, type Misfit, module, scan } from './scan.ts';
+import { Splitter } from './splitter.ts';
+
+const PARTITION_SIZE = 4 << 20;
+/** For the estimate of the number of rows. */
+const USUAL_FIELD_SIZE = 8;
+
+async function inArena<T>(use: (arena: Arena) => Promise<T>): Promise<T> {
+  const arena = new Arena();
+  try {
+    return await use(arena);
+  } finally {
+    arena.dispose();
+  }
+}
+
+/** Columns are found by name where the header has them all, and otherwise a declared schema goes by position. */
+function fieldsOf(
+  range: TextRange,
+  { names, hasHeader }: Layout,
+  expected: readonly string[],
+  schema?: Schema,
+): number[] {
+  const positions = new Map(names.map((name, field) => [foldName(name), field]));
+  const byName = expected.map((name) => positions.get(foldName(name)) ?? -1);
+  const isSameWidth = names.length === expected.length;
+  if (!byName.includes(-1) && (isSameWidth || schema)) return byName;
+  if (isSameWidth && (schema || !hasHeader)) return expected.map((_, field) => field);
+  throw otherColumns({ path: range.file.path, found: names, expected });
+}
+
+async function findFiles(
+  paths: readonly string[],
+  hints: LayoutHints,
+  signal: AbortSignal,
+): Promise<{ names: readonly string[]; files: CsvFile[] }> {
+  let names: readonly string[] | undefined = hints.schema?.map(({ name }) => name);
+  const files: CsvFile[] = [];
+  for (const file of await listFiles(paths)) {
+    signal.throwIfAborted();
+    const range = wholeFile(file, hints.options.encoding);
+    const layout = await inArena((arena) => findLayout(new TextWindow(range, arena), hints));
+    if (!layout) continue;
+    names ??= layout.names;
+    files.push({ range, layout, fields: fieldsOf(range, layout, names, hints.schema) });
+  }
+  if (!names) throw emptyFiles({ path: paths.join(', ') });
+  return { names, files };
+}
+
+async function rangesOf({ range, layout }: CsvFile): Promise<TextRange[]> {
+  // The search for record ends knows nothing of other encodings, or of quotes in comments.
+  if (range.encoding !== undefined || layout.dialect.comment !== '') return [range];
+  return inArena(async (arena) => {
+    const [window, splitter] = [new TextWindow(range, arena), new Splitter(layout.dialect, arena)];
+    await window.skipToLine(layout.firstLine);
+    return splitFile(window, PARTITION_SIZE, () => splitter.lastRecordEnd(window.start, window.end));
+  });
+}
+
+async function openTable(
+  { paths, options: given, schema }: ReadRequest,
+  { signal, timeZone, revisions = [] }: Parameters<TableOpener>[0],
+): Promise<Table<CsvPartition>> {
+  const options: CsvOptions = Object.keys(given).length > 0 ? (await import('./options.ts')).checkOptions(given) : {};
+  const zone = TimeZone.of(timeZone);
+  const anyType = candidatesFor(undefined, options, zone);
+  const isValue = (text: string): boolean =>
+    /^\d+$/.test(text) || anyType.some(({ parse }) => parse(text) !== undefined);
+  const { names, files } = await findFiles(paths, { options, schema, isValue }, signal);
+
+  const guesses = names.map((_, column) => {
+    const declared = schema?.[column].type ?? (options.inferSchema === false ? Text : undefined);
+    return new ColumnGuess(declared ? candidatesFor(declared, options, zone) : anyType);
+  });
+  for (const { value, place } of revisions as readonly Misfit[]) {
+    const file = files.find(({ range }) => range.file.path === place?.path);
+    guesses[file?.fields.indexOf(file.layout.names.indexOf(String(place.column))) ?? -1]?.observe(value, () => place);
+  }
+  const readings = await inArena((arena) => sampleReadings(files, guesses, options, { arena, signal }));
+
+  return {
+    name: paths.map((path) => basename(path)).join(', '),
+    schema: names.map((name, column) => ({ name, type: readings[column].type, nullable: true })),
+    statistics: { rowCount: Math.ceil(sumOf(files, ({ range }) => range.end) / (USUAL_FIELD_SIZE * names.length)) },
+    async partitions({ limit }) {
+      const partitions: CsvPartition[] = [];
+      for (const file of files) {
+        // Splitting reads the whole file, which a query for the first few rows should not wait for.
+        const ranges = limit === undefined ? await rangesOf(file) : [file.range];
+        for (const range of ranges) partitions.push({ ...file, range, readings, timeZone });
+      }
+      return partitions;
+    },
+    scan,
+    module,
+  };
+}
+
+export const format: FileFormat = {
+  read: (request) => (context) => openTable(request, context) as Promise<Table>,
+};

@@ -1,0 +1,67 @@
+import {
+  type Batch,
+  type ScanContext,
+  sqlTypeName,
+  storageOf,
+  TimeZone,
+  withRevision,
+} from '../../core/connector/index.ts';
+import { ColumnParser } from '../text/column-parser.ts';
+import { misfitValue, type Place } from '../text/errors.ts';
+import type { Reading } from '../text/reading.ts';
+import type { TextRange } from '../text/text-window.ts';
+import type { Layout } from './layout.ts';
+import { readRecords } from './records.ts';
+
+/** A file, or part of one, with its layout. */
+export interface CsvFile {
+  readonly range: TextRange;
+  readonly layout: Layout;
+  /** For each column of the table, its position in a record. */
+  readonly fields: readonly number[];
+}
+
+export interface CsvPartition extends CsvFile {
+  readonly readings: readonly Reading[];
+  readonly timeZone: string;
+}
+
+/** A value that the guess at its column's type must allow for. */
+export interface Misfit {
+  readonly value: string;
+  readonly place: Place;
+}
+
+export const module = import.meta.url;
+
+function misfitError({ type, isDeclared }: Reading, { value, place }: Misfit): Error {
+  const remedy = isDeclared
+    ? 'Change the `schema`, or set `nullValue`, `decimalSeparator`, `dateFormat` or `timestampFormat`'
+    : 'That type was guessed from earlier rows: declare a `schema`, or set `sampleRows` to Infinity';
+  const error = misfitValue({ ...place, value, type: sqlTypeName(type), remedy });
+  return isDeclared ? error : withRevision(error, { value, place } satisfies Misfit);
+}
+
+export async function* scan({
+  partition,
+  columns,
+  batchSize,
+  arena,
+  signal,
+}: ScanContext<CsvPartition>): AsyncGenerator<Batch> {
+  const { range, layout, fields, readings, timeZone } = partition;
+  const parsers = columns.map((column) => new ColumnParser(readings[column], TimeZone.of(timeZone), arena));
+  for await (const records of readRecords(range, layout, batchSize, arena)) {
+    signal.throwIfAborted();
+    yield {
+      rowCount: records.count,
+      column(index) {
+        const [field, reading] = [fields[columns[index]], readings[columns[index]]];
+        const spans = records.column(field, { trims: storageOf(reading.type) !== 'bytes' });
+        return parsers[index].read(spans, (row, text) =>
+          misfitError(reading, { value: text.trim(), place: records.placeOf(row, field) }),
+        );
+      },
+    };
+  }
+}

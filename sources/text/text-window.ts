@@ -1,0 +1,146 @@
+import { isUtf8 } from 'node:buffer';
+import { type Arena, Region } from '../../core/connector/index.ts';
+import { textValuesKernels } from '../../core/kernels/generated/text-values.ts';
+import { type DataFile, type OpenFile, openFile } from '../files/data-file.ts';
+import { badEncoding } from './errors.ts';
+
+/** A stretch of a file that starts and ends between records. It is plain data. */
+export interface TextRange {
+  readonly file: DataFile;
+  readonly start: number;
+  readonly end: number;
+  /** The number of the line at `start`. */
+  readonly line: number;
+  /** Left out for UTF-8. Files in other encodings are only read whole. */
+  readonly encoding?: string | undefined;
+}
+
+export const wholeFile = (file: DataFile, encoding: string | undefined): TextRange => ({
+  file,
+  start: 0,
+  end: file.size,
+  line: 1,
+  encoding,
+});
+
+/** Small enough to stay in the processor's cache while its columns are parsed. */
+const READ_SIZE = 1 << 19;
+const LF = 10;
+const CR = 13;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+const REPLACEMENT = '\ufffd';
+
+/**
+ * Slides over a file as UTF-8 in the heap, from the address `start` up to `end`. The last line always gets its line
+ * feed, and one more lies at `end` for kernels to stop at.
+ */
+export class TextWindow {
+  start = 0;
+  end = 0;
+  /** The number of the line at `start`. */
+  line: number;
+  private position: number;
+  private lineBreak = LF;
+  private readonly region: Region;
+  private readonly file: OpenFile;
+  private readonly decoder: InstanceType<typeof TextDecoder> | undefined;
+
+  /** The file stays open as long as the arena. */
+  constructor(
+    readonly range: TextRange,
+    readonly arena: Arena,
+  ) {
+    this.line = range.line;
+    this.position = range.start;
+    this.region = new Region(arena);
+    this.decoder = range.encoding === undefined ? undefined : new TextDecoder(range.encoding);
+    this.file = openFile(range.file);
+    arena.onDispose(() => this.file.close());
+  }
+
+  get isLast(): boolean {
+    return this.position === this.range.end;
+  }
+
+  /** Where `start` is in a UTF-8 file, until the last of it has been read. */
+  get offset(): number {
+    return this.position - (this.end - this.start);
+  }
+
+  /** Reads on, keeping what has not been passed. Addresses change. False if there was no more. */
+  async extend(): Promise<boolean> {
+    if (this.isLast) return false;
+    const { heap } = this.arena;
+    const isFirst = this.position === 0;
+    const kept = this.end - this.start;
+    const size = Math.min(Math.max(READ_SIZE, kept), this.range.end - this.position);
+    if (kept > 0) heap.bytes.copyWithin(this.region.address, this.start, this.end);
+    const added = await this.append(kept, size);
+    this.position += size;
+    this.start = this.region.address;
+    this.end = this.start + kept + added;
+    if (isFirst) this.readOpening();
+    if (this.isLast && heap.bytes[this.end - 1] !== LF) heap.bytes[this.end++] = LF;
+    heap.bytes[this.end] = LF;
+    return true;
+  }
+
+  lineAt(address: number): number {
+    return this.line + textValuesKernels().countByte(this.start, address, this.lineBreak);
+  }
+
+  passTo(address: number): void {
+    this.line = this.lineAt(address);
+    this.start = address;
+  }
+
+  /** Passes the lines before the one numbered `line`, whatever they hold. */
+  async skipToLine(line: number): Promise<void> {
+    while (this.line < line) {
+      const found = this.bytesTo(this.end).indexOf(this.lineBreak);
+      if (found >= 0) this.passTo(this.start + found + 1);
+      else if (!(await this.extend())) return;
+    }
+  }
+
+  /** Refuses bytes before `address` that are not text in the file's encoding. */
+  checkEncoding(address: number): void {
+    const bytes = this.bytesTo(address);
+    if (this.decoder ? !bytes.includes(REPLACEMENT) : isUtf8(bytes)) return;
+    const text = bytes.toString();
+    const before = text.slice(0, text.indexOf(REPLACEMENT)).split(String.fromCharCode(this.lineBreak));
+    throw badEncoding({
+      path: this.range.file.path,
+      line: this.line + before.length - 1,
+      column: before[before.length - 1].length + 1,
+      encoding: this.range.encoding ?? 'UTF-8',
+    });
+  }
+
+  private bytesTo(address: number): Buffer {
+    return this.arena.heap.bytes.subarray(this.start, address);
+  }
+
+  /** Puts `size` bytes of the file after the `kept` ones, and gives their size as UTF-8. */
+  private async append(kept: number, size: number): Promise<number> {
+    const { heap } = this.arena;
+    const makeRoom = (length: number): number => this.region.reserve(kept + length + 2, kept) + kept;
+    if (!this.decoder) {
+      const address = makeRoom(size);
+      await this.file.read(heap.bytes.subarray(address, address + size), this.position);
+      return size;
+    }
+    const raw = new Uint8Array(size);
+    await this.file.read(raw, this.position);
+    const isLast = this.position + size === this.range.end;
+    const text = Buffer.from(this.decoder.decode(raw, { stream: true }) + (isLast ? this.decoder.decode() : ''));
+    heap.write(makeRoom(text.length), text);
+    return text.length;
+  }
+
+  private readOpening(): void {
+    const bytes = this.bytesTo(this.end);
+    if (BYTE_ORDER_MARK.equals(bytes.subarray(0, BYTE_ORDER_MARK.length))) this.start += BYTE_ORDER_MARK.length;
+    if (!bytes.includes(LF) && bytes.includes(CR)) this.lineBreak = CR;
+  }
+}
