@@ -20,6 +20,7 @@ afterAll(async () => {
 
 test.each([
   ['clean', 'zip,price,day\n01067,1.5,2025-04-13\n20095,,2025-04-03\n'],
+  ['typed', 'zip, price, day\n 01067, 1.5, 2025-04-13\n20095,, 2025-04-03\n'],
   ['German', '\ufeffzip;price;day\r\n01067;1,5;13.04.2025\r\n;;\r\n20095;;03.04.2025'],
   ['titled', 'Sales\n\nzip\tprice\tday\n01067\t1.5\t04/13/2025\n20095\t\t04/03/2025\n'],
   ['quoted', '"zip"|"price"|"day"\n"01067"|"1.5"|"13 Apr 2025"\n"20095"|""|"3 Apr 2025"\n'],

@@ -124,7 +124,8 @@ export async function findLayout(window: TextWindow, hints: LayoutHints): Promis
   const [first] = rows;
   window.checkEncoding(first.end);
   const hasHeader = options.header ?? startsWithHeader(rows, isValue, schema);
-  const isSpaced = first.cells.length > 1 && rows.every((row) => row.isSpaced);
+  const isSpaced =
+    first.cells.length > 1 && first.isSpaced && 2 * rows.filter((row) => row.isSpaced).length > rows.length;
   return {
     dialect: { ...dialect, trimsStart: options.ignoreLeadingWhiteSpace ?? isSpaced },
     names: columnNames(first.cells.map((cell) => (hasHeader ? cell : ''))),
