@@ -36,14 +36,17 @@ function outcomeOf(name: string, args: readonly string[]): Promise<object> {
     );
 }
 
-const NEEDS_CONSTANT = /NON_FOLDABLE/;
+const NEEDS_CONSTANT = /FOLDABLE/;
+
+const isLambda = (arg: unknown): boolean => arg instanceof SqlText && arg.text.includes('->');
 
 async function checkScalar(name: string, { args, ...expected }: Example): Promise<void> {
-  await cacheArguments([args]);
+  await cacheArguments([args.map((arg) => (isLambda(arg) ? null : arg))]);
   const spelled = args.map(toSql);
   expect(await outcomeOf(name, spelled)).toEqual(expected);
   // One argument after another becomes a column, apart from those that the function demands as constants.
   for (const position of args.keys()) {
+    if (isLambda(args[position])) continue;
     const outcome = await outcomeOf(name, spelled.with(position, columnFor(position)));
     if ('fails' in outcome && NEEDS_CONSTANT.test(String(outcome.fails))) continue;
     spelled[position] = columnFor(position);

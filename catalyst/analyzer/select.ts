@@ -1,4 +1,5 @@
 /** SELECT with its GROUP BY, HAVING and ORDER BY, which resolve together because each can reach into the others. */
+
 import { atOrigin, type ErrorFactory } from '../../core/errors.ts';
 import { sqlTypeName } from '../../core/types.ts';
 import {
@@ -28,6 +29,7 @@ import {
   unresolvedColumn,
 } from './errors.ts';
 import { distinctRows, Grouping } from './grouping.ts';
+import { spreadStructs } from './nested.ts';
 import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
 import { expandStar, findName, forbidAggregates, resolveCondition, resolveTerm } from './terms.ts';
@@ -47,7 +49,7 @@ const inlineItems = (expression: Expression, items: readonly Item[]): Expression
   substitute(expression, new Map(items.map((item) => [item.named.column.id, item.expression])));
 
 function resolveItems(terms: readonly Term[], scope: Scope, context: Context): Item[] {
-  return terms.flatMap((term): Item[] => {
+  return spreadStructs(terms, scope, context).flatMap((term): Item[] => {
     if (term.kind === 'star')
       return expandStar(term, scope).map((named) => ({ named, expression: named.column, term }));
     const expression = resolveTerm(term, scope, context);

@@ -1,5 +1,6 @@
 /** Turns terms into typed expressions. */
-import { atOrigin, type QuernError, unsupported } from '../../core/errors.ts';
+
+import { atOrigin, type QuernError } from '../../core/errors.ts';
 import { closestName } from '../../core/names.ts';
 import { Bool, sqlTypeName, Text } from '../../core/types.ts';
 import { evaluateConstant } from '../codegen/constant.ts';
@@ -10,6 +11,7 @@ import { printExpression } from '../expressions/print.ts';
 import { applyDefinition, orNull } from '../functions/call.ts';
 import { aggregateFunction, findFunction, publicFunctionNames } from '../functions/registry.ts';
 import { explicitCast } from '../functions/scalar/cast.ts';
+import type { Signature } from '../functions/signature.ts';
 import { invalidTypedLiteral } from '../parser/literals.ts';
 import type { CallTerm, NameTerm, StarTerm, Term, TypedTextTerm } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
@@ -23,6 +25,7 @@ import {
   unresolvedColumn,
   unresolvedRoutine,
 } from './errors.ts';
+import { misplacedLambda, readFields, resolveNamedValues, resolveWithLambdas, spreadStructs } from './nested.ts';
 import { hasQualifier, type Match, type NamedColumn, type Scope, visibleColumns } from './scope.ts';
 import { resolveSubquery } from './subqueries.ts';
 
@@ -47,6 +50,8 @@ function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
       const cast = explicitCast(operand, term.type);
       return term.orNull && cast !== operand ? orNull(cast) : cast;
     }
+    case 'lambda':
+      throw misplacedLambda({});
     case 'alias':
       return resolveTerm(term.term, scope, context);
     case 'subquery':
@@ -90,8 +95,7 @@ export function findName(term: NameTerm, scope: Scope): Match {
 
 function resolveName(term: NameTerm, scope: Scope): Expression {
   const { named, fields } = findName(term, scope);
-  if (fields.length > 0) throw unsupported({ feature: 'Reading a field of a column' });
-  return named.column;
+  return readFields(named.column, fields);
 }
 
 export function expandStar({ qualifier, except = [], origin }: StarTerm, scope: Scope): NamedColumn[] {
@@ -117,9 +121,15 @@ export function expandStar({ qualifier, except = [], origin }: StarTerm, scope: 
 function resolveArguments({ name, args, distinct }: CallTerm, scope: Scope, context: Context): Expression[] {
   const countsRows = name === 'count' && !distinct && args.length === 1 && args[0].kind === 'star';
   if (countsRows) return [];
-  return args.flatMap((arg) =>
+  return spreadStructs(args, scope, context).flatMap((arg) =>
     arg.kind === 'star' ? expandStar(arg, scope).map(({ column }) => column) : resolveTerm(arg, scope, context),
   );
+}
+
+function resolveScalarArguments(term: CallTerm, signature: Signature, scope: Scope, context: Context): Expression[] {
+  if (signature.namesArguments) return resolveNamedValues(term.args, signature.namesArguments, scope, context);
+  if (signature.args.some(({ lambda }) => lambda)) return resolveWithLambdas(term, signature.args, scope, context);
+  return resolveArguments(term, scope, context);
 }
 
 function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression {
@@ -128,7 +138,11 @@ function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression
   if (!definition?.doc) throw unresolvedRoutine({ name, nearest: closestName(name, publicFunctionNames()) });
   if (definition.kind === 'scalar') {
     if (term.distinct || term.filter) throw notAnAggregate({ name });
-    return applyDefinition(definition, resolveArguments(term, scope, context), context.query);
+    return applyDefinition(
+      definition,
+      resolveScalarArguments(term, definition.signature, scope, context),
+      context.query,
+    );
   }
 
   const rowScope = scope.inAggregates ?? scope;

@@ -46,6 +46,11 @@ export class CallSite implements CallShape {
     ({ type: this.type, argTypes: this.argTypes, constants: this.constants, zone: this.zone } = shape);
   }
 
+  /** Whether this is a `try_` call. */
+  get isTry(): boolean {
+    return this.onFailure !== undefined;
+  }
+
   /** Ends the query with an error, or makes a `try_` call NULL. */
   failIf(condition: Flag | undefined, failure: Failure): void {
     if (!condition) return;

@@ -1,9 +1,11 @@
 /** Equality, order and hashing of payloads. NaN equals itself and is the greatest number, and -0 equals 0. */
+
 import { bytesKernels } from '../../core/kernels/generated/bytes.ts';
-import type { DataType } from '../../core/types.ts';
-import type { I32, I64 } from '../../core/wasm/binary.ts';
+import { containsType, type DataType, isFloating, isNested } from '../../core/types.ts';
+import { I32, I64, type NumberType } from '../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../core/wasm/staged.ts';
-import { type Bytes, formOf, type Payload, type Real, type SqlValue } from './sql-value.ts';
+import { forEachPosition, sequenceElement, sequenceLength } from './sequence.ts';
+import { anyFlag, type Bytes, formOf, type Payload, type Real, type SqlValue } from './sql-value.ts';
 import type { Whole } from './whole.ts';
 
 export const GOLDEN_RATIO = 0x9e37_79b9_7f4a_7c15n;
@@ -39,6 +41,22 @@ export function equalBytes(a: Bytes, b: Bytes): Flag {
   return same;
 }
 
+/** Two such values can be equal although their bytes differ. */
+const holdsReals = (type: DataType): boolean => containsType(type, isFloating);
+
+function equalParts(type: DataType, a: Bytes, b: Bytes): Flag {
+  const { g } = a.start;
+  const same = g.variable(g.i32(0));
+  g.block((differs) => {
+    differs.jumpIf(sequenceLength(a).ne(sequenceLength(b)));
+    forEachPosition(a, type, (index, partType) =>
+      differs.jumpIf(notDistinct(sequenceElement(a, index, partType), sequenceElement(b, index, partType)).not()),
+    );
+    same.set(1);
+  });
+  return same;
+}
+
 export function equal(type: DataType, a: Payload, b: Payload): Flag {
   switch (formOf(type)) {
     case 'flag':
@@ -48,7 +66,7 @@ export function equal(type: DataType, a: Payload, b: Payload): Flag {
     case 'real':
       return (a as Real).eq(b as Real).or(isNan(a as Real).and(isNan(b as Real)));
     case 'bytes':
-      return equalBytes(a as Bytes, b as Bytes);
+      return holdsReals(type) ? equalParts(type, a as Bytes, b as Bytes) : equalBytes(a as Bytes, b as Bytes);
   }
 }
 
@@ -73,9 +91,17 @@ export function less(type: DataType, a: Payload, b: Payload): Flag {
   }
 }
 
+/** The payload of a NULL must not be read as a sequence, so it gives 0. */
+function unlessNull<T extends NumberType>(values: readonly SqlValue[], type: T, read: () => Staged<T>): Staged<T> {
+  const isNull = anyFlag(values.map((value) => value.isNull));
+  return isNull ? isNull.g.branch(type, isNull, () => 0, read) : read();
+}
+
 /** Equal, or both NULL. */
 export function notDistinct(a: SqlValue, b: SqlValue): Flag {
-  const same = equal(a.type, a.payload, b.payload);
+  const same = isNested(a.type)
+    ? unlessNull([a, b], I32, () => equal(a.type, a.payload, b.payload))
+    : equal(a.type, a.payload, b.payload);
   if (a.isNull && b.isNull) return a.isNull.eq(b.isNull).and(a.isNull.or(same));
   const isNull = a.isNull ?? b.isNull;
   return isNull ? same.and(isNull.not()) : same;
@@ -99,7 +125,16 @@ function bytesWord({ start, length }: Bytes): Staged<I64> {
   return mix(hash.xor(shortWord(tail, length.and(7))));
 }
 
-function payloadWord({ type, payload }: SqlValue): Staged<I64> {
+function partsWord(type: DataType, sequence: Bytes): Staged<I64> {
+  const hash = sequence.start.g.variable(sequenceLength(sequence).extendU());
+  forEachPosition(sequence, type, (index, partType) =>
+    hash.set(mix(hash.xor(keyWord([sequenceElement(sequence, index, partType)])))),
+  );
+  return hash;
+}
+
+function payloadWord(value: SqlValue): Staged<I64> {
+  const { type, payload } = value;
   switch (formOf(type)) {
     case 'flag':
       return (payload as Flag).extendU();
@@ -110,7 +145,9 @@ function payloadWord({ type, payload }: SqlValue): Staged<I64> {
     case 'real':
       return normalizeReal(payload as Real).f64Bits();
     case 'bytes':
-      return bytesWord(payload as Bytes);
+      return holdsReals(type)
+        ? unlessNull([value], I64, () => partsWord(type, payload as Bytes))
+        : bytesWord(payload as Bytes);
   }
 }
 

@@ -1,9 +1,11 @@
 import { internalError } from '../../core/errors.ts';
 import { STORAGE_BOUNDS } from '../../core/storage.ts';
+import { isNested } from '../../core/types.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import type { Gen, Label } from '../../core/wasm/gen.ts';
 import type { Address } from '../../core/wasm/staged.ts';
-import type { Attribute, Call, Expression, Literal } from '../expressions/expression.ts';
+import type { Attribute, Call, Expression, Lambda, Literal } from '../expressions/expression.ts';
+import { hasFreeVariable } from '../expressions/lambda.ts';
 import { isSafeCall } from '../expressions/properties.ts';
 import type { ScalarFunction } from '../functions/definition.ts';
 import { scalarFunction } from '../functions/registry.ts';
@@ -38,6 +40,8 @@ export class Evaluator {
   constructor(
     private readonly environment: Environment,
     private readonly row: RowSource,
+    /** The parameters of the lambdas around, by id. */
+    private readonly variables: ReadonlyMap<number, SqlValue> = new Map(),
   ) {
     this.g = environment.literals.g;
   }
@@ -56,11 +60,20 @@ export class Evaluator {
         return this.row.read(expression);
       case 'literal':
         return this.literal(expression);
+      case 'variable':
+        return this.variables.get(expression.id) as SqlValue;
       case 'call':
+        if (this.variables.size > 0 && hasFreeVariable(expression)) return this.call(expression);
         return this.row.remember?.(expression, () => this.call(expression)) ?? this.call(expression);
       default:
         throw internalError({ detail: `A ${expression.kind} expression cannot be evaluated on one row` });
     }
+  }
+
+  /** The body gets an evaluator of its own, since what was computed for other values does not hold for these. */
+  private invoke({ parameters, args: [body] }: Lambda, values: readonly SqlValue[]): SqlValue {
+    const bound = parameters.map(({ id }, i) => [id, values[i]] as const);
+    return new Evaluator(this.environment, this.row, new Map([...this.variables, ...bound])).evaluate(body);
   }
 
   private literal(literal: Literal): SqlValue {
@@ -88,7 +101,9 @@ export class Evaluator {
     if (definition.emitLazily) {
       return definition.emitLazily(
         new CallSite(shape, allocator, [], undefined),
-        call.args.map((arg) => () => this.evaluate(arg)),
+        call.args.map((arg) =>
+          arg.kind === 'lambda' ? (...values) => this.invoke(arg, values) : () => this.evaluate(arg),
+        ),
       );
     }
 
@@ -100,8 +115,8 @@ export class Evaluator {
       return applyFunction(definition, new CallSite(shape, allocator, given, onFailure), call.nullable);
     };
     if (!isNull && !call.orNull) return apply();
-    if (definition.emit && isSafeCall(call)) {
-      // Running on a NULL's payload is harmless here, and cheaper than a branch.
+    if (definition.emit && isSafeCall(call) && !shape.argTypes.some(isNested)) {
+      // Running on a NULL's payload is cheaper than a branch, and harmless unless it is read as a sequence.
       const result = apply();
       return { ...result, isNull: anyFlag([isNull, result.isNull]) };
     }

@@ -31,6 +31,7 @@ export class Program {
   private readonly steps: string[] = [];
   private readonly stepByShape = new Map<string, number>();
   private readonly stepByExpression = new Map<Expression, number>();
+  private readonly variables = new Map<number, number>();
   private readonly slots = new Map<string, number>();
 
   constructor(
@@ -72,6 +73,10 @@ export class Program {
         return `c${this.slotOf(expression)}`;
       case 'literal':
         return expression.value === null ? 'null' : `l${this.slotOf(expression)}${literalStorage(expression)}`;
+      case 'variable':
+        return `v${getOrCreate(this.variables, expression.id, () => this.variables.size)}`;
+      case 'lambda':
+        return `(${expression.parameters.map((parameter) => this.stepOf(parameter))})->${this.stepOf(expression.args[0])}`;
       case 'call':
         return `${expression.name}${expression.orNull ? '?' : ''}${expression.nullable ? '' : '!'}(${this.describeArguments(expression)})`;
       default:

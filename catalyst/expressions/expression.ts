@@ -48,8 +48,20 @@ export interface Subquery extends Typed {
   readonly args: readonly Expression[];
 }
 
+/** A parameter of a lambda. It is not a column, so nothing that looks for columns sees it. */
+export interface LambdaVariable extends Omit<Attribute, 'kind'> {
+  readonly kind: 'variable';
+}
+
+/** An argument of a higher-order function. Its one child is its body, whose type it has. */
+export interface Lambda extends Typed {
+  readonly kind: 'lambda';
+  readonly parameters: readonly LambdaVariable[];
+  readonly args: readonly Expression[];
+}
+
 /** A typed expression. Once subqueries are rewritten it is plain data, which can be sent to another thread. */
-export type Expression = Attribute | Literal | Call | AggregateCall | Subquery;
+export type Expression = Attribute | Literal | Call | AggregateCall | Subquery | Lambda | LambdaVariable;
 
 /** A new column and how to compute it. */
 export interface Definition<E extends Expression = Expression> {
@@ -92,10 +104,13 @@ export function isCall<Name extends string>(expression: Expression, name: Name):
 export const isLiteral = (expression: Expression, value: Value): boolean =>
   expression.kind === 'literal' && expression.value === value;
 
+const isLeaf = (expression: Expression): expression is Attribute | Literal | LambdaVariable =>
+  expression.kind === 'column' || expression.kind === 'literal' || expression.kind === 'variable';
+
 const NO_CHILDREN: readonly Expression[] = [];
 
 export function childrenOf(expression: Expression): readonly Expression[] {
-  if (expression.kind === 'column' || expression.kind === 'literal') return NO_CHILDREN;
+  if (isLeaf(expression)) return NO_CHILDREN;
   return expression.kind === 'aggregate' && expression.filter
     ? [...expression.args, expression.filter]
     : expression.args;
@@ -105,7 +120,7 @@ export type Rewrite = (expression: Expression) => Expression;
 
 /** The same object when no child changes. */
 export function mapChildren<E extends Expression>(expression: E, rewrite: Rewrite): E {
-  if (expression.kind === 'column' || expression.kind === 'literal') return expression;
+  if (isLeaf(expression)) return expression;
   const args = mapShared(expression.args, (arg) => rewrite(arg));
   const changed = args === expression.args ? expression : { ...expression, args };
   if (expression.kind !== 'aggregate' || !expression.filter) return changed;
@@ -160,6 +175,9 @@ export const usesAny = (expression: Expression, ids: ReadonlySet<number>): boole
 /** Text that two expressions share only if they compute the same thing. */
 export function expressionKey(expression: Expression): string {
   switch (expression.kind) {
+    case 'lambda':
+      return lambdaKey(expression);
+    case 'variable':
     case 'column':
       return `#${expression.id}`;
     case 'literal':
@@ -173,4 +191,14 @@ export function expressionKey(expression: Expression): string {
     case 'subquery':
       return `${expression.form}(${[...expression.args, ...expression.columns, ...expression.plan.output].map(expressionKey).join()})`;
   }
+}
+
+/** Parameters are numbered afresh, past those of the lambdas within, so that two spellings of one lambda agree. */
+function lambdaKey({ parameters, args: [body] }: Lambda): string {
+  let taken = 0;
+  forEachPart(body, (part) => {
+    if (part.kind === 'lambda') taken += part.parameters.length;
+  });
+  const renumbered = new Map(parameters.map((variable, i) => [variable.id, { ...variable, id: -1 - taken - i }]));
+  return `->${expressionKey(replaceParts(body, (part) => (part.kind === 'variable' ? renumbered.get(part.id) : undefined)))}`;
 }

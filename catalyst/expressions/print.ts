@@ -1,4 +1,4 @@
-import { isAnsiInterval, isDatetime, sqlTypeName } from '../../core/types.ts';
+import { isAnsiInterval, isDatetime, type StructType, sqlTypeName } from '../../core/types.ts';
 import { formatValue } from '../../core/values/text.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import type { Attribute, Definition, Expression, Literal } from './expression.ts';
@@ -25,6 +25,10 @@ export function printExpression(expression: Expression, nameOf: ColumnNamer = (c
       return nameOf(expression);
     case 'literal':
       return printLiteral(expression);
+    case 'variable':
+      return expression.name;
+    case 'lambda':
+      return `(${expression.parameters.map(print).join(', ')}) -> ${print(expression.args[0])}`;
     case 'subquery':
       return `${expression.form}-subquery(${[...expression.args, ...expression.columns].map(print).join(', ')})`;
     case 'aggregate': {
@@ -34,6 +38,8 @@ export function printExpression(expression: Expression, nameOf: ColumnNamer = (c
     }
     case 'call': {
       const { name, args, orNull, type } = expression;
+      if (name === 'struct_field')
+        return `${print(args[0])}.${(args[0].type as StructType).fields[(args[1] as Literal).value as number].name}`;
       if (name === 'cast') return `${orNull ? 'TRY_' : ''}CAST(${print(args[0])} AS ${sqlTypeName(type)})`;
       if (isOperator(name) && args.length > 1 && !orNull) return `(${args.map(print).join(` ${name.toUpperCase()} `)})`;
       return `${orNull ? 'try ' : ''}${name}(${args.map(print).join(', ')})`;

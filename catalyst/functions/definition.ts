@@ -39,6 +39,9 @@ interface Documented {
   readonly rewrite?: (args: readonly Expression[], context: QueryContext) => Expression | undefined;
 }
 
+/** Emits the code of an argument. A lambda is given the values of its parameters. */
+export type LazyArgument = (...parameters: SqlValue[]) => SqlValue;
+
 /** A scalar function. Unless it is always rewritten, it has exactly one of `emit`, `emitLazily`, `impl` and `prepare`. */
 export interface ScalarFunction extends Documented {
   readonly kind: 'scalar';
@@ -53,7 +56,7 @@ export interface ScalarFunction extends Documented {
   /** A staged function. It gets payloads, or `SqlValue`s if it handles NULLs. */
   readonly emit?: (site: CallSite, ...args: never[]) => Payload | SqlValue;
   /** A staged function that decides which of its arguments are evaluated. */
-  readonly emitLazily?: (site: CallSite, args: readonly (() => SqlValue)[]) => SqlValue;
+  readonly emitLazily?: (site: CallSite, args: readonly LazyArgument[]) => SqlValue;
   /** A host function over exact values. It fails by throwing a `QuernError`. */
   readonly impl?: HostFunction;
   /** A host function that depends on types, constants or the time zone. It must keep no state between rows. */

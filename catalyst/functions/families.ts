@@ -1,6 +1,9 @@
 import * as counting from './aggregate/counting.ts';
 import * as picking from './aggregate/picking.ts';
 import * as sums from './aggregate/sums.ts';
+import * as access from './nested/access.ts';
+import * as constructors from './nested/constructors.ts';
+import * as higherOrder from './nested/higher-order.ts';
 import * as arithmetic from './scalar/arithmetic.ts';
 import * as cast from './scalar/cast.ts';
 import * as comparison from './scalar/comparison.ts';
@@ -19,6 +22,9 @@ export const families = (): object[] => [
   counting,
   picking,
   sums,
+  access,
+  constructors,
+  higherOrder,
   arithmetic,
   cast,
   comparison,

@@ -2,6 +2,7 @@ import { defineError } from '../../core/errors.ts';
 import { containsType, type DataType, Double, Int, isIntegral, isNumeric, sqlTypeName } from '../../core/types.ts';
 import { castsImplicitly, castTo } from '../expressions/coercion.ts';
 import { type Expression, somePart } from '../expressions/expression.ts';
+import { hasFreeVariable, mapBody } from '../expressions/lambda.ts';
 import { printExpression } from '../expressions/print.ts';
 
 /** Several types that a parameter takes as they are. */
@@ -55,6 +56,8 @@ export interface ParameterOptions {
   readonly constant?: boolean;
   /** If it is a literal, code is generated for its value, which is in `site.constants`. */
   readonly specialize?: boolean;
+  /** Takes a lambda, whose result `accepts` describes. Gives the types of its parameters, of which `count` are named. */
+  readonly lambda?: (earlier: readonly Expression[], count: number) => readonly DataType[];
 }
 
 export interface Parameter<A extends Accepted = Accepted> extends ParameterOptions {
@@ -72,6 +75,8 @@ export interface Signature {
   readonly args: readonly Parameter[];
   /** Takes any number of further arguments. */
   readonly rest?: Parameter;
+  /** Each argument comes after its name: that of its column or alias, or else what this gives. */
+  readonly namesArguments?: (position: number) => string;
   /** Further casts and checks, for arguments whose types depend on each other. */
   readonly coerce?: (args: readonly Expression[], name: string) => readonly Expression[];
   /** Only a function that is always rewritten leaves this out. */
@@ -107,11 +112,13 @@ const notConstant = defineError(
 );
 
 export const isConstant = (expression: Expression): boolean =>
-  !somePart(expression, (part) => part.kind !== 'literal' && part.kind !== 'call');
+  !somePart(expression, ({ kind }) => !['literal', 'call', 'lambda', 'variable'].includes(kind)) &&
+  !hasFreeVariable(expression);
 
 /** Casts argument `index` of the function `name` to what it accepts, or says why it cannot be. */
 export function acceptArgument(name: string, index: number, argument: Expression, accepts: Accepted): Expression {
   const type = convertTo(accepts, argument.type);
+  if (type && argument.kind === 'lambda') return mapBody(argument, (body) => castTo(body, type));
   if (type) return castTo(argument, type);
   const [expected, actual] = [acceptedName(accepts), sqlTypeName(argument.type)];
   throw unexpectedInputType({ name, position: index + 1, expected, argument: printExpression(argument), actual });

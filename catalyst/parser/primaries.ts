@@ -15,13 +15,31 @@ export function primary(cursor: Cursor): Term {
   let term = atOrigin(cursor.originFrom(first), () => operand(cursor));
   for (;;) {
     term = { ...term, origin: cursor.originFrom(first) };
-    if (!cursor.accept('::')) return term;
-    term = { kind: 'cast', term, type: dataType(cursor) };
+    if (cursor.accept('::')) term = { kind: 'cast', term, type: dataType(cursor) };
+    else if (cursor.accept('.')) term = callTerm('.', term, literalTerm(cursor.name(), Text));
+    else if (cursor.accept('[')) {
+      term = callTerm('[]', term, cursor.nested(valueExpression));
+      cursor.expect(']');
+    } else return term;
   }
+}
+
+function lambda(cursor: Cursor): Term {
+  const parameters = cursor.at('(') ? cursor.nameList() : [cursor.name()];
+  cursor.expect('->');
+  return { kind: 'lambda', parameters, body: cursor.nested(expression) };
+}
+
+function atLambda(cursor: Cursor): boolean {
+  if (!cursor.at('(')) return cursor.atName() && cursor.peek(1).key === '->';
+  let last = 1;
+  while (cursor.atName(last) && cursor.peek(last + 1).key === ',') last += 2;
+  return cursor.peek(last + 1).key === ')' && cursor.peek(last + 2).key === '->';
 }
 
 function operand(cursor: Cursor): Term {
   const { key } = cursor.peek();
+  if (atLambda(cursor)) return lambda(cursor);
   const constant = literal(cursor);
   if (constant) return constant;
   if (atParameter(cursor)) {
@@ -106,6 +124,7 @@ function substring(cursor: Cursor, name: string): Term {
 
 /** Functions that have keywords between their parentheses. */
 const SPECIAL_FORMS = new Map<string, (cursor: Cursor, name: string) => Term>([
+  ['struct', (cursor, name) => callTerm(name, ...(cursor.at(')') ? [] : cursor.list(namedExpression)))],
   ['cast', cast],
   ['try_cast', cast],
   ['extract', extract],

@@ -10,6 +10,8 @@ function spellCall({ name, args, distinct, filter }: CallTerm): string {
   const parts = args.map((arg) => (arg.kind === 'star' && name === 'count' ? '1' : spell(arg)));
   if (Object.hasOwn(PREFIX_OPERATORS, name)) return `(${PREFIX_OPERATORS[name]} ${parts[0]})`;
   if (Object.hasOwn(POSTFIX_OPERATORS, name)) return `(${parts[0]} ${POSTFIX_OPERATORS[name]})`;
+  if (name === '[]') return `${parts[0]}[${parts[1]}]`;
+  if (name === '.') return parts.join('.');
   if (name === 'in') return `(${parts[0]} IN (${parts.slice(1).join(', ')}))`;
   if (isOperator(name) && parts.length > 1) return `(${parts.join(` ${name.toUpperCase()} `)})`;
   return `${name}(${distinct ? 'DISTINCT ' : ''}${parts.join(', ')})${filter ? ` FILTER (WHERE ${spell(filter)})` : ''}`;
@@ -29,6 +31,8 @@ function spell(term: Term): string {
       return spellCall(term);
     case 'cast':
       return `${term.orNull ? 'TRY_' : ''}CAST(${spell(term.term)} AS ${sqlTypeName(term.type)})`;
+    case 'lambda':
+      return `lambdafunction(${[spell(term.body), ...term.parameters].join(', ')})`;
     case 'alias':
       return term.name;
     case 'subquery':

@@ -65,7 +65,15 @@ export interface SubqueryTerm extends Placed {
   readonly args: readonly Term[];
 }
 
-export type Term = LiteralTerm | TypedTextTerm | NameTerm | StarTerm | CallTerm | CastTerm | AliasTerm | SubqueryTerm;
+/** `(x, y) -> body` */
+export interface LambdaTerm extends Placed {
+  readonly kind: 'lambda';
+  readonly parameters: readonly string[];
+  readonly body: Term;
+}
+
+export type Term =
+  LiteralTerm | TypedTextTerm | NameTerm | StarTerm | CallTerm | CastTerm | AliasTerm | SubqueryTerm | LambdaTerm;
 
 export interface OrderTerm {
   readonly term: Term;

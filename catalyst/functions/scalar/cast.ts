@@ -28,6 +28,7 @@ import { type Expression, isCall } from '../../expressions/expression.ts';
 import { printExpression } from '../../expressions/print.ts';
 import { defineScalar } from '../definition.ts';
 import { decimalOutOfRange } from '../errors.ts';
+import { nestedConversion } from '../nested/cast.ts';
 import { Any, arg } from '../signature.ts';
 import { textParser } from './cast-text.ts';
 import { rescaleWhole, scaleOf } from './decimal-types.ts';
@@ -193,6 +194,7 @@ function conversionFor(from: DataType, to: DataType): Conversion | undefined {
   if (from.kind === 'void') return ({ g }) => nullValue(g, to);
   if (sameEncoding(from, to) || [from.kind, to.kind].sort().join() === 'binary,string') return keep;
   if (to.kind === 'string') return (site) => site.host((value: Value) => formatValue(value, from, site.zone)).payload;
+  if (isNested(from)) return nestedConversion(from, to, conversionFor);
   if (from.kind === 'string') {
     const parser = textParser(to);
     return parser && ((site) => site.host((text: string) => parser(text, site.zone)).payload);
