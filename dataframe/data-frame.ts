@@ -1,4 +1,5 @@
 import { parseExpression } from '../catalyst/parser/parse.ts';
+import { type JoinMethod, joinMethodOfHint } from '../catalyst/plans/hints.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import { callTerm, STAR, type Term } from '../catalyst/syntax/terms.ts';
@@ -172,6 +173,12 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
   /** Names the DataFrame, so that `col('name.column')` finds its columns. */
   alias(name: string): DataFrame<C, V> {
     return this.next({ kind: 'alias', input: this.relation, name });
+  }
+
+  /** Asks the next join to use a method: `'broadcast'`, `'shuffle_hash'` or `'merge'`. Other hints are ignored. */
+  hint(name: JoinMethod | (string & {})): DataFrame<C, V> {
+    const method = joinMethodOfHint(name);
+    return method ? this.next({ kind: 'hint', input: this.relation, method }) : this;
   }
 
   /** Keeps the columns of a zod object, with its types. Each query checks it against the real schema. */

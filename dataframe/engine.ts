@@ -59,7 +59,7 @@ export class Engine {
       schema: schemaOfResult(analyzed),
       analyzed,
       optimized,
-      physical: planQuery(optimized, threadCostModel(threads), context),
+      physical: planQuery(optimized, threadCostModel(threads), context, this.settings),
       context,
     };
   }

@@ -1,9 +1,10 @@
 import { availableParallelism, totalmem } from 'node:os';
+import type { PlannerOptions } from '../catalyst/planner/search.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { ValueOptions } from '../core/values/to-js.ts';
 
-export interface QuernOptions extends ValueOptions {
+export interface QuernOptions extends ValueOptions, PlannerOptions {
   /** How many threads a query may use, the calling thread included. By default, one for each core. */
   readonly threads?: number;
   /** What running queries may use together, in bytes or as `'2GB'`. By default, 70% of the machine's memory. */
@@ -18,8 +19,9 @@ export interface QuernOptions extends ValueOptions {
   readonly optionalRules?: boolean | 'checked';
 }
 
-export type Settings = Required<Omit<QuernOptions, 'memoryLimit' | keyof ValueOptions>> &
-  ValueOptions & { readonly memoryLimit: number };
+export type Settings = Required<Omit<QuernOptions, 'memoryLimit' | keyof ValueOptions | keyof PlannerOptions>> &
+  ValueOptions &
+  PlannerOptions & { readonly memoryLimit: number };
 
 const DEFAULT_MEMORY_SHARE = 0.7;
 const DEFAULT_BATCH_SIZE = 32_768;

@@ -6,6 +6,7 @@ import { newColumn } from '../expressions/expression.ts';
 import { printExpression } from '../expressions/print.ts';
 import { isConstant } from '../functions/signature.ts';
 import { filtered, Projection } from '../plans/build.ts';
+import { Hint } from '../plans/hints.ts';
 import { Limit, Values } from '../plans/nodes.ts';
 import type {
   FilterRelation,
@@ -45,6 +46,10 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
       return resolveAlias(relation, context);
     case 'tagged':
       return withTag(resolveRelation(relation.input, context), relation.tag);
+    case 'hint': {
+      const resolved = resolveRelation(relation.input, context);
+      return { ...resolved, plan: new Hint({ method: relation.method }, resolved.plan) };
+    }
     case 'filter':
       return resolveFilter(relation, context);
     case 'select':

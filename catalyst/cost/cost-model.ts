@@ -17,7 +17,7 @@ export interface CostModel {
   /** Filtering, projecting or emitting rows. */
   stream(rows: number): number;
   /** Writing rows to blocks and reading them back once. */
-  exchange(input: Volume, isPartitioned: boolean): number;
+  exchange(input: Volume, kind: 'hash' | 'range' | 'single' | 'broadcast'): number;
   /** Filling a hash table, and looking `probes` rows up in it. A partitioned table is built a cache-sized part at a time. */
   hashTable(table: Volume, probes: number, isPartitioned: boolean): { build: number; probe: number };
   sort(input: Volume, limit: number | undefined): number;
@@ -41,12 +41,32 @@ export function threadCostModel(parallelism: number): CostModel {
     stage: 100_000,
     scan: ({ rows, width }) => 0.2 * rows * width,
     stream: (rows) => rows,
-    exchange: ({ rows, width }, isPartitioned) => rows * (isPartitioned ? 3 + 0.3 * width : 0.2 * width),
+    exchange: ({ rows, width }, kind) => rows * (kind === 'hash' || kind === 'range' ? 3 + 0.3 * width : 0.2 * width),
     hashTable({ rows, width }, probes, isPartitioned) {
       const bytes = rows * (width + TABLE_BYTES_PER_ROW);
       const missPenalty = isPartitioned ? 0 : 0.6 * Math.log2(Math.max(bytes / CACHE_BYTES, 1));
       return { build: rows * (3 + 0.1 * width + missPenalty), probe: probes * (2 + missPenalty) };
     },
     sort: ({ rows, width }, limit) => rows * (10 + (limit === undefined || limit > rows ? 40 + width : 0)),
+  };
+}
+
+/** Round figures: a link of a gigabyte a second, and a few milliseconds to hand out a stage's tasks. */
+const NETWORK_NANOSECONDS_PER_BYTE = 1;
+const REMOTE_STAGE_DELAY = 3_000_000;
+
+/** For several machines, where an exchange also crosses the network and a broadcast does so once for each of them. */
+export function clusterCostModel(machines: number, threadsEach: number): CostModel {
+  const local = threadCostModel(machines * threadsEach);
+  if (machines === 1) return local;
+  return {
+    ...local,
+    stage: REMOTE_STAGE_DELAY,
+    exchange(input, kind) {
+      const copies = (kind === 'broadcast' || kind === 'single' ? machines : 1) * (1 - 1 / machines);
+      // The threads of a machine share its link.
+      const transfer = input.rows * input.width * copies * threadsEach * NETWORK_NANOSECONDS_PER_BYTE;
+      return local.exchange(input, kind) + transfer;
+    },
   };
 }

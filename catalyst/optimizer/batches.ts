@@ -1,4 +1,5 @@
 import type { RuleBatch } from './rule-executor.ts';
+import { attachHints } from './rules/attach-hints.ts';
 import { expandDistinctAggregates } from './rules/expand-distinct-aggregates.ts';
 import { extractJoinKeys } from './rules/extract-join-keys.ts';
 import { factorDisjunctions } from './rules/factor-disjunctions.ts';
@@ -19,6 +20,8 @@ import { simplifyLogic } from './rules/simplify-logic.ts';
 import { tightenOuterJoins } from './rules/tighten-outer-joins.ts';
 import { unwrapCasts } from './rules/unwrap-casts.ts';
 
+const hints: RuleBatch = { name: 'Hints', repeat: 'once', rules: [attachHints] };
+
 const pushDown: RuleBatch = {
   name: 'Push down',
   repeat: 'fixed-point',
@@ -33,6 +36,7 @@ const simplify: RuleBatch = {
 
 /** The rewrites that always help, in order. Choices that depend on cost are made in the memo. */
 export const OPTIMIZER_BATCHES: readonly RuleBatch[] = [
+  hints,
   { name: 'Decorrelate', repeat: 'once', rules: [rewriteSubqueries, removeUnseenSorts] },
   simplify,
   pushDown,
@@ -58,5 +62,6 @@ export const OPTIMIZER_BATCHES: readonly RuleBatch[] = [
 
 /** Only the rules without which a query cannot be planned. */
 export const REQUIRED_BATCHES: readonly RuleBatch[] = [
+  hints,
   { name: 'Required', repeat: 'once', rules: [rewriteSubqueries, expandDistinctAggregates, extractJoinKeys] },
 ];

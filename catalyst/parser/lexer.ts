@@ -13,6 +13,8 @@ export interface Token {
   readonly key: string;
   readonly start: number;
   readonly end: number;
+  /** What the hint comments before it say. */
+  readonly hints: string | undefined;
 }
 
 export const MAX_SQL_LENGTH = 16_000_000;
@@ -48,9 +50,16 @@ class Lexer {
   constructor(private readonly text: string) {}
 
   next(previous: Token | undefined): Token {
-    this.skipBlanks();
+    const hints = this.skipBlanks();
     const { text, at: start } = this;
-    const token = (kind: Token['kind'], value: string, key = ''): Token => ({ kind, value, key, start, end: this.at });
+    const token = (kind: Token['kind'], value: string, key = ''): Token => ({
+      kind,
+      value,
+      key,
+      start,
+      end: this.at,
+      hints,
+    });
     const first = text[start];
     if (first === undefined) return token('end', '');
     if (first === '`') return token('quoted', this.quoted(false));
@@ -81,7 +90,9 @@ class Lexer {
     return matched;
   }
 
-  private skipBlanks(): void {
+  /** Gives the text of the hints among the comments that it passes. */
+  private skipBlanks(): string | undefined {
+    let hints: string | undefined;
     this.match(BLANKS);
     while (this.text.startsWith('/*', this.at)) {
       const start = this.at;
@@ -92,8 +103,10 @@ class Lexer {
         depth += change;
         this.at += change === 0 ? 1 : 2;
       } while (depth > 0);
+      if (this.text[start + 2] === '+') hints = `${hints ?? ''} ${this.text.slice(start + 3, this.at - 2)}`;
       this.match(BLANKS);
     }
+    return hints;
   }
 
   /** The text between quotes, in which a doubled quote is one. Backslash escapes are kept as they are. */

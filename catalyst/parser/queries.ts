@@ -2,6 +2,7 @@ import { ONE_ROW, type Relation, type SetRelation, type WithRelation } from '../
 import { type Cursor, MAX_NESTING } from './cursor.ts';
 import { expression, namedExpression, orderTerm } from './expressions.ts';
 import { fromClause, inlineTable } from './from.ts';
+import { withHints } from './hints.ts';
 import { QUERY_WORDS } from './keywords.ts';
 
 const QUERY_CONTINUATIONS = new Set([')', 'UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT', 'OFFSET', '|>']);
@@ -74,10 +75,11 @@ const where = (cursor: Cursor, input: Relation): Relation =>
 
 function select(cursor: Cursor, leadingFrom?: Relation): Relation {
   cursor.expect('SELECT');
+  const { hints } = cursor.peek();
   const distinct = cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const items = cursor.list(namedExpression);
   const input = where(cursor, leadingFrom ?? (cursor.accept('FROM') ? fromClause(cursor) : ONE_ROW));
   const groupBy = cursor.accept('GROUP', 'BY') ? cursor.list(expression) : undefined;
   const having = cursor.accept('HAVING') ? expression(cursor) : undefined;
-  return { kind: 'select', input, items, groupBy, having, distinct };
+  return { kind: 'select', input: withHints(input, hints), items, groupBy, having, distinct };
 }

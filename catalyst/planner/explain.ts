@@ -13,7 +13,8 @@ function joinType({ givesPairs, keepsProbe, keepsBuild }: JoinOp): string {
 }
 
 function describeJoin(op: JoinOp, nameOf: ColumnNamer): string {
-  const method = op.keys.length === 0 ? 'NestedLoopJoin' : op.isPartitioned ? 'ShuffleHashJoin' : 'BroadcastHashJoin';
+  const byKeys = op.isMerge ? 'SortMergeJoin' : op.isPartitioned ? 'ShuffleHashJoin' : 'BroadcastHashJoin';
+  const method = op.keys.length === 0 ? 'NestedLoopJoin' : byKeys;
   const conditions = [
     ...op.keys.map(
       ({ probe, build, nullMatches }) => `${nameOf(probe)} ${KEY_OPERATORS[nullMatches]} ${nameOf(build)}`,

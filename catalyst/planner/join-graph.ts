@@ -134,26 +134,34 @@ export class JoinGraph {
     return [...byPartner.values()].reduce((share, keys) => share * this.estimator.keySelectivity(keys), 1);
   }
 
+  /** A hinted side stays one relation, so that its hint holds wherever it is joined. */
+  private collectSide(join: Join, side: 0 | 1): Mask {
+    const plan = join.children[side];
+    const hasRoom = this.relations.length + this.pending + 2 <= MAX_RELATIONS;
+    return isReorderable(plan) && hasRoom && !join.args.hints?.[side]
+      ? this.collect(plan)
+      : this.addRelation(join, side);
+  }
+
   /** Adds the relations under `plan`, and gives their set. */
-  private collect(plan: LogicalPlan): Mask {
-    if (!isReorderable(plan) || this.relations.length + this.pending + 2 > MAX_RELATIONS) return this.addRelation(plan);
+  private collect(plan: Join): Mask {
     this.pending++;
-    const left = this.collect(plan.left);
+    const left = this.collectSide(plan, 0);
     this.pending--;
     if (plan.args.type === 'inner') {
-      const both = left | this.collect(plan.right);
+      const both = left | this.collectSide(plan, 1);
       for (const conjunct of conjunctsOf(plan.args.condition)) this.addCondition(conjunct, both);
       return both;
     }
-    const right = this.addRelation(plan.right);
+    const right = this.addRelation(plan, 1);
     if (plan.args.mark) this.owners.set(plan.args.mark.id, lowestIndex(right));
     this.attachments.set(right, { join: plan, needs: this.maskOf(plan.args.condition) & left || left & -left });
     return left | right;
   }
 
-  private addRelation(plan: LogicalPlan): Mask {
-    const relation = this.relations.push(this.memo.groupOf(plan)) - 1;
-    for (const { id } of plan.output) this.owners.set(id, relation);
+  private addRelation(join: Join, side: 0 | 1): Mask {
+    const relation = this.relations.push(this.memo.inputOf(join, side)) - 1;
+    for (const { id } of join.children[side].output) this.owners.set(id, relation);
     return 1 << relation;
   }
 

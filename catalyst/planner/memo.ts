@@ -2,8 +2,9 @@ import { getOrCreate } from '../../core/collections.ts';
 import { widthOf } from '../cost/cost-model.ts';
 import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
+import type { JoinMethod } from '../plans/hints.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
-import { Filter, Scan } from '../plans/nodes.ts';
+import { Filter, Join, Scan } from '../plans/nodes.ts';
 import { isReorderable } from './join-graph.ts';
 import { exploreJoins } from './join-order.ts';
 
@@ -21,6 +22,8 @@ export interface Group {
   /** The bytes a row takes when it is moved. */
   readonly width: number;
   readonly alternatives: readonly Alternative[];
+  /** How the user wants it joined. */
+  readonly hint?: JoinMethod | undefined;
 }
 
 /** The groups of one query. */
@@ -32,6 +35,7 @@ export class Memo {
   constructor(
     root: LogicalPlan,
     readonly estimator: Estimator,
+    private readonly explores = true,
   ) {
     root.transformDown((node) => {
       if (!(node instanceof Filter && node.child instanceof Scan))
@@ -42,14 +46,21 @@ export class Memo {
 
   groupOf(plan: LogicalPlan): Group {
     return getOrCreate(this.groups, plan, () => {
-      if (isReorderable(plan)) return exploreJoins(plan, this);
-      const inputs = plan.children.map((child) => this.groupOf(child));
+      if (this.explores && isReorderable(plan)) return exploreJoins(plan, this);
+      const inputs = plan.children.map((_, i) => this.inputOf(plan, i));
       const rows = this.estimator.rowsGiven(
         plan,
         inputs.map((input) => input.rows),
       );
       return { plan, rows, width: this.widthOf(plan.output), alternatives: [{ node: plan, inputs }] };
     });
+  }
+
+  /** The group of one child of `plan`, with the hint that `plan` has for it. */
+  inputOf(plan: LogicalPlan, index: number): Group {
+    const group = this.groupOf(plan.children[index]);
+    const hint = plan instanceof Join ? plan.args.hints?.[index] : undefined;
+    return hint ? { ...group, hint } : group;
   }
 
   widthOf(columns: readonly Attribute[]): number {

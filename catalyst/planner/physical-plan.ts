@@ -47,6 +47,8 @@ export interface JoinOp {
   readonly mark: Attribute | undefined;
   /** Each partition joins with the same partition of the build side; otherwise with all of it. */
   readonly isPartitioned: boolean;
+  /** Both sides ascend by their keys, and are merged without a hash table. */
+  readonly isMerge: boolean;
 }
 
 /** The one key of a `range` is a sort key, and its partitions follow each other in that order. */

@@ -6,7 +6,7 @@ import { ANY } from './distribution.ts';
 import { Memo } from './memo.ts';
 import type { PhysicalPlan } from './physical-plan.ts';
 import { addRuntimeFilters } from './runtime-filters.ts';
-import { Search, type Strategy } from './search.ts';
+import { type PlannerOptions, Search, type Strategy } from './search.ts';
 import { planAggregate } from './strategies/aggregation.ts';
 import { planLeaves, planRowByRow, planUnion } from './strategies/basic.ts';
 import { planJoin } from './strategies/joins.ts';
@@ -24,9 +24,14 @@ const STRATEGIES: readonly Strategy[] = [
 ];
 
 /** The cheapest way to run an optimized query. Its output is the query's columns, in order. */
-export function planQuery(query: Result, costs: CostModel, context: QueryContext): PhysicalPlan {
+export function planQuery(
+  query: Result,
+  costs: CostModel,
+  context: QueryContext,
+  options: PlannerOptions = {},
+): PhysicalPlan {
   const estimator = new Estimator();
-  const root = new Memo(query, estimator).groupOf(query.child);
-  const best = new Search(STRATEGIES, costs, estimator, context).best(root, ANY);
+  const root = new Memo(query, estimator, options.costBased).groupOf(query.child);
+  const best = new Search(STRATEGIES, costs, estimator, context, options).best(root, ANY);
   return { ...trimOutputs(addRuntimeFilters(best, estimator), query.output), output: query.output };
 }

@@ -92,6 +92,8 @@ function columnsBelow({ op, children }: PhysicalPlan, index: number, column: Att
     case 'Coalesce':
     case 'Expand':
       return same;
+    case 'Sort':
+      return op.limit === undefined ? same : [];
     case 'Filter':
       return op.conditions.every(isDeterministic) ? same : [];
     case 'Project':

@@ -4,6 +4,8 @@ import type { CostModel, Volume } from '../cost/cost-model.ts';
 import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
 import type { QueryContext } from '../functions/definition.ts';
+import type { SortOrder } from '../functions/scalar/sort-key.ts';
+import type { JoinMethod } from '../plans/hints.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import {
   type Distribution,
@@ -15,12 +17,14 @@ import {
   satisfies,
 } from './distribution.ts';
 import type { Group } from './memo.ts';
+import { isOrderedBy, type Ordering, orderedBy, orderingKey, UNORDERED } from './ordering.ts';
 import type { Partitioning, PhysicalOp, PhysicalPlan } from './physical-plan.ts';
 
 /** A physical plan with what it provides and what it costs. */
 export interface Candidate extends PhysicalPlan {
   readonly children: readonly Candidate[];
   readonly distribution: Distribution;
+  readonly ordering: Ordering;
   /** The bytes a row takes when it is moved. */
   readonly width: number;
   /** Elapsed nanoseconds, children included. */
@@ -42,6 +46,8 @@ export interface Step {
   readonly children: readonly Candidate[];
   /** By default that of the first child. */
   readonly distribution?: Distribution;
+  /** By default none. */
+  readonly ordering?: Ordering;
   /** Nanoseconds of one thread, which the threads share unless the result is a single partition. */
   readonly work?: number;
   /** Nanoseconds that more threads do not shorten. */
@@ -54,7 +60,14 @@ export interface Shape extends Volume {
 
 export const shapeOf = ({ plan, rows, width }: Group): Shape => ({ output: plan.output, rows, width });
 
-/** Finds the cheapest physical plan for each group and each distribution that it can have. */
+export interface PlannerOptions {
+  /** For testing: every equi-join that can use this method does. */
+  readonly joinMethod?: JoinMethod | undefined;
+  /** For testing: `false` joins in the written order, makes no rewrite by cost, and never changes a running plan. */
+  readonly costBased?: boolean | undefined;
+}
+
+/** Finds the cheapest physical plan for each group, and for each distribution and ordering that it can have. */
 export class Search {
   private readonly winners = new Map<Group, Candidate[]>();
   private lastExchangeId = 0;
@@ -64,28 +77,58 @@ export class Search {
     readonly costs: CostModel,
     readonly estimator: Estimator,
     readonly query: QueryContext,
+    readonly options: PlannerOptions = {},
   ) {}
 
   candidates(group: Group): readonly Candidate[] {
     return getOrCreate(this.winners, group, () => {
-      const byDistribution = new Map<string, Candidate>();
+      const byProperties = new Map<string, Candidate>();
+      // A property is worth keeping only if it costs less than enforcing it on the cheapest plan.
+      let bound = Number.POSITIVE_INFINITY;
       for (const { node, inputs } of group.alternatives) {
+        if (this.exceeds(inputs, bound)) continue;
         for (const candidate of this.strategies.flatMap((strategy) => strategy(node, inputs, group, this))) {
-          const key = distributionKey(candidate.distribution);
-          if (candidate.cost < (byDistribution.get(key)?.cost ?? Number.POSITIVE_INFINITY))
-            byDistribution.set(key, candidate);
+          const key = `${distributionKey(candidate.distribution)} ${orderingKey(candidate.ordering)}`;
+          if (candidate.cost >= (byProperties.get(key)?.cost ?? Number.POSITIVE_INFINITY)) continue;
+          byProperties.set(key, candidate);
         }
+        if (byProperties.size === 0) throw internalError({ detail: `No strategy plans a ${node.kind}` });
+        bound = this.exchange(cheapest([...byProperties.values()]), { kind: 'hash', keys: [] }).cost;
       }
-      if (byDistribution.size === 0) throw internalError({ detail: `No strategy plans a ${group.plan.kind}` });
-      const best = cheapest([...byDistribution.values()]);
-      // A distribution is worth keeping only if it costs less than getting it by an exchange.
-      const worthAtMost = this.exchange(best, { kind: 'hash', keys: [] }).cost;
-      return [...byDistribution.values()].filter(({ cost }) => cost <= worthAtMost);
+      const sorting = this.costs.sort(group, undefined) / this.costs.parallelism;
+      return [...byProperties.values()].filter(
+        ({ cost, ordering }) => cost <= bound + (ordering.length > 0 ? sorting : 0),
+      );
+    });
+  }
+
+  /** Whether `inputs` alone cost more than `bound`. Those after the one that passes it are never planned. */
+  private exceeds(inputs: readonly Group[], bound: number): boolean {
+    let cost = 0;
+    return inputs.some((input) => {
+      cost += cheapest(this.candidates(input)).cost;
+      return cost > bound;
     });
   }
 
   best(group: Group, requirement: Requirement): Candidate {
     return cheapest(this.candidates(group).map((candidate) => this.enforce(candidate, requirement)));
+  }
+
+  /** Like `best`, with each partition in the order of `orders`: by a sort, unless a candidate has that order. */
+  bestSorted(group: Group, requirement: Requirement, orders: readonly SortOrder<Attribute>[]): Candidate {
+    return cheapest(
+      this.candidates(group).map((candidate) => this.sorted(this.enforce(candidate, requirement), orders)),
+    );
+  }
+
+  private sorted(input: Candidate, orders: readonly SortOrder<Attribute>[]): Candidate {
+    if (isOrderedBy(input.ordering, orders)) return input;
+    const work = this.costs.sort(volumeOf(input), undefined);
+    return this.add(
+      { op: { kind: 'Sort', orders }, children: [input], ordering: orderedBy(orders), work },
+      { ...volumeOf(input), output: input.output },
+    );
   }
 
   /** `input`, with an exchange on top if it does not meet the requirement. */
@@ -98,12 +141,12 @@ export class Search {
   }
 
   add(
-    { op, children, distribution = children[0].distribution, work = 0, delay = 0 }: Step,
+    { op, children, distribution = children[0].distribution, ordering = UNORDERED, work = 0, delay = 0 }: Step,
     { output, rows, width }: Shape,
   ): Candidate {
     const threads = distribution.kind === 'single' ? 1 / this.serialRisk : this.costs.parallelism;
     const cost = sumOf(children, (child) => child.cost) + work / threads + delay;
-    return { op, children, output, estimatedRows: rows, width, distribution, cost };
+    return { op, children, output, estimatedRows: rows, width, distribution, ordering, cost };
   }
 
   /** Work on one thread is priced higher, since a low estimate hurts most where other threads cannot help. */
@@ -118,7 +161,7 @@ export class Search {
       op: { kind: 'Exchange', id: ++this.lastExchangeId, partitioning },
       children: [input],
       distribution: isShuffle ? (kind === 'hash' ? hashedOn(partitioning.keys) : SCATTERED) : partitioning,
-      work: this.costs.exchange(volumeOf(input), isShuffle),
+      work: this.costs.exchange(volumeOf(input), kind),
       delay: this.costs.stage * (isShuffle ? 3 : 1),
     };
     return this.add(step, { ...volumeOf(input), output: input.output });

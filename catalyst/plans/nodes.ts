@@ -11,6 +11,7 @@ import {
 import { type ColumnNamer, printDefinition, printExpression } from '../expressions/print.ts';
 import type { SortOrder } from '../functions/scalar/sort-key.ts';
 import { describeLimit, describeOrders, describeScan, listOf } from './describe.ts';
+import type { JoinMethod } from './hints.ts';
 import { LogicalPlan, UnaryPlan } from './logical-plan.ts';
 
 const mapDefinitions = <E extends Expression>(
@@ -146,6 +147,8 @@ export class Join extends LogicalPlan<{
   readonly type: JoinType;
   readonly condition: Expression;
   readonly mark?: Attribute | undefined;
+  /** What the left and the right side ask for. */
+  readonly hints?: readonly (JoinMethod | undefined)[] | undefined;
 }> {
   readonly kind = 'Join';
 

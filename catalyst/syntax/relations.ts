@@ -1,6 +1,8 @@
 /** The unresolved logical plan, as the parser and the DataFrame API build it. */
+
 import type { TableOpener } from '../../core/connector/table.ts';
 import type { Schema } from '../../core/types.ts';
+import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
 import type { OrderTerm, Placed, Term } from './terms.ts';
 
@@ -52,6 +54,12 @@ export interface TaggedRelation extends Placed {
   readonly kind: 'tagged';
   readonly input: Relation;
   readonly tag: number;
+}
+
+export interface HintRelation extends Placed {
+  readonly kind: 'hint';
+  readonly input: Relation;
+  readonly method: JoinMethod;
 }
 
 export interface FilterRelation extends Placed {
@@ -135,6 +143,7 @@ export type Relation =
   | ValuesRelation
   | AliasRelation
   | TaggedRelation
+  | HintRelation
   | FilterRelation
   | SelectRelation
   | WithColumnsRelation

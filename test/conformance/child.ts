@@ -1,12 +1,12 @@
 /** The process in which statements run, so that one that hangs or crashes can be killed. */
 import { TimeZone } from '../../core/values/time-zone.ts';
-import { Quern } from '../../dataframe/index.ts';
+import { Quern, type QuernOptions } from '../../dataframe/index.ts';
 import { defineTables, type ParquetTable } from '../support/parquet-tables.ts';
 import { serve } from '../support/subprocess.ts';
 import { type Failure, judgeError, judgeResult } from './compare.ts';
 import type { TestRecord } from './records.ts';
 
-export interface SessionOptions {
+export interface SessionOptions extends Pick<QuernOptions, 'joinMethod' | 'costBased'> {
   readonly timeZone: string;
   readonly threads: number | undefined;
   readonly tables: readonly ParquetTable[];
@@ -17,10 +17,10 @@ let quern = new Quern();
 let zone = TimeZone.of('UTC');
 
 const methods = {
-  async open({ timeZone, threads, tables, cached }: SessionOptions): Promise<void> {
+  async open({ tables, cached, ...options }: SessionOptions): Promise<void> {
     await quern.close();
-    quern = new Quern({ timeZone, threads });
-    zone = TimeZone.of(timeZone);
+    quern = new Quern(options);
+    zone = TimeZone.of(options.timeZone);
     await defineTables(quern, tables, cached);
   },
 

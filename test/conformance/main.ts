@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { program } from 'commander';
+import { Option, program } from 'commander';
+import { JOIN_METHODS, type JoinMethod } from '../../catalyst/plans/hints.ts';
 import { positiveInteger } from '../../cli/arguments.ts';
 import { uniqueBy } from '../../core/collections.ts';
 import { messageOf } from '../../core/errors.ts';
@@ -12,6 +13,8 @@ interface Options {
   readonly tables?: string;
   readonly cached?: boolean;
   readonly threads?: number;
+  readonly joinMethod?: JoinMethod;
+  readonly costBased: boolean;
   readonly timeZone?: string;
   readonly timeout: number;
   readonly baseline?: string;
@@ -48,7 +51,7 @@ function loadBaseline({ baseline, updateBaseline }: Options, files: readonly Rec
 }
 
 async function run(paths: string[], options: Options): Promise<void> {
-  const { threads, cached = false, quiet } = options;
+  const { threads, joinMethod, costBased, cached = false, quiet } = options;
   const files = paths.flatMap(findRecordFiles);
   const tables = options.tables ? findTables(options.tables) : [];
   const baseline = loadBaseline(options, files);
@@ -57,7 +60,14 @@ async function run(paths: string[], options: Options): Promise<void> {
   try {
     for (const file of files) {
       const timeZone = options.timeZone ?? file.timeZone;
-      const outcomes = await runner.runFile(readRecords(file), { timeZone, threads, tables, cached });
+      const outcomes = await runner.runFile(readRecords(file), {
+        timeZone,
+        threads,
+        joinMethod,
+        costBased,
+        tables,
+        cached,
+      });
       const passedBefore = baseline.get(file.name);
       for (const outcome of outcomes.filter(({ failure }) => failure)) {
         const regressed = passedBefore?.has(outcome.number);
@@ -83,6 +93,8 @@ await program
   .option('--tables <folder>', 'make a view of each Parquet file in this folder')
   .option('--cached', 'cache those views first')
   .option('--threads <count>', 'threads for each query (default: one a core)', positiveInteger)
+  .addOption(new Option('--join-method <method>', 'force it on every equi-join').choices(JOIN_METHODS))
+  .option('--no-cost-based', 'join in the written order, with no rewrites by cost')
   .option('--time-zone <zone>', 'default: America/Los_Angeles under a spark-sql folder, else UTC')
   .option('--timeout <seconds>', 'the time that one statement may take', positiveInteger, 20)
   .option('--baseline <file>', 'fail only on the records that this file lists as passing')

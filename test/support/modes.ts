@@ -5,4 +5,5 @@ export const MODES: Readonly<Record<string, QuernOptions>> = {
   'checked rules': { optionalRules: 'checked' },
   'required rules only': { optionalRules: false },
   'batches of one row': { batchSize: 1 },
+  'merge joins in the written order': { joinMethod: 'merge', costBased: false, batchSize: 2 },
 };

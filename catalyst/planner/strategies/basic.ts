@@ -3,6 +3,7 @@ import { widthOf } from '../../cost/cost-model.ts';
 import { conjunctsOf } from '../../expressions/predicates.ts';
 import { Expand, Filter, Project, Scan, Union, Values } from '../../plans/nodes.ts';
 import { ANY, SCATTERED, SINGLE } from '../distribution.ts';
+import { UNORDERED } from '../ordering.ts';
 import type { PhysicalOp } from '../physical-plan.ts';
 import { type Strategy, shapeOf } from '../search.ts';
 
@@ -31,7 +32,10 @@ export const planRowByRow: Strategy = (node, [input], group, search) => {
   else if (node instanceof Expand) op = { kind: 'Expand', ...node.args };
   else return [];
   const work = search.costs.stream(Math.max(input.rows, group.rows));
-  return search.candidates(input).map((child) => search.add({ op, children: [child], work }, shapeOf(group)));
+  return search.candidates(input).map((child) => {
+    const ordering = op.kind === 'Expand' ? UNORDERED : child.ordering;
+    return search.add({ op, children: [child], ordering, work }, shapeOf(group));
+  });
 };
 
 export const planUnion: Strategy = (node, inputs, group, search) => {

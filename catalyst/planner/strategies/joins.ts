@@ -1,11 +1,14 @@
-import type { Expression } from '../../expressions/expression.ts';
+import { isNested } from '../../../core/types.ts';
+import type { Attribute, Expression } from '../../expressions/expression.ts';
 import { conjunctsOf, equatedColumns, unlessFalse } from '../../expressions/predicates.ts';
+import { JOIN_METHODS, type JoinMethod } from '../../plans/hints.ts';
 import { givesRightColumns, Join, type JoinType } from '../../plans/nodes.ts';
 import { BROADCAST, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
 import type { Group } from '../memo.ts';
+import { ascending, type Ordering, UNORDERED } from '../ordering.ts';
 import type { JoinOp, Kept, KeyPair } from '../physical-plan.ts';
 import { runtimeFilterShare } from '../runtime-filters.ts';
-import { type Candidate, type Search, type Strategy, shapeOf } from '../search.ts';
+import { type Candidate, type Search, type Step, type Strategy, shapeOf } from '../search.ts';
 
 /** What each type of join keeps of its left and right sides, besides matching pairs. */
 const KEPT: Record<JoinType, [Kept, Kept]> = {
@@ -45,6 +48,7 @@ function joinOp({ args: { type, condition, mark } }: Join, build: Group, buildsL
     keepsBuild,
     mark,
     isPartitioned: false,
+    isMerge: false,
   };
 }
 
@@ -59,44 +63,107 @@ function partitionedOutput({ keys, givesPairs, keepsProbe, keepsBuild }: JoinOp)
   };
 }
 
-function plansBuildingOn(build: Group, probe: Group, op: JoinOp, group: Group, search: Search): Candidate[] {
-  const { costs } = search;
-  const emitting = costs.stream(op.keys.length > 0 ? group.rows : group.rows + probe.rows * build.rows);
+/** A join with its sides assigned. */
+interface Sides {
+  readonly op: JoinOp;
+  readonly probe: Group;
+  readonly build: Group;
+  readonly result: Group;
+  /** The probe rows that runtime filters let through. */
+  readonly probeRows: number;
+}
 
-  const probeRows = probe.rows * runtimeFilterShare(op, build.rows, search.estimator);
-  const whole = costs.hashTable(build, probeRows, false);
-  // Every thread builds the whole table. Only one of them can know which of its rows went unmatched.
+type Method = (sides: Sides, search: Search) => Candidate[];
+
+const canPartition = ({ keys }: JoinOp): boolean => keys.length > 0 && keys[0].nullMatches !== 'everything';
+
+const keysOf = ({ keys }: JoinOp, side: 'probe' | 'build'): { kind: 'hash'; keys: Attribute[] } => ({
+  kind: 'hash',
+  keys: keys.map((key) => key[side]),
+});
+
+/** Every thread builds the whole table. Only one of them can know which of its rows went unmatched. */
+const broadcast: Method = ({ op, probe, build, result, probeRows }, search) => {
+  const emitting = search.costs.stream(result.rows + (op.keys.length > 0 ? 0 : probe.rows * build.rows));
+  const table = search.costs.hashTable(build, probeRows, false);
   const everywhere = search.best(build, BROADCAST);
   const probes = op.keepsBuild ? [search.best(probe, SINGLE)] : search.candidates(probe);
-  const plans = probes.map((input) =>
-    search.add({ op, children: [input, everywhere], work: whole.probe + emitting, delay: whole.build }, shapeOf(group)),
-  );
-  if (op.keys.length === 0 || op.keys[0].nullMatches === 'everything') return plans;
-
-  const parts = costs.hashTable(build, probeRows, true);
-  const probeKeys = { kind: 'hash', keys: op.keys.map((key) => key.probe) } as const;
-  const buildKeys = { kind: 'hash', keys: op.keys.map((key) => key.build) } as const;
-  const children = [search.best(probe, probeKeys), search.best(build, buildKeys)];
-  // A build side that is already partitioned ends its stage all the same, if its keys can then spare a larger shuffle.
-  if (children[0].op.kind === 'Exchange' && children[1].op.kind !== 'Exchange' && build.rows < probe.rows) {
-    children[1] = search.exchange(children[1], buildKeys);
-  }
-  const notMoved = children[0].op.kind === 'Exchange' ? probe.rows - probeRows : 0;
-  const work = parts.build + parts.probe + emitting - costs.exchange({ rows: notMoved, width: probe.width }, true);
-  return [
-    ...plans,
+  return probes.map((input) =>
     search.add(
-      { op: { ...op, isPartitioned: true }, children, distribution: partitionedOutput(op), work },
-      shapeOf(group),
+      { op, children: [input, everywhere], work: table.probe + emitting, delay: table.build },
+      shapeOf(result),
     ),
-  ];
+  );
+};
+
+const shuffleHash: Method = ({ op, probe, build, result, probeRows }, search) => {
+  if (!canPartition(op)) return [];
+  const { costs } = search;
+  const table = costs.hashTable(build, probeRows, true);
+  const children = [search.best(probe, keysOf(op, 'probe')), search.best(build, keysOf(op, 'build'))];
+  const movesProbe = children[0].op.kind === 'Exchange' && children[0].children.length > 0;
+  // A build side that is already partitioned ends its stage all the same, if its keys can then spare a larger shuffle.
+  if (movesProbe && children[1].op.kind !== 'Exchange' && build.rows < probe.rows) {
+    children[1] = search.exchange(children[1], keysOf(op, 'build'));
+  }
+  const spared = costs.exchange({ rows: movesProbe ? probe.rows - probeRows : 0, width: probe.width }, 'hash');
+  const work = table.build + table.probe + costs.stream(result.rows) - spared;
+  const distribution = partitionedOutput(op);
+  return [search.add({ op: { ...op, isPartitioned: true }, children, distribution, work }, shapeOf(result))];
+};
+
+/** Rows that have no match come after the pairs of their chunk, and so out of order. */
+function mergedOrdering({ keys, givesPairs, keepsProbe, keepsBuild }: JoinOp): Ordering {
+  if (keepsBuild || (givesPairs && keepsProbe)) return UNORDERED;
+  return keys.map(({ probe, build }) => ({ ids: [probe.id, build.id], descending: false, nullsFirst: true }));
+}
+
+const merge: Method = ({ op, probe, build, result }, search) => {
+  if (!canPartition(op) || op.keys.some((key) => isNested(key.probe.type))) return [];
+  const work = search.costs.stream(probe.rows + build.rows + result.rows);
+  return [true, false].map((isShuffled) => {
+    const sorted = (group: Group, side: 'probe' | 'build'): Candidate => {
+      const byKeys = keysOf(op, side);
+      return search.bestSorted(group, isShuffled ? byKeys : SINGLE, byKeys.keys.map(ascending));
+    };
+    const step: Step = {
+      op: { ...op, isPartitioned: true, isMerge: true },
+      children: [sorted(probe, 'probe'), sorted(build, 'build')],
+      distribution: isShuffled ? partitionedOutput(op) : SINGLE,
+      ordering: mergedOrdering(op),
+      work,
+    };
+    return search.add(step, shapeOf(result));
+  });
+};
+
+const METHODS: Record<JoinMethod, Method> = { broadcast, merge, shuffle_hash: shuffleHash };
+
+/** The plans that a hint or the options ask for, if the join can be done that way. */
+function requestedPlans(choices: readonly Sides[], search: Search): Candidate[] {
+  for (const method of JOIN_METHODS) {
+    const plans = choices
+      .filter(({ build }) => (search.options.joinMethod ?? build.hint) === method)
+      .flatMap((sides) => METHODS[method](sides, search));
+    if (plans.length > 0) return plans;
+  }
+  return [];
 }
 
 /** Either side may be the build side, sent whole to every thread or shuffled together with the other. */
-export const planJoin: Strategy = (node, [left, right], group, search) => {
+export const planJoin: Strategy = (node, inputs, result, search) => {
   if (!(node instanceof Join)) return [];
-  return [
-    ...plansBuildingOn(right, left, joinOp(node, right, false), group, search),
-    ...plansBuildingOn(left, right, joinOp(node, left, true), group, search),
-  ];
+  const choices = [1, 0].map((side): Sides => {
+    const [build, probe] = [inputs[side], inputs[1 - side]];
+    const op = joinOp(node, build, side === 0);
+    return { op, probe, build, result, probeRows: probe.rows * runtimeFilterShare(op, build.rows, search.estimator) };
+  });
+  // NOT IN has keys only when it builds on its right side, and without them it is quadratic.
+  const keyed = choices.filter(({ op }) => op.keys.length === choices[0].op.keys.length);
+  const requested = requestedPlans(keyed, search);
+  if (requested.length > 0) return requested;
+  // Sorting both sides costs more than hashing one, so a merge can only win with an order that is already there.
+  const hasOrder = inputs.some((input) => search.candidates(input).some(({ ordering }) => ordering.length > 0));
+  const methods = hasOrder ? [broadcast, shuffleHash, merge] : [broadcast, shuffleHash];
+  return choices.flatMap((sides) => methods.flatMap((method) => method(sides, search)));
 };

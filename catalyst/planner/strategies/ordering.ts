@@ -3,6 +3,7 @@ import { sortKeyOf } from '../../functions/scalar/sort-key.ts';
 import { Limit, Sort } from '../../plans/nodes.ts';
 import { ANY, SCATTERED, SINGLE } from '../distribution.ts';
 import type { Group } from '../memo.ts';
+import { orderedBy } from '../ordering.ts';
 import type { PhysicalOp } from '../physical-plan.ts';
 import { type Candidate, type Search, type Strategy, shapeOf, volumeOf } from '../search.ts';
 
@@ -38,11 +39,19 @@ function sortedByRanges(node: Sort, input: Group, group: Group, search: Search):
 
 export const planSort: Strategy = (node, [input], group, search) => {
   if (!(node instanceof Sort)) return [];
-  const { limit } = node.args;
+  const { orders, limit } = node.args;
   const op: PhysicalOp = { kind: 'Sort', ...node.args };
-  if (limit === undefined && input.rows > MAX_ROWS_SORTED_WHOLE) return [sortedByRanges(node, input, group, search)];
-  return gathered(input, limit ?? Number.POSITIVE_INFINITY, op, search).map((child) =>
-    search.add({ op, children: [child], work: search.costs.sort(volumeOf(child), limit) }, shapeOf(group)),
+  if (limit === undefined)
+    return [
+      input.rows > MAX_ROWS_SORTED_WHOLE
+        ? sortedByRanges(node, input, group, search)
+        : search.bestSorted(input, SINGLE, orders),
+    ];
+  return gathered(input, limit, op, search).map((child) =>
+    search.add(
+      { op, children: [child], ordering: orderedBy(orders), work: search.costs.sort(volumeOf(child), limit) },
+      shapeOf(group),
+    ),
   );
 };
 
@@ -50,6 +59,6 @@ export const planLimit: Strategy = (node, [input], group, search) => {
   if (!(node instanceof Limit)) return [];
   const count = node.args.count + node.args.offset;
   return gathered(input, count, { kind: 'Limit', count, offset: 0 }, search).map((child) =>
-    search.add({ op: { kind: 'Limit', ...node.args }, children: [child] }, shapeOf(group)),
+    search.add({ op: { kind: 'Limit', ...node.args }, children: [child], ordering: child.ordering }, shapeOf(group)),
   );
 };

@@ -15,11 +15,12 @@ import { byPartition, type Operator, type Pipeline } from '../pipeline.ts';
 import { HashMatcher } from './hash-matcher.ts';
 import { MatchFlags } from './match-flags.ts';
 import { type Matcher, NestedLoopMatcher, type PairLists } from './matcher.ts';
+import { MergeMatcher } from './merge-matcher.ts';
 
 /** A column of every chunk of pairs. After a filter, its `rows` say which pairs are left. */
 const PAIR_NUMBER: Attribute = { kind: 'column', id: -1, name: 'pair', type: Int, nullable: false };
 
-/** Every type of join, by hash or by nested loops. No value is copied: the build side's columns become dictionaries. */
+/** Every type of join, by hash, merge or nested loops. No value is copied: the build side's columns become dictionaries. */
 class Joiner {
   private readonly rows: RowBuffer;
   private readonly matcher: Matcher;
@@ -44,7 +45,8 @@ class Joiner {
     this.op = op;
     this.rows = new RowBuffer(context, build.output);
     const stopsAtFirst = !op.givesPairs && !op.keepsBuild && op.residual.length === 0;
-    this.matcher = op.keys.length > 0 ? new HashMatcher(context, op.keys, stopsAtFirst) : new NestedLoopMatcher();
+    const KeyMatcher = op.isMerge ? MergeMatcher : HashMatcher;
+    this.matcher = op.keys.length > 0 ? new KeyMatcher(context, op.keys, stopsAtFirst) : new NestedLoopMatcher();
     this.residual = op.residual.length > 0 ? new RowFilter(context, op.residual) : undefined;
     this.probeFlags = op.keepsProbe && new MatchFlags(arena, op.keepsProbe, idsOf(probe.output), op.mark);
     this.buildFlags = op.keepsBuild && new MatchFlags(arena, op.keepsBuild, idsOf(build.output), op.mark);

@@ -1,0 +1,116 @@
+import { less, notDistinct } from '../../../catalyst/codegen/compare.ts';
+import { anyFlag, type SqlValue } from '../../../catalyst/codegen/sql-value.ts';
+import type { Attribute } from '../../../catalyst/expressions/expression.ts';
+import type { KeyPair } from '../../../catalyst/planner/physical-plan.ts';
+import { I32 } from '../../../core/wasm/binary.ts';
+import type { Flag, Staged } from '../../../core/wasm/staged.ts';
+import type { TaskContext } from '../../executors/task-context.ts';
+import { Chunk } from '../../vectors/chunk.ts';
+import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
+import type { Matcher, PairLists } from './matcher.ts';
+
+/** Where the merge stands between runs of its kernel: three u32s at `cursor`. */
+const [PROBE_ROW, RUN_START, CANDIDATE] = [0, 4, 8];
+const CURSOR_SIZE = 12;
+
+interface MergeState extends PairLists {
+  readonly cursor: number;
+  readonly probeCount: number;
+  readonly buildCount: number;
+}
+
+/** For values that differ. NULL is the least. */
+function sortsAfter(a: SqlValue, b: SqlValue): Flag {
+  const greater = less(a.type, b.payload, a.payload);
+  const orNull = b.isNull ? greater.or(b.isNull) : greater;
+  return a.isNull ? orNull.and(a.isNull.not()) : orNull;
+}
+
+/** Lists pairs until the probe rows end or the lists are full, and gives their number. */
+function merge(
+  { g, bind, rowAt }: Frame<MergeState>,
+  keys: readonly KeyPair[],
+  stopsAtFirst: boolean,
+): { result: Staged<I32> } {
+  const [cursor, probeCount, buildCount, probeRows, buildRows, capacity] = (
+    ['cursor', 'probeCount', 'buildCount', 'probeRows', 'buildRows', 'capacity'] as const
+  ).map((name) => bind(I32, (state) => state[name]));
+  // `runStart` is the first build row that does not sort before the probe row.
+  const [probeRow, runStart, candidate] = [PROBE_ROW, RUN_START, CANDIDATE].map((at) =>
+    g.variable(g.load('i32', cursor, at)),
+  );
+  const found = g.variable(g.i32(0));
+  g.while(
+    () => probeRow.ltU(probeCount).and(found.ltU(capacity)),
+    () =>
+      g.block((nextCandidate) => {
+        g.block((nextProbeRow) => {
+          nextProbeRow.jumpIf(candidate.eq(buildCount));
+          const [probe, build] = [rowAt(probeRow), rowAt(candidate)];
+          const nulls = keys.map((key) => {
+            const [ours, theirs] = [probe.evaluate(key.probe), build.evaluate(key.build)];
+            g.if(notDistinct(ours, theirs).not(), () => {
+              nextProbeRow.jumpIf(sortsAfter(ours, theirs).not());
+              candidate.increment();
+              runStart.set(candidate);
+              nextCandidate.jump();
+            });
+            return key.nullMatches === 'null' ? undefined : ours.isNull;
+          });
+          const isUnmatchable = anyFlag(nulls);
+          if (isUnmatchable) nextProbeRow.jumpIf(isUnmatchable);
+          g.store('i32', probeRows.add(found.shl(2)), probeRow);
+          g.store('i32', buildRows.add(found.shl(2)), candidate);
+          found.increment();
+          candidate.increment();
+          if (!stopsAtFirst) nextCandidate.jump();
+        });
+        probeRow.increment();
+        candidate.set(runStart);
+      }),
+  );
+  g.store('i32', cursor, probeRow, PROBE_ROW);
+  g.store('i32', cursor, runStart, RUN_START);
+  g.store('i32', cursor, candidate, CANDIDATE);
+  return { result: found };
+}
+
+/** Walks two sides that both ascend by their keys, NULLs first. Pairs come in the order of the probe side. */
+export class MergeMatcher implements Matcher {
+  readonly isOneToOne = false;
+  private build: Chunk | undefined;
+  private readonly cursor: number;
+  private readonly kernel: ChunkKernel<MergeState>;
+
+  constructor(
+    private readonly context: TaskContext,
+    private readonly keys: readonly KeyPair[],
+    stopsAtFirst: boolean,
+  ) {
+    this.cursor = context.arena.allocate(CURSOR_SIZE);
+    this.kernel = new ChunkKernel(context, {
+      name: `merge ${stopsAtFirst} ${keys.map((key) => key.nullMatches)}`,
+      expressions: keys.flatMap((key) => [key.probe, key.build]),
+      build: (frame) => merge(frame, keys, stopsAtFirst),
+    });
+  }
+
+  load(build: Chunk): void {
+    this.build = build;
+    this.context.arena.heap.fill(this.cursor, CURSOR_SIZE, 0);
+  }
+
+  *match(probe: Chunk, lists: PairLists): Generator<number> {
+    const { cursor, keys } = this;
+    const { heap } = this.context.arena;
+    const build = this.build as Chunk;
+    const sideOf = ({ id }: Attribute): Chunk => (keys.some((key) => key.probe.id === id) ? probe : build);
+    const { run } = this.kernel.prepare(new Chunk(0, (column) => sideOf(column).column(column)));
+    const state = { ...lists, cursor, probeCount: probe.count, buildCount: build.count };
+    heap.view.setUint32(cursor + PROBE_ROW, 0, true);
+    while (heap.view.getUint32(cursor + PROBE_ROW, true) < probe.count) {
+      const count = run(state);
+      if (count > 0) yield count;
+    }
+  }
+}
