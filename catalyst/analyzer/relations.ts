@@ -18,6 +18,7 @@ import type {
 import type { Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { aggregateInWhere, invalidLimit } from './errors.ts';
+import { resolveFunction, resolveGenerate, withoutGenerators } from './generators.ts';
 import { resolveJoin } from './joins.ts';
 import { resolveConform, resolveRename } from './reshape.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
@@ -27,7 +28,9 @@ import { resolveAlias, resolveApart, resolveFile, resolveSource, resolveTable, r
 import { forbidAggregates, resolveCondition, resolveScalar } from './terms.ts';
 
 export function resolveRelation(relation: Relation, context: Context): Resolved {
-  return atOrigin(relation.origin, () => context.limits.relation(() => resolveByKind(relation, context)));
+  return atOrigin(relation.origin, () =>
+    context.limits.relation(() => resolveByKind(withoutGenerators(relation), context)),
+  );
 }
 
 function resolveByKind(relation: Relation, context: Context): Resolved {
@@ -42,6 +45,10 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
       return resolveApart(relation.input, { ...context, catalog: relation.catalog });
     case 'values':
       return resolveValues(relation, context);
+    case 'function':
+      return resolveFunction(relation, context);
+    case 'generate':
+      return resolveGenerate(relation, context);
     case 'alias':
       return resolveAlias(relation, context);
     case 'tagged':
@@ -65,7 +72,7 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
     case 'set':
       return resolveSet(relation, context);
     case 'sort':
-      return resolveSort(relation, context);
+      return resolveSort({ ...relation, input: withoutGenerators(relation.input) }, context);
     case 'limit':
       return resolveLimit(relation, context);
     case 'with':

@@ -9,7 +9,7 @@ import { type AggregateCall, type Expression, forEachPart, literal, replaceParts
 import { allOf } from '../expressions/predicates.ts';
 import { printExpression } from '../expressions/print.ts';
 import { applyDefinition, orNull } from '../functions/call.ts';
-import { aggregateFunction, findFunction, publicFunctionNames } from '../functions/registry.ts';
+import { aggregateFunction, findFunction } from '../functions/registry.ts';
 import { explicitCast } from '../functions/scalar/cast.ts';
 import type { Signature } from '../functions/signature.ts';
 import { invalidTypedLiteral } from '../parser/literals.ts';
@@ -23,11 +23,12 @@ import {
   nestedAggregate,
   notAnAggregate,
   unresolvedColumn,
-  unresolvedRoutine,
 } from './errors.ts';
+import { inParameterOrder } from './named-arguments.ts';
 import { misplacedLambda, readFields, resolveNamedValues, resolveWithLambdas, spreadStructs } from './nested.ts';
 import { hasQualifier, type Match, type NamedColumn, type Scope, visibleColumns } from './scope.ts';
 import { resolveSubquery } from './subqueries.ts';
+import { unknownFunction } from './unknown-functions.ts';
 
 export function resolveTerm(term: Term, scope: Scope, context: Context): Expression {
   return atOrigin(term.origin, () => context.limits.expression(() => resolveByKind(term, scope, context)));
@@ -135,7 +136,8 @@ function resolveScalarArguments(term: CallTerm, signature: Signature, scope: Sco
 function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression {
   const { name } = term;
   const definition = findFunction(name);
-  if (!definition?.doc) throw unresolvedRoutine({ name, nearest: closestName(name, publicFunctionNames()) });
+  if (!definition?.doc) throw unknownFunction(name);
+  if (term.argumentNames) return resolveCall(inParameterOrder(term, definition.signature), scope, context);
   if (definition.kind === 'scalar') {
     if (term.distinct || term.filter) throw notAnAggregate({ name });
     return applyDefinition(

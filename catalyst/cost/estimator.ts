@@ -3,6 +3,7 @@ import type { ColumnStatistics } from '../../core/connector/table.ts';
 import { isIntegerStorage, storageOf } from '../../core/storage.ts';
 import { type Attribute, columnsIn, type Expression } from '../expressions/expression.ts';
 import { conjunctsOf, equatedColumns } from '../expressions/predicates.ts';
+import { Generate } from '../plans/generate.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import {
   Aggregate,
@@ -37,6 +38,7 @@ export interface JoinKey {
   readonly rows: number;
 }
 
+const UNKNOWN_ELEMENTS = 4;
 const UNKNOWN_TABLE_ROWS = 100_000;
 const EXACT_PUSHDOWN_SELECTIVITY = 0.25;
 const UNKNOWN_NULL_FRACTION = 0.05;
@@ -121,6 +123,7 @@ export class Estimator {
     if (plan instanceof Scan) return this.estimateScan(plan);
     if (plan instanceof Filter) return input * this.selectivity(conjunctsOf(plan.args.condition));
     if (plan instanceof Join) return this.estimateJoin(plan, input, others[0]);
+    if (plan instanceof Generate) return input * UNKNOWN_ELEMENTS;
     if (plan instanceof Limit) return Math.min(input - plan.args.offset, plan.args.count);
     if (plan instanceof Sort) return Math.min(input, plan.args.limit ?? input);
     if (plan instanceof Project) {

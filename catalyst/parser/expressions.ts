@@ -127,6 +127,11 @@ export function optionalAlias(cursor: Cursor): string | undefined {
 
 export function namedExpression(cursor: Cursor): Term {
   const term = expression(cursor);
+  if (cursor.at('AS', '(')) {
+    cursor.next();
+    const names = cursor.nameList();
+    return { kind: 'alias', term, name: names[0], names, origin: term.origin };
+  }
   const name = optionalAlias(cursor);
   return name === undefined ? term : { kind: 'alias', term, name, origin: term.origin };
 }

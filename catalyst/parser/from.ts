@@ -1,5 +1,6 @@
 import type { JoinRelation, Relation } from '../syntax/relations.ts';
 import type { Term } from '../syntax/terms.ts';
+import { rowsCall } from './arguments.ts';
 import type { Cursor } from './cursor.ts';
 import { expression, optionalAlias } from './expressions.ts';
 import { atParameter, parameter } from './parameters.ts';
@@ -14,6 +15,7 @@ export function fromClause(cursor: Cursor): Relation {
       ? joins(cursor, { kind: 'join', type: 'inner', left, right: table(cursor), lateral })
       : { kind: 'join', type: 'inner', left, right: joins(cursor) };
   }
+  while (cursor.accept('LATERAL', 'VIEW')) left = lateralView(cursor, left);
   return left;
 }
 
@@ -59,20 +61,28 @@ function unaliasedTable(cursor: Cursor): Relation {
     throw notATable;
   }
   if (!cursor.atName()) throw cursor.unexpected('a table');
-  return { kind: 'table', name: cursor.qualifiedName() };
+  const name = cursor.qualifiedName();
+  return cursor.at('(') ? { kind: 'function', call: rowsCall(cursor, name) } : { kind: 'table', name };
 }
 
 function aliased(cursor: Cursor, input: Relation): Relation {
   const first = cursor.peek();
   const name = optionalAlias(cursor);
   if (name === undefined) return input;
-  return {
-    kind: 'alias',
-    input,
-    name,
-    columns: cursor.at('(') ? cursor.nameList() : undefined,
-    origin: cursor.originFrom(first),
-  };
+  const columns = cursor.at('(') ? cursor.nameList() : undefined;
+  if (input.kind === 'function' && input.name === undefined) return { ...input, name, columns };
+  return { kind: 'alias', input, name, columns, origin: cursor.originFrom(first) };
+}
+
+function lateralView(cursor: Cursor, input: Relation): Relation {
+  const first = cursor.peek();
+  const outer = cursor.accept('OUTER');
+  const call = rowsCall(cursor, cursor.qualifiedName());
+  const name = cursor.at('AS') ? undefined : optionalAlias(cursor);
+  const column = optionalAlias(cursor);
+  const columns = column === undefined ? undefined : [column];
+  while (columns && cursor.accept(',')) columns.push(cursor.name());
+  return { kind: 'generate', input, call, outer, name, columns, origin: cursor.originFrom(first) };
 }
 
 export function inlineTable(cursor: Cursor): Relation {

@@ -1,7 +1,9 @@
 /** The operands of operators: literals, names, calls and bracketed forms. */
+
 import { atOrigin } from '../../core/errors.ts';
 import { Text } from '../../core/types.ts';
 import { callTerm, literalTerm, type NameTerm, type Term } from '../syntax/terms.ts';
+import { argumentList } from './arguments.ts';
 import type { Cursor } from './cursor.ts';
 import { expression, namedExpression, valueExpression } from './expressions.ts';
 import { NOT_EXPRESSIONS } from './keywords.ts';
@@ -100,7 +102,7 @@ function functionCall(cursor: Cursor, name: string): Term {
 
 function plainArguments(cursor: Cursor, name: string): Term {
   const distinct = ![')', ','].includes(cursor.peek(1).key) && cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
-  return { kind: 'call', name, distinct, args: cursor.at(')') ? [] : cursor.list(expression) };
+  return { kind: 'call', name, distinct, ...argumentList(cursor) };
 }
 
 function cast(cursor: Cursor, name: string): Term {

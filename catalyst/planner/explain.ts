@@ -1,5 +1,6 @@
 import { type ColumnNamer, printDefinition, printExpression } from '../expressions/print.ts';
 import { describeLimit, describeOrders, describeScan, listOf } from '../plans/describe.ts';
+import { describeGenerate } from '../plans/generate.ts';
 import { printTree } from '../trees/print-tree.ts';
 import type { JoinOp, PhysicalPlan } from './physical-plan.ts';
 
@@ -49,6 +50,8 @@ function describe({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
       return `Limit ${describeLimit(op)}`;
     case 'Exchange':
       return `Exchange ${'keys' in op.partitioning ? `${op.partitioning.kind}(${op.partitioning.keys.map(nameOf).join(', ')})` : op.partitioning.kind}`;
+    case 'Generate':
+      return `Generate ${describeGenerate(op, nameOf)}`;
     case 'Expand':
     case 'Union':
       return `${op.kind} ${listOf(op.columns, nameOf)}`;

@@ -1,5 +1,6 @@
 import type { Value } from '../../core/values/value.ts';
 import type { AggregateCall, Attribute, Expression } from '../expressions/expression.ts';
+import type { GenerateArgs } from '../plans/generate.ts';
 import type { Expand, Limit, Project, ScanArgs, Sort, Union } from '../plans/nodes.ts';
 
 /** Drops the rows whose `column` is not among the values of `sourceColumn` in the exchange `source`. */
@@ -68,6 +69,7 @@ export type ValuesOp = {
   readonly rows: readonly (readonly Value[])[];
 };
 export type ProjectOp = { readonly kind: 'Project' } & Project['args'];
+export type GenerateOp = { readonly kind: 'Generate' } & GenerateArgs;
 export type ExpandOp = { readonly kind: 'Expand' } & Expand['args'];
 /** With a `rangeKey` its input comes from a range exchange on that sort key, and each partition is sorted alone. */
 export type SortOp = { readonly kind: 'Sort'; readonly rangeKey?: Attribute } & Sort['args'];
@@ -81,7 +83,17 @@ export interface CoalesceOp {
 
 /** The operators that work within a stage, on the rows of their children. */
 export type LocalOp =
-  ValuesOp | FilterOp | ProjectOp | ExpandOp | AggregateOp | JoinOp | SortOp | LimitOp | UnionOp | CoalesceOp;
+  | ValuesOp
+  | FilterOp
+  | ProjectOp
+  | ExpandOp
+  | GenerateOp
+  | AggregateOp
+  | JoinOp
+  | SortOp
+  | LimitOp
+  | UnionOp
+  | CoalesceOp;
 
 export type PhysicalOp = LocalOp | ScanOp | ExchangeOp;
 

@@ -90,6 +90,7 @@ function columnsBelow({ op, children }: PhysicalPlan, index: number, column: Att
   switch (op.kind) {
     case 'Exchange':
     case 'Coalesce':
+    case 'Generate':
     case 'Expand':
       return same;
     case 'Sort':

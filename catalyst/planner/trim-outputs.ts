@@ -7,6 +7,8 @@ function usedBy(op: PhysicalOp): readonly Expression[] {
       return [...op.conditions, ...op.runtimeFilters.map(({ column }) => column)];
     case 'Project':
       return op.definitions.map(({ expression }) => expression);
+    case 'Generate':
+      return [op.collection];
     case 'Expand':
       return op.projections.flat();
     case 'HashAggregate':

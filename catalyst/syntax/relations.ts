@@ -4,7 +4,7 @@ import type { TableOpener } from '../../core/connector/table.ts';
 import type { Schema } from '../../core/types.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
-import type { OrderTerm, Placed, Term } from './terms.ts';
+import type { CallTerm, OrderTerm, Placed, Term } from './terms.ts';
 
 /** Where names of tables are looked up. Asked twice for one name or path, it gives the same relation. */
 export interface Catalog {
@@ -40,6 +40,23 @@ export interface BoundRelation extends Placed {
 export interface ValuesRelation extends Placed {
   readonly kind: 'values';
   readonly rows: readonly (readonly Term[])[];
+}
+
+/** A table function, with the names that its alias gives. */
+export interface FunctionRelation extends Placed {
+  readonly kind: 'function';
+  readonly call: CallTerm;
+  readonly name?: string | undefined;
+  readonly columns?: readonly string[] | undefined;
+}
+
+/** Joins each row of `input` to the rows that a generator gives for it. */
+export interface GenerateRelation extends Omit<FunctionRelation, 'kind'> {
+  readonly kind: 'generate';
+  readonly input: Relation;
+  readonly outer?: boolean | undefined;
+  /** By default the new columns come last. They can be left out of `*`, or replace the columns of the arguments. */
+  readonly placement?: 'hidden' | 'for arguments' | undefined;
 }
 
 export interface AliasRelation extends Placed {
@@ -141,6 +158,8 @@ export type Relation =
   | SourceRelation
   | BoundRelation
   | ValuesRelation
+  | FunctionRelation
+  | GenerateRelation
   | AliasRelation
   | TaggedRelation
   | HintRelation

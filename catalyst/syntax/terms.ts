@@ -40,6 +40,8 @@ export interface CallTerm extends Placed {
   readonly kind: 'call';
   readonly name: string;
   readonly args: readonly Term[];
+  /** If any argument is written `name => value`, the name of each. */
+  readonly argumentNames?: readonly (string | undefined)[] | undefined;
   readonly distinct?: boolean | undefined;
   readonly filter?: Term | undefined;
 }
@@ -55,6 +57,8 @@ export interface AliasTerm extends Placed {
   readonly kind: 'alias';
   readonly term: Term;
   readonly name: string;
+  /** `AS (a, b)`, for the columns of a generator. */
+  readonly names?: readonly string[] | undefined;
 }
 
 export interface SubqueryTerm extends Placed {

@@ -2,6 +2,7 @@ import type { TaskContext } from '../executors/task-context.ts';
 import type { StageNode, StageOp } from '../scheduler/stage.ts';
 import { hashAggregate } from './aggregate/hash-aggregate.ts';
 import { filter } from './filter/filter.ts';
+import { generate } from './generate.ts';
 import { join } from './join/join.ts';
 import type { Operator, Pipeline } from './pipeline.ts';
 import { read, values } from './read.ts';
@@ -16,6 +17,7 @@ const OPERATORS: { [Kind in StageOp['kind']]: Operator<Extract<StageOp, { kind: 
   Filter: filter,
   Project: project,
   Expand: expand,
+  Generate: generate,
   HashAggregate: hashAggregate,
   Join: join,
   Sort: sort,

@@ -4,6 +4,7 @@ import { type Expression, expressionKey, idsOf, substitute, usesAny, usesOnly } 
 import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
 import { isDeterministic, isSafe } from '../../expressions/properties.ts';
 import { filtered } from '../../plans/build.ts';
+import { Generate } from '../../plans/generate.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import {
   Aggregate,
@@ -61,7 +62,7 @@ function pushInto(child: LogicalPlan, conjuncts: readonly Expression[]): Logical
   if (child instanceof Project) return pushThroughProject(child, conjuncts);
   if (child instanceof Join) return pushIntoJoin(child, conjuncts);
   if (child instanceof Sort && child.args.limit === undefined) return below(conjuncts);
-  if (child instanceof Expand)
+  if (child instanceof Expand || child instanceof Generate)
     return pushSome(conjuncts, (conjunct) => usesOnly(conjunct, child.child.outputIds), below);
   if (child instanceof Aggregate && child.args.keys.length > 0) {
     // Grouping turns -0.0 into 0.0, and a condition may tell them apart.

@@ -1,5 +1,6 @@
 import { conjunctsOf } from '../../expressions/predicates.ts';
 import { hasNoRows, noRows } from '../../plans/build.ts';
+import { Generate } from '../../plans/generate.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import {
   Aggregate,
@@ -25,7 +26,7 @@ function isSureToBeEmpty(plan: LogicalPlan): boolean {
   const needsRows =
     plan instanceof Aggregate
       ? plan.args.keys.length > 0
-      : [Filter, Project, Sort, Limit, Expand, Union].some((node) => plan instanceof node);
+      : [Filter, Project, Sort, Limit, Expand, Generate, Union].some((node) => plan instanceof node);
   return needsRows && plan.children.every(hasNoRows);
 }
 

@@ -3,6 +3,7 @@
  * of the outer columns. A correlated plan is rewritten to run for all of them at once, with the domain's columns
  * added to its output.
  */
+
 import { uniqueBy } from '../../../core/collections.ts';
 import { unsupported } from '../../../core/errors.ts';
 import {
@@ -18,6 +19,7 @@ import { allOf, predicate } from '../../expressions/predicates.ts';
 import { call } from '../../functions/call.ts';
 import { aggregateFunction } from '../../functions/registry.ts';
 import { oneRow, projected, withColumns } from '../../plans/build.ts';
+import { Generate } from '../../plans/generate.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import {
   Aggregate,
@@ -95,7 +97,7 @@ class DomainPusher {
     if (plan instanceof Values) return this.push(valuesAsUnion(plan));
     if (plan instanceof Aggregate) return this.pushIntoAggregate(plan);
     if (plan instanceof Sort) return this.push(plan.child);
-    if (!(plan instanceof Filter || plan instanceof Project || plan instanceof Expand)) {
+    if (!(plan instanceof Filter || plan instanceof Project || plan instanceof Expand || plan instanceof Generate)) {
       throw unsupported({ feature: `A correlated subquery with a ${plan.kind} above its outer references` });
     }
     const { plan: child, domain } = this.push(plan.child);
