@@ -1,44 +1,59 @@
 import { tableNotFound } from '../catalyst/analyzer/errors.ts';
 import type { Catalog, Relation } from '../catalyst/syntax/relations.ts';
+import type { Described, Name } from '../catalyst/syntax/statements.ts';
 import { getOrCreate } from '../core/collections.ts';
-import type { Table } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
-import { closestName, foldName, quoteName } from '../core/names.ts';
+import { closestName, foldName, quoteName, quoteParts, sameName, suggestion } from '../core/names.ts';
 import { FORMATS } from '../sources/formats.ts';
 import { confinedTable } from './file-access.ts';
+import type { Entry } from './tables/entries.ts';
 
-const viewExists = defineError(
-  'TEMP_TABLE_OR_VIEW_ALREADY_EXISTS',
-  (p: { name: string }) => `There is already a view named ${quoteName(p.name)}. Replace it, or drop it first.`,
+export const CATALOG_NAME = 'spark_catalog';
+export const DEFAULT_DATABASE = 'default';
+/** Where global temporary views are. It is not a database that can be used, listed or dropped. */
+export const GLOBAL_DATABASE = 'global_temp';
+
+const databaseNotFound = defineError(
+  'SCHEMA_NOT_FOUND',
+  (p: { name: string; nearest: string | undefined }) =>
+    `No database is named ${quoteName(p.name)}.${suggestion(p.nearest)}`,
 );
 
-/** A named query. Caching it also serves the DataFrames that were made from it earlier. */
-export class View {
-  private cached: Relation | undefined;
+const tooManyParts = defineError(
+  'REQUIRES_SINGLE_PART_NAMESPACE',
+  (p: { namespace: string }) => `${p.namespace} is not a database of the one catalog, \`${CATALOG_NAME}\`.`,
+);
 
-  constructor(
-    readonly name: string,
-    readonly definition: Relation,
-  ) {}
+export const bind = (input: Relation, catalog: Catalog): Relation => ({ kind: 'bound', catalog, input });
 
-  get relation(): Relation {
-    return this.cached ?? this.definition;
-  }
+export const isTemporary = ({ path }: Pick<Entry, 'path'>): boolean => path.length === 1 || path[0] === GLOBAL_DATABASE;
 
-  cacheAs(table: Table | undefined): void {
-    this.cached = table && { kind: 'source', open: () => table };
-  }
+const keyOf = (path: Name): string => foldName(quoteParts(path));
+
+interface Contents {
+  /** Replaced on each change, so that a snapshot is just a reference. */
+  entries: ReadonlyMap<string, Entry>;
+  readonly databases: Map<string, Described>;
 }
 
-const keyOf = (name: readonly string[]): string => foldName(name.join('.'));
-
-/** The views of one Quern. As a `Catalog` it always has the current ones. */
+/** The databases, tables and views of one Quern. As a `Catalog` it always has the current ones. */
 export class SessionCatalog implements Catalog {
-  /** Replaced on each change, so that a snapshot is just a reference. */
-  private views: ReadonlyMap<string, View> = new Map();
   private readonly files = new Map<string, Relation>();
 
-  constructor(private readonly fileRoots: readonly string[]) {}
+  constructor(
+    private readonly fileRoots: readonly string[],
+    private readonly contents: Contents = { entries: new Map(), databases: new Map([[DEFAULT_DATABASE, {}]]) },
+    public currentDatabase = DEFAULT_DATABASE,
+    private readonly seesTemporary = true,
+  ) {}
+
+  get databases(): Map<string, Described> {
+    return this.contents.databases;
+  }
+
+  get entries(): Entry[] {
+    return [...this.contents.entries.values()];
+  }
 
   findFile(path: string, format?: string): Relation | undefined {
     if (format !== undefined && !FORMATS.has(format)) return undefined;
@@ -48,38 +63,70 @@ export class SessionCatalog implements Catalog {
     }));
   }
 
-  find(name: readonly string[]): Relation | undefined {
-    return this.views.get(keyOf(name))?.relation;
+  find(name: Name): Relation | undefined {
+    return this.lookUp(name)?.relation;
+  }
+
+  fullName(name: Name): Name {
+    const entry = this.lookUp(name);
+    if (!entry) return name;
+    return isTemporary(entry) ? entry.path : [CATALOG_NAME, ...entry.path];
   }
 
   names(): string[] {
-    return [...this.views.values()].map((view) => view.name);
+    return this.entries.map(({ path }) => (path[0] === this.currentDatabase ? path.slice(-1) : path).join('.'));
   }
 
-  /** The views as they are now. A DataFrame keeps these, so that it can itself replace a view that it reads. */
-  snapshot(): Catalog {
-    const copy = new SessionCatalog(this.fileRoots);
-    copy.views = this.views;
-    return copy;
+  /** The names as they are now. A DataFrame keeps these, so that it can itself replace a view that it reads. */
+  snapshot(): SessionCatalog {
+    return new SessionCatalog(this.fileRoots, { ...this.contents }, this.currentDatabase);
   }
 
-  has(name: readonly string[]): boolean {
-    return this.views.has(keyOf(name));
+  /** What a view reads: the tables of the moment, from the database that was current when it was made. */
+  forView({ seesTemporary }: { seesTemporary: boolean }): Catalog {
+    return new SessionCatalog(this.fileRoots, this.contents, this.currentDatabase, seesTemporary);
   }
 
-  get(name: readonly string[]): View {
-    const view = this.views.get(keyOf(name));
-    if (!view) throw tableNotFound({ name: name.join('.'), nearest: closestName(name.join('.'), this.names()) });
-    return view;
+  /** A temporary view hides a table of its name. */
+  lookUp(name: Name): Entry | undefined {
+    const temporary = name.length === 1 && this.seesTemporary ? this.at(name) : undefined;
+    if (temporary || name.length === 1) return temporary ?? this.at([this.currentDatabase, ...name]);
+    return this.at(name.length > 2 && sameName(name[0], CATALOG_NAME) ? name.slice(1) : name);
   }
 
-  define(name: readonly string[], definition: Relation, { replace }: { replace: boolean }): void {
-    if (!replace && this.has(name)) throw viewExists({ name: name.join('.') });
-    this.views = new Map(this.views).set(keyOf(name), new View(name.join('.'), definition));
+  get(name: Name): Entry {
+    const entry = this.lookUp(name);
+    if (!entry) throw tableNotFound({ name: name.join('.'), nearest: closestName(name.join('.'), this.names()) });
+    return entry;
   }
 
-  drop(name: readonly string[]): void {
-    const dropped = this.get(name);
-    this.views = new Map([...this.views].filter(([, view]) => view !== dropped));
+  at(path: Name): Entry | undefined {
+    return this.contents.entries.get(keyOf(path));
+  }
+
+  /** The one part of a name that stands for a database, which need not exist. No parts stand for the current one. */
+  databaseName(namespace: Name): string {
+    const parts = namespace.length > 1 && sameName(namespace[0], CATALOG_NAME) ? namespace.slice(1) : namespace;
+    if (parts.length > 1) throw tooManyParts({ namespace: quoteParts(parts) });
+    return foldName(parts[0] ?? this.currentDatabase);
+  }
+
+  existingDatabase(namespace: Name): string {
+    const name = this.databaseName(namespace);
+    if (!this.databases.has(name)) throw databaseNotFound({ name, nearest: closestName(name, this.databases.keys()) });
+    return name;
+  }
+
+  /** Where a table or a permanent view of this name goes. */
+  pathFor(name: Name): Name {
+    return [this.existingDatabase(name.slice(0, -1)), foldName(name[name.length - 1])];
+  }
+
+  put(entry: Entry): void {
+    this.contents.entries = new Map(this.contents.entries).set(keyOf(entry.path), entry);
+  }
+
+  remove(entry: Entry): void {
+    this.contents.entries = new Map([...this.contents.entries].filter(([, each]) => each !== entry));
   }
 }

@@ -1,12 +1,13 @@
 import { explainPlan } from '../catalyst/planner/explain.ts';
-import { type Catalog, ONE_ROW, type Relation } from '../catalyst/syntax/relations.ts';
+import { ONE_ROW, type Relation } from '../catalyst/syntax/relations.ts';
 import type { Statement } from '../catalyst/syntax/statements.ts';
 import { literalTerm } from '../catalyst/syntax/terms.ts';
 import { Int, Text } from '../core/types.ts';
-import type { SessionCatalog } from './catalog.ts';
+import { bind, type SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
-
-export const bind = (input: Relation, catalog: Catalog): Relation => ({ kind: 'bound', catalog, input });
+import { createTable, drop } from './statements/tables.ts';
+import { cache, createView, uncache } from './statements/views.ts';
+import { insert } from './statements/writes.ts';
 
 const NO_RESULT: Relation = { kind: 'limit', input: ONE_ROW, count: literalTerm(0, Int) };
 
@@ -17,6 +18,7 @@ export async function runStatement(
   catalog: SessionCatalog,
   options: ActionOptions,
 ): Promise<Relation> {
+  const session = { engine, catalog };
   switch (statement.kind) {
     case 'query':
       return bind(statement.query, catalog.snapshot());
@@ -28,25 +30,23 @@ export async function runStatement(
         input: { kind: 'values', rows: [[literalTerm(explainPlan(physical), Text)]] },
       };
     }
-    case 'createView': {
-      const definition = bind(statement.query, catalog);
-      await engine.schemaOf(definition, options);
-      catalog.define(statement.name, definition, statement);
+    case 'createView':
+      await createView(statement, session, options);
       break;
-    }
-    case 'dropView':
-      if (!statement.ifExists || catalog.has(statement.name)) catalog.drop(statement.name);
+    case 'createTable':
+      await createTable(statement, session, options);
       break;
-    case 'cache': {
-      const { name, query } = statement;
-      const definition = query ? bind(query, catalog.snapshot()) : catalog.get(name).definition;
-      const table = await engine.materialize(name.join('.'), definition, options);
-      if (query) catalog.define(name, definition, { replace: false });
-      catalog.get(name).cacheAs(table);
+    case 'drop':
+      await drop(statement, session);
       break;
-    }
+    case 'insert':
+      await insert(statement, session, options);
+      break;
+    case 'cache':
+      await cache(statement, session, options);
+      break;
     case 'uncache':
-      if (!statement.ifExists || catalog.has(statement.name)) catalog.get(statement.name).cacheAs(undefined);
+      uncache(statement, session);
       break;
   }
   return NO_RESULT;

@@ -12,6 +12,7 @@ import type { SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { type RowMode, rowAppender } from './rows.ts';
 import { formatSchema, formatTable } from './show.ts';
+import { View } from './tables/entries.ts';
 
 export interface Session {
   readonly engine: Engine;
@@ -154,7 +155,7 @@ export class Query<Row> {
   }
 
   createOrReplaceTempView(name: string): void {
-    this.session.catalog.define([name], this.relation, { replace: true });
+    this.session.catalog.put(new View([name], this.relation));
   }
 
   private limited(count: number): Query<Row> {

@@ -44,22 +44,27 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
   );
 }
 
-/** Every source that the query may read, through its views too. */
-function findSources(root: Relation, rootCatalog: Catalog): Set<TableOpener> {
-  const sources = new Set<TableOpener>();
+const findSources = (root: Relation, catalog: Catalog): Set<TableOpener> =>
+  new Set([...relationsReadBy(root, catalog)].flatMap((read) => (read.kind === 'source' ? read.open : [])));
+
+/** Every source and view that the query may read, through its views too. */
+export function relationsReadBy(root: Relation, rootCatalog = NO_TABLES): Set<Relation> {
+  const read = new Set<Relation>();
   const seen = new Set<object>();
   const pending: [node: unknown, catalog: Catalog][] = [[root, rootCatalog]];
   for (const [node, catalog] of pending) {
     if (typeof node !== 'object' || node === null || seen.size === seen.add(node).size) continue;
     const relation = node as Relation | { kind: 'literal' | 'name' };
-    if (relation.kind === 'source') sources.add(relation.open);
+    if (relation.kind === 'source') read.add(relation);
     else if (relation.kind === 'bound') pending.push([relation.input, relation.catalog]);
     else if (relation.kind === 'table' || relation.kind === 'file') {
-      pending.push([atOrigin(relation.origin, () => lookUpTable(relation, catalog)), catalog]);
+      const found = atOrigin(relation.origin, () => lookUpTable(relation, catalog));
+      if (found) read.add(found);
+      pending.push([found, catalog]);
     } else if (relation.kind !== 'literal' && relation.kind !== 'name') {
       for (const [key, child] of Object.entries(node))
         if (key !== 'origin' && typeof child === 'object') pending.push([child, catalog]);
     }
   }
-  return sources;
+  return read;
 }

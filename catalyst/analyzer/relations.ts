@@ -24,6 +24,7 @@ import { resolveConform, resolveRename } from './reshape.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
 import { resolveSelect, resolveSort } from './select.ts';
 import { resolveSet, unifyColumns } from './set-operations.ts';
+import { resolveStore } from './store.ts';
 import { resolveAlias, resolveApart, resolveFile, resolveSource, resolveTable, resolveWith } from './tables.ts';
 import { forbidAggregates, resolveCondition, resolveScalar } from './terms.ts';
 
@@ -67,6 +68,8 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
       return resolveRename(relation, context);
     case 'conform':
       return resolveConform(relation, context);
+    case 'store':
+      return resolveStore(relation, context);
     case 'join':
       return resolveJoin(relation, context);
     case 'set':

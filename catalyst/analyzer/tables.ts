@@ -50,7 +50,10 @@ export function resolveTable(relation: TableRelation, context: Context): Resolve
       nearest: closestName(written, [...context.commonTables.keys(), ...context.catalog.names()]),
     });
   if (context.views.includes(view)) throw recursiveView({ name: written });
-  return qualified(resolveApart(view, { ...context, views: [...context.views, view] }), name);
+  return qualified(
+    resolveApart(view, { ...context, views: [...context.views, view] }),
+    context.catalog.fullName?.(name) ?? name,
+  );
 }
 
 export function resolveFile(relation: FileRelation, context: Context): Resolved {

@@ -1,4 +1,5 @@
 import * as counting from './aggregate/counting.ts';
+import * as moments from './aggregate/moments.ts';
 import * as picking from './aggregate/picking.ts';
 import * as sums from './aggregate/sums.ts';
 import * as access from './nested/access.ts';
@@ -15,11 +16,13 @@ import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
 import * as rounding from './scalar/math/rounding.ts';
 import * as sortKey from './scalar/sort-key.ts';
+import * as stored from './scalar/stored.ts';
 import * as strings from './scalar/strings.ts';
 
 /** The modules whose exported definitions are the built-in functions. */
 export const families = (): object[] => [
   counting,
+  moments,
   picking,
   sums,
   access,
@@ -36,5 +39,6 @@ export const families = (): object[] => [
   logic,
   rounding,
   sortKey,
+  stored,
   strings,
 ];

@@ -24,7 +24,7 @@ export function query(cursor: Cursor): Relation {
   return { kind: 'with', definitions, input: ordered(cursor, setOperation(cursor)) };
 }
 
-function commonTable(cursor: Cursor): WithRelation['definitions'][number] {
+export function commonTable(cursor: Cursor): WithRelation['definitions'][number] {
   const first = cursor.peek();
   const name = cursor.name();
   const origin = cursor.originFrom(first);

@@ -1,25 +1,9 @@
-import type { Relation } from '../syntax/relations.ts';
 import type { Statement } from '../syntax/statements.ts';
 import type { Cursor } from './cursor.ts';
 import { QUERY_WORDS } from './keywords.ts';
 import { query } from './queries.ts';
-
-function createView(cursor: Cursor): Statement {
-  const replace = cursor.accept('OR', 'REPLACE');
-  cursor.acceptOneOf('TEMPORARY', 'TEMP');
-  cursor.expect('VIEW');
-  const name = cursor.qualifiedName();
-  const columns = cursor.at('(') ? cursor.nameList() : undefined;
-  cursor.expect('AS');
-  const view: Relation = { kind: 'alias', input: query(cursor), columns };
-  return { kind: 'createView', name, replace, query: view };
-}
-
-function dropView(cursor: Cursor): Statement {
-  cursor.expect('VIEW');
-  const ifExists = cursor.accept('IF', 'EXISTS');
-  return { kind: 'dropView', ifExists, name: cursor.qualifiedName() };
-}
+import { create, drop } from './statements/definitions.ts';
+import { atInsert, insert } from './statements/insert.ts';
 
 function cache(cursor: Cursor): Statement {
   cursor.accept('LAZY');
@@ -37,14 +21,15 @@ function uncache(cursor: Cursor): Statement {
 
 /** By their first word. */
 const COMMANDS = new Map<string, (cursor: Cursor) => Statement>([
-  ['CREATE', createView],
-  ['DROP', dropView],
+  ['CREATE', create],
+  ['DROP', drop],
   ['CACHE', cache],
   ['UNCACHE', uncache],
   ['EXPLAIN', (cursor) => ({ kind: 'explain', query: query(cursor) })],
 ]);
 
 export function statement(cursor: Cursor): Statement {
+  if (atInsert(cursor)) return insert(cursor);
   const { key } = cursor.peek();
   const command = COMMANDS.get(key);
   if (command) cursor.next();

@@ -1,7 +1,7 @@
 /** The unresolved logical plan, as the parser and the DataFrame API build it. */
 
 import type { TableOpener } from '../../core/connector/table.ts';
-import type { Schema } from '../../core/types.ts';
+import type { Field, Schema } from '../../core/types.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
 import type { CallTerm, OrderTerm, Placed, Term } from './terms.ts';
@@ -9,6 +9,8 @@ import type { CallTerm, OrderTerm, Placed, Term } from './terms.ts';
 /** Where names of tables are looked up. Asked twice for one name or path, it gives the same relation. */
 export interface Catalog {
   find(name: readonly string[]): Relation | undefined;
+  /** The name with its catalog and database, by which a query may qualify the table's columns. */
+  fullName?(name: readonly string[]): readonly string[];
   /** For suggestions. */
   names(): readonly string[];
   /** The table for `FROM 'sales.csv'`, or with a format for ``FROM csv.`sales` ``; `undefined` for an unknown format. */
@@ -28,6 +30,8 @@ export interface FileRelation extends Placed {
 export interface SourceRelation extends Placed {
   readonly kind: 'source';
   readonly open: TableOpener;
+  /** Changes when a statement writes to the source, so that caches of it are made again. */
+  readonly version?: (() => number) | undefined;
 }
 
 /** Resolves the table names in `input` against `catalog`, apart from any query around it. */
@@ -115,6 +119,25 @@ export interface ConformRelation extends Placed {
   readonly schema: Schema;
 }
 
+/** A column as CREATE TABLE declares it. */
+export interface StoredColumn extends Field {
+  readonly default?: Term | undefined;
+  readonly comment?: string | undefined;
+  /** For CHAR(n) and VARCHAR(n), which queries see as STRING. */
+  readonly width?: { readonly kind: 'char' | 'varchar'; readonly length: number } | undefined;
+}
+
+/** The rows of `input` as INSERT stores them: with the table's columns, in its order and of its types. */
+export interface StoreRelation extends Placed {
+  readonly kind: 'store';
+  readonly input: Relation;
+  readonly columns: readonly StoredColumn[];
+  /** The columns that `input` fills. By default it fills them in order, leaving out those that are `fixed`. */
+  readonly targets?: readonly string[] | 'byName' | undefined;
+  /** The values that a PARTITION clause gives, by folded name. */
+  readonly fixed?: ReadonlyMap<string, Term> | undefined;
+}
+
 export interface JoinRelation extends Placed {
   readonly kind: 'join';
   readonly type: Exclude<JoinType, 'mark'>;
@@ -168,6 +191,7 @@ export type Relation =
   | WithColumnsRelation
   | RenameRelation
   | ConformRelation
+  | StoreRelation
   | JoinRelation
   | SetRelation
   | SortRelation

@@ -1,0 +1,140 @@
+/** CREATE and DROP. */
+import { defineError, unsupported } from '../../../core/errors.ts';
+import { foldName } from '../../../core/names.ts';
+import type { StoredColumn } from '../../syntax/relations.ts';
+import type { CreateTable, CreateView, Properties, Statement, WhenExists } from '../../syntax/statements.ts';
+import type { Cursor } from '../cursor.ts';
+import { expression } from '../expressions.ts';
+import { QUERY_WORDS } from '../keywords.ts';
+import { atSubquery, query } from '../queries.ts';
+import { dataType } from '../types.ts';
+import { comment, properties } from './clauses.ts';
+
+const notAllowed = defineError('INVALID_SQL_SYNTAX', (p: { detail: string }) => `${p.detail}.`);
+
+export function columnDefinition(cursor: Cursor): StoredColumn {
+  const name = cursor.name();
+  const { key } = cursor.peek();
+  const hasWidth = key === 'VARCHAR' || key === 'CHAR' || key === 'CHARACTER';
+  const length = Number(cursor.peek(2).value);
+  const width = hasWidth ? ({ kind: key === 'VARCHAR' ? 'varchar' : 'char', length } as const) : undefined;
+  let column: StoredColumn = { name, type: dataType(cursor), nullable: true, width };
+  for (;;) {
+    if (cursor.accept('NOT', 'NULL')) column = { ...column, nullable: false };
+    else if (cursor.at('COMMENT')) column = { ...column, comment: comment(cursor) };
+    else if (cursor.accept('DEFAULT')) column = { ...column, default: defaultValue(cursor) };
+    else if (cursor.acceptOneOf('GENERATED', 'PRIMARY', 'UNIQUE', 'CHECK', 'REFERENCES', 'CONSTRAINT'))
+      throw unsupported({ feature: 'A generated column or a constraint other than NOT NULL' });
+    else return column;
+  }
+}
+
+export function defaultValue(cursor: Cursor): StoredColumn['default'] {
+  const first = cursor.peek();
+  return { ...expression(cursor), origin: cursor.originFrom(first) };
+}
+
+function whenExists(cursor: Cursor, replace: boolean): WhenExists {
+  if (!cursor.accept('IF', 'NOT', 'EXISTS')) return replace ? 'replace' : 'fail';
+  if (replace) throw notAllowed({ detail: 'OR REPLACE and IF NOT EXISTS cannot be used together' });
+  return 'ignore';
+}
+
+/** Bucketing and clustering lay out files, and change no answer. */
+function skipLayout(cursor: Cursor): boolean {
+  if (cursor.accept('INTO')) {
+    cursor.next();
+    cursor.expect('BUCKETS');
+    return true;
+  }
+  if (!['CLUSTERED', 'SORTED', 'CLUSTER'].some((word) => cursor.accept(word, 'BY'))) return false;
+  cursor.parenthesized(() => cursor.list(() => [cursor.qualifiedName(), cursor.acceptOneOf('ASC', 'DESC')]));
+  return true;
+}
+
+function storageOptions(cursor: Cursor): Properties {
+  const options = cursor.accept('LOCATION') ? new Map([['path', cursor.string()]]) : properties(cursor);
+  if ([...options.keys()].some((key) => foldName(key) === 'path'))
+    throw unsupported({ feature: 'A table with a LOCATION or a path' });
+  return options;
+}
+
+function createTable(cursor: Cursor, replace: boolean): CreateTable {
+  const head = { kind: 'createTable', whenExists: whenExists(cursor, replace), name: cursor.qualifiedName() } as const;
+  const like = cursor.accept('LIKE') ? cursor.qualifiedName() : undefined;
+  const hasColumns = !like && cursor.at('(') && !atSubquery(cursor);
+  const columns = hasColumns ? cursor.parenthesized(() => cursor.list(columnDefinition)) : [];
+  const partitionColumn = (): string => {
+    if (cursor.peek(1).key === '(') throw unsupported({ feature: 'Partitioning by an expression' });
+    if (cursor.peek(1).kind !== 'word') return cursor.name();
+    return columns[columns.push(columnDefinition(cursor)) - 1].name;
+  };
+  let table: CreateTable = { ...head, like, columns, partitionedBy: [] };
+  for (;;) {
+    if (cursor.accept('USING') || cursor.accept('STORED', 'AS'))
+      table = { ...table, format: cursor.qualifiedName().join('.') };
+    else if (cursor.accept('PARTITIONED', 'BY'))
+      table = { ...table, partitionedBy: cursor.parenthesized(() => cursor.list(partitionColumn)) };
+    else if (cursor.at('COMMENT')) table = { ...table, comment: comment(cursor) };
+    else if (cursor.accept('TBLPROPERTIES')) table = { ...table, properties: properties(cursor) };
+    else if (cursor.accept('OPTIONS') || cursor.at('LOCATION')) storageOptions(cursor);
+    else if (!skipLayout(cursor)) break;
+  }
+  if (!(cursor.accept('AS') || cursor.at('(') || QUERY_WORDS.has(cursor.peek().key))) return table;
+  if (like || columns.length > 0)
+    throw notAllowed({ detail: 'CREATE TABLE … AS takes its columns from the query, and cannot declare them' });
+  return { ...table, query: query(cursor) };
+}
+
+export function viewQuery(cursor: Cursor): Pick<CreateView, 'query' | 'text'> {
+  const first = cursor.peek();
+  const body = query(cursor);
+  const { text, start, end } = cursor.originFrom(first);
+  return { query: body, text: text.slice(start, end) };
+}
+
+function createView(cursor: Cursor, replace: boolean, lifetime: CreateView['lifetime']): CreateView {
+  const head = { kind: 'createView', whenExists: whenExists(cursor, replace), name: cursor.qualifiedName() } as const;
+  if (head.whenExists === 'ignore' && lifetime !== 'permanent')
+    throw notAllowed({ detail: 'A temporary view cannot be created with IF NOT EXISTS' });
+  const columns = cursor.at('(')
+    ? cursor.parenthesized(() => cursor.list(() => ({ name: cursor.name(), comment: comment(cursor) })))
+    : undefined;
+  if (cursor.at('USING')) throw unsupported({ feature: 'CREATE VIEW … USING' });
+  const described = {
+    comment: comment(cursor),
+    properties: cursor.accept('TBLPROPERTIES') ? properties(cursor) : undefined,
+  };
+  if (cursor.at('WITH', 'SCHEMA')) throw unsupported({ feature: 'CREATE VIEW … WITH SCHEMA' });
+  cursor.expect('AS');
+  return { ...head, lifetime, columns, ...described, ...viewQuery(cursor) };
+}
+
+function refuseOtherObjects(cursor: Cursor, verb: string): void {
+  const what = cursor.acceptOneOf('FUNCTION', 'PROCEDURE', 'INDEX', 'VARIABLE', 'EXTERNAL', 'MATERIALIZED');
+  if (what) throw unsupported({ feature: `${verb} ${what}` });
+}
+
+export function create(cursor: Cursor): Statement {
+  const replace = cursor.accept('OR', 'REPLACE');
+  if (cursor.accept('TABLE')) return createTable(cursor, replace);
+  const isGlobal = cursor.accept('GLOBAL');
+  const isTemporary = isGlobal ? cursor.expectOneOf('TEMPORARY', 'TEMP') : cursor.acceptOneOf('TEMPORARY', 'TEMP');
+  refuseOtherObjects(cursor, 'CREATE');
+  cursor.expect('VIEW');
+  return createView(cursor, replace, isGlobal ? 'global' : isTemporary ? 'temporary' : 'permanent');
+}
+
+export function drop(cursor: Cursor): Statement {
+  cursor.acceptOneOf('TEMPORARY', 'TEMP');
+  refuseOtherObjects(cursor, 'DROP');
+  const what = cursor.expectOneOf('TABLE', 'VIEW') === 'TABLE' ? 'table' : 'view';
+  const statement = {
+    kind: 'drop',
+    what,
+    ifExists: cursor.accept('IF', 'EXISTS'),
+    name: cursor.qualifiedName(),
+  } as const;
+  cursor.accept('PURGE');
+  return statement;
+}

@@ -1,0 +1,111 @@
+import { relationsReadBy } from '../../catalyst/analyzer/analyze.ts';
+import { recursiveView } from '../../catalyst/analyzer/errors.ts';
+import { requireDistinctColumns } from '../../catalyst/analyzer/store.ts';
+import type { Relation } from '../../catalyst/syntax/relations.ts';
+import type { CreateView, Name, Statement } from '../../catalyst/syntax/statements.ts';
+import { defineError, QuernError } from '../../core/errors.ts';
+import { quoteParts } from '../../core/names.ts';
+import { CachedResult } from '../cached-result.ts';
+import { bind, GLOBAL_DATABASE, isTemporary, type SessionCatalog } from '../catalog.ts';
+import type { ActionOptions } from '../engine.ts';
+import type { Session } from '../query.ts';
+import { type Entry, View } from '../tables/entries.ts';
+import { nameTaken, notAView, temporaryNameTaken } from './errors.ts';
+
+const qualifiedTemporary = defineError(
+  'TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS',
+  (p: { name: Name }) => `A temporary view is in no database, so it cannot be named ${quoteParts(p.name)}.`,
+);
+
+const readsTemporary = defineError(
+  'INVALID_TEMP_OBJ_REFERENCE',
+  (p: { path: Name }) => `A view that is not temporary cannot read the temporary view ${quoteParts(p.path)}.`,
+);
+
+const describeCounts = (p: { names: number; columns: number }): string =>
+  `The view names ${p.names} column(s), but its query has ${p.columns}.`;
+const tooManyColumns = defineError('CREATE_VIEW_COLUMN_ARITY_MISMATCH.TOO_MANY_DATA_COLUMNS', describeCounts);
+const tooFewColumns = defineError('CREATE_VIEW_COLUMN_ARITY_MISMATCH.NOT_ENOUGH_DATA_COLUMNS', describeCounts);
+
+function pathOf({ name, lifetime }: Pick<CreateView, 'name' | 'lifetime'>, catalog: SessionCatalog): Name {
+  if (lifetime === 'permanent') return catalog.pathFor(name);
+  if (name.length > 1) throw qualifiedTemporary({ name });
+  return lifetime === 'global' ? [GLOBAL_DATABASE, ...name] : name;
+}
+
+function requireFree(path: Name, catalog: SessionCatalog): void {
+  if (catalog.at(path)) throw (isTemporary({ path }) ? temporaryNameTaken : nameTaken)({ path });
+}
+
+/** Whether a valid query names `entry`. A common table may hide the name, and only the analyzer can tell. */
+async function reads(
+  query: Relation,
+  entry: Entry,
+  { engine, catalog }: Session,
+  options: ActionOptions,
+): Promise<boolean> {
+  if (!relationsReadBy(query, catalog).has(entry.relation)) return false;
+  const without = catalog.snapshot();
+  without.remove(entry);
+  try {
+    await engine.schemaOf(bind(query, without), options);
+    return false;
+  } catch (error) {
+    if (error instanceof QuernError && error.code === 'TABLE_OR_VIEW_NOT_FOUND') return true;
+    throw error;
+  }
+}
+
+export async function createView(statement: CreateView, session: Session, options: ActionOptions): Promise<void> {
+  const { engine, catalog } = session;
+  const { whenExists, columns, query, comment, properties, text } = statement;
+  const path = pathOf(statement, catalog);
+  const seesTemporary = isTemporary({ path });
+  const schema = await engine.schemaOf(bind(query, catalog), options);
+  const names = (columns ?? schema).map(({ name }) => name);
+  if (names.length !== schema.length)
+    throw (names.length < schema.length ? tooManyColumns : tooFewColumns)({
+      names: names.length,
+      columns: schema.length,
+    });
+
+  const existing = catalog.at(path);
+  if (existing && whenExists === 'ignore') return;
+  if (whenExists === 'fail') requireFree(path, catalog);
+  if (existing?.kind === 'table') throw notAView({ path, operation: 'CREATE OR REPLACE VIEW' });
+  const read = (entry: Entry): Promise<boolean> => reads(query, entry, session, options);
+  if (existing && (await read(existing))) throw recursiveView({ name: path.join('.') });
+  if (!seesTemporary) {
+    requireDistinctColumns(names);
+    for (const entry of catalog.entries.filter(isTemporary))
+      if (await read(entry)) throw readsTemporary({ path: entry.path });
+  }
+  const renamed: Relation = { kind: 'alias', input: query, columns: columns && names };
+  existing?.uncache();
+  catalog.put(
+    new View(path, bind(renamed, catalog.forView({ seesTemporary })), { columns, comment, properties, text }),
+  );
+}
+
+/** Tables are in memory already. */
+export async function cache(
+  { name, query }: Extract<Statement, { kind: 'cache' }>,
+  { engine, catalog }: Session,
+  options: ActionOptions,
+): Promise<void> {
+  const entry = query
+    ? new View(pathOf({ name, lifetime: 'temporary' }, catalog), bind(query, catalog.snapshot()))
+    : catalog.get(name);
+  if (entry.kind === 'table') return;
+  const cached = entry.cached ?? new CachedResult(engine, entry.definition, name.join('.'));
+  await engine.schemaOf(cached.relation, options);
+  entry.cached = cached;
+  if (!query) return;
+  requireFree(entry.path, catalog);
+  catalog.put(entry);
+}
+
+export function uncache({ name, ifExists }: Extract<Statement, { kind: 'uncache' }>, { catalog }: Session): void {
+  const entry = ifExists ? catalog.lookUp(name) : catalog.get(name);
+  if (entry?.kind === 'view') entry.uncache();
+}
