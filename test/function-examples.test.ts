@@ -62,6 +62,22 @@ async function checkAggregate(name: string, { args, ...expected }: Example): Pro
   expect(await outcomeOf(name, spelled)).toEqual(expected);
 }
 
+async function checkWindow(name: string, { args, orderBy = [], ...expected }: Example): Promise<void> {
+  await cacheArguments(orderBy.map((key, row) => [...args.map((arg) => (Array.isArray(arg) ? arg[row] : null)), key]));
+  const spelled = args.map((arg, position) => (Array.isArray(arg) ? columnFor(position) : toSql(arg)));
+  const key = columnFor(args.length);
+  const outcome = await quern
+    .sql(`SELECT \`${name}\`(${spelled}) OVER (ORDER BY ${key}) FROM example ORDER BY ${key}`)
+    .collect({ rowMode: 'array' })
+    .then(
+      (rows) => ({ gives: rows.flat() }),
+      (error) => ({ fails: error.code }),
+    );
+  expect(outcome).toEqual(expected);
+}
+
+const CHECKS = { scalar: checkScalar, aggregate: checkAggregate, window: checkWindow };
+
 const documented = builtInFunctions().filter(({ doc }) => doc);
 
 test('every documented function has an example', () => {
@@ -72,7 +88,7 @@ describe.each(documented)('$name', ({ kind, name, aliases = [], examples = [] }:
   for (const example of examples) {
     test(`(${example.args.map(toSql).join(', ')})`, async () => {
       for (const spelling of [name, ...aliases]) {
-        await (kind === 'aggregate' ? checkAggregate : checkScalar)(spelling, example);
+        await CHECKS[kind](spelling, example);
       }
     });
   }

@@ -2,6 +2,7 @@ import type { Table, TableOpener } from '../../core/connector/table.ts';
 import type { QuernError } from '../../core/errors.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
+import type { WindowSpec } from '../syntax/windows.ts';
 import type { SizeLimits } from './limits.ts';
 import type { Resolved, Scope } from './scope.ts';
 
@@ -17,5 +18,7 @@ export interface Context {
   readonly outer: Scope | undefined;
   /** The views being expanded, to catch one that uses itself. */
   readonly views: readonly Relation[];
+  /** Those of the WINDOW clause, by folded name. */
+  readonly windows?: ReadonlyMap<string, WindowSpec> | undefined;
   readonly limits: SizeLimits;
 }

@@ -11,13 +11,16 @@ import {
   mapChildren,
   replaceParts,
   type Subquery,
+  transformUp,
   usesAny,
 } from '../expressions/expression.ts';
 import { printExpression } from '../expressions/print.ts';
 import { Projection } from '../plans/build.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { Aggregate } from '../plans/nodes.ts';
+import { renameColumns } from '../plans/rename.ts';
 import { missingAggregation, missingGroupBy } from './errors.ts';
+import { groupingWithoutSets, isGroupingCall, SetExpansion } from './grouping-sets.ts';
 import type { Resolved } from './scope.ts';
 
 const byId = (column: Attribute): number => column.id;
@@ -38,25 +41,49 @@ export function distinctRows({ plan, columns }: Resolved): Resolved {
   };
 }
 
+export interface GroupKeys {
+  readonly keys: readonly Expression[];
+  /** The subsets of `keys` to group by, if there are grouping sets. */
+  readonly sets?: readonly (readonly Expression[])[] | undefined;
+}
+
 /** The aggregation of one SELECT. It collects aggregates as the expressions above it are rewritten to use its output. */
 export class Grouping {
   private readonly below: Projection;
-  private readonly keys = new Map<string, Attribute>();
+  private readonly keys: ReadonlyMap<string, Attribute>;
+  private readonly expansion: SetExpansion | undefined;
   private readonly aggregates = new Map<string, Definition<AggregateCall>>();
 
   constructor(
     private readonly input: LogicalPlan,
     keys: readonly Expression[],
+    sets?: GroupKeys['sets'],
   ) {
     this.below = new Projection(input);
-    for (const key of keys) getOrCreate(this.keys, expressionKey(key), () => this.below.columnFor(key));
+    const columns = new Map<string, Attribute>();
+    for (const key of keys) getOrCreate(columns, expressionKey(key), () => this.below.columnFor(key));
+    this.expansion = sets && new SetExpansion(columns, sets);
+    this.keys = this.expansion?.keys ?? columns;
   }
 
   /** `expression`, which is over the rows, as an expression over the groups. */
   overGroups(expression: Expression): Expression {
+    if (!this.expansion) return this.replaceKeys(expression);
+    // Even a constant key is NULL in the sets that leave it out, and so may be whatever is computed from a key.
+    const replaced = this.keys.get(expressionKey(expression)) ?? this.replaceKeys(expression);
+    return transformUp(replaced, (part) =>
+      part.kind === 'call' && part.args.some(({ nullable }) => nullable) ? { ...part, nullable: true } : part,
+    );
+  }
+
+  private replaceKeys(expression: Expression): Expression {
     return replaceParts(expression, (part) => {
       if (part.kind === 'literal') return part;
       const key = expressionKey(part);
+      if (part.kind === 'aggregate' && isGroupingCall(part)) {
+        if (!this.expansion) throw groupingWithoutSets({});
+        return this.expansion.indicator(part);
+      }
       if (part.kind === 'aggregate') return getOrCreate(this.aggregates, key, () => this.defineAggregate(part)).column;
       if (this.keys.has(key)) return this.keys.get(key);
       if (part.kind === 'subquery') return this.subqueryOverGroups(part);
@@ -68,8 +95,11 @@ export class Grouping {
   /** Ask for it once every expression has been through `overGroups`. */
   get plan(): LogicalPlan {
     return new Aggregate(
-      { keys: uniqueBy([...this.keys.values()], byId), aggregates: [...this.aggregates.values()] },
-      this.below.plan,
+      {
+        keys: uniqueBy(this.expansion?.columns ?? [...this.keys.values()], byId),
+        aggregates: [...this.aggregates.values()],
+      },
+      this.expansion?.expand(this.below.plan) ?? this.below.plan,
     );
   }
 
@@ -82,7 +112,12 @@ export class Grouping {
   }
 
   private subqueryOverGroups(subquery: Subquery): Subquery {
-    for (const column of subquery.plan.freeColumns) this.overGroups(column);
-    return mapChildren(subquery, (arg) => this.overGroups(arg));
+    const outer = new Map(
+      subquery.plan.freeColumns.map((column) => [column.id, this.replaceKeys(column) as Attribute]),
+    );
+    const plan = this.expansion
+      ? renameColumns(subquery.plan, (column) => outer.get(column.id) ?? column)
+      : subquery.plan;
+    return mapChildren({ ...subquery, plan }, (arg) => this.replaceKeys(arg));
   }
 }

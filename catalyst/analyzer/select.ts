@@ -1,95 +1,63 @@
 /** SELECT with its GROUP BY, HAVING and ORDER BY, which resolve together because each can reach into the others. */
 
-import { atOrigin, type ErrorFactory } from '../../core/errors.ts';
+import { atOrigin } from '../../core/errors.ts';
 import { sqlTypeName } from '../../core/types.ts';
 import {
   type Attribute,
   columnsIn,
   type Expression,
   expressionKey,
-  newColumn,
+  idsOf,
   replaceParts,
-  somePart,
-  substitute,
 } from '../expressions/expression.ts';
 import { isDeterministic } from '../expressions/properties.ts';
 import { notOrderable } from '../functions/errors.ts';
 import { isOrderable } from '../functions/signature.ts';
-import { filtered, Projection, withColumns } from '../plans/build.ts';
+import { filtered, withColumns } from '../plans/build.ts';
 import { Sort } from '../plans/nodes.ts';
-import { outputName } from '../syntax/naming.ts';
+import { withWindows } from '../plans/windowing.ts';
 import type { SelectRelation, SortRelation } from '../syntax/relations.ts';
 import type { OrderTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
-import {
-  aggregateInGroupBy,
-  groupByPositionOutOfRange,
-  misplacedAggregate,
-  orderByPositionOutOfRange,
-  unresolvedColumn,
-} from './errors.ts';
+import { misplacedAggregate, orderByPositionOutOfRange, unresolvedColumn } from './errors.ts';
+import { atPosition, hasAggregate, meansAll, resolveGroupBy } from './group-by.ts';
 import { distinctRows, Grouping } from './grouping.ts';
-import { spreadStructs } from './nested.ts';
 import { resolveRelation } from './relations.ts';
-import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
-import { expandStar, findName, forbidAggregates, resolveCondition, resolveTerm } from './terms.ts';
+import { type NamedColumn, type Resolved, Scope, visibleColumns } from './scope.ts';
+import { inlineItems, projectItems, resolveItems } from './select-items.ts';
+import { forbidAggregates, resolveCondition, resolveTerm } from './terms.ts';
+import { forbidWindows, withNamedWindows } from './windows.ts';
 
-/** An item of the select list. */
-interface Item {
-  /** Its column is a placeholder, which the other clauses use to refer to the item. */
-  readonly named: NamedColumn;
-  readonly expression: Expression;
-  readonly term: Term;
+interface SortKey extends OrderTerm {
+  readonly key: Expression;
 }
 
-const hasAggregate = (expression: Expression): boolean => somePart(expression, (part) => part.kind === 'aggregate');
-
-/** `expression` with each placeholder replaced by its item's expression. */
-const inlineItems = (expression: Expression, items: readonly Item[]): Expression =>
-  substitute(expression, new Map(items.map((item) => [item.named.column.id, item.expression])));
-
-function resolveItems(terms: readonly Term[], scope: Scope, context: Context): Item[] {
-  return spreadStructs(terms, scope, context).flatMap((term): Item[] => {
-    if (term.kind === 'star')
-      return expandStar(term, scope).map((named) => ({ named, expression: named.column, term }));
-    const expression = resolveTerm(term, scope, context);
-    const name = outputName(term);
-    if (expression.kind !== 'column') return [{ named: unqualified(newColumn(name, expression)), expression, term }];
-    const named =
-      term.kind === 'name' ? { ...findName(term, scope).named, name, hidden: false } : unqualified(expression, name);
-    return [{ named, expression, term }];
-  });
+/** A position, and ORDER BY ALL, refer to `selected`. */
+function resolveOrders(
+  orders: readonly OrderTerm[],
+  selected: readonly NamedColumn[],
+  scope: Scope,
+  context: Context,
+): SortKey[] {
+  const terms = orders.map(({ term }) => term);
+  if (meansAll(terms, scope)) return selected.map(({ column }) => ({ ...orders[0], key: column }));
+  return orders.map((order) => ({
+    ...order,
+    key: atPosition(order.term, selected, orderByPositionOutOfRange)?.column ?? resolveTerm(order.term, scope, context),
+  }));
 }
 
-/** The item that `term` means if it is a plain integer, which counts from 1. */
-function atPosition<T>(
-  term: Term,
-  items: readonly T[],
-  outOfRange: ErrorFactory<{ position: number; count: number }>,
-): T | undefined {
-  if (term.kind !== 'literal' || term.type.kind !== 'int' || !term.origin) return undefined;
-  const position = term.value as number;
-  if (position < 1 || position > items.length) throw outOfRange({ position, count: items.length }, { at: term.origin });
-  return items[position - 1];
-}
-
-function resolveKey(term: Term, items: readonly Item[], scope: Scope, context: Context): Expression {
-  const key =
-    atPosition(term, items, groupByPositionOutOfRange)?.expression ??
-    inlineItems(resolveTerm(term, scope, context), items);
-  forbidAggregates(key, (aggregate) => aggregateInGroupBy({ aggregate }, { at: term.origin }));
-  return key;
-}
-
-export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm[], context: Context): Resolved {
-  const input = resolveRelation(select.input, context);
+export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm[], around: Context): Resolved {
+  const input = resolveRelation(select.input, around);
+  const context = withNamedWindows(select.windows, around);
   const inputScope = new Scope(input.columns, context.outer);
-  const items = resolveItems(select.items, inputScope, context);
+  const items = resolveItems(select.items, input, context);
   const selected = items.map(({ named }) => named);
   // GROUP BY and the arguments of aggregates look at the input first; HAVING and ORDER BY at the select list.
   const inputFirst = new Scope(input.columns, new Scope(selected, context.outer));
   const selectedFirst = new Scope(selected, inputScope, inputFirst);
-  const keys = select.groupBy?.map((term) => resolveKey(term, items, inputFirst, context));
+  const groups = select.groupBy && resolveGroupBy(select.groupBy, items, inputFirst, context);
+  const keys = groups?.keys;
 
   const keyIds = new Set(keys?.flatMap((key) => (key.kind === 'column' ? key.id : [])));
   const havingScope = new Scope(
@@ -98,24 +66,30 @@ export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm
     inputFirst,
   );
   const having = select.having && inlineItems(resolveCondition(select.having, havingScope, context), items);
-  const sortKeys = orders.map(({ term }) => {
-    const key =
-      atPosition(term, selected, orderByPositionOutOfRange)?.column ?? resolveTerm(term, selectedFirst, context);
-    return replaceParts(key, (part) => (part.kind === 'aggregate' ? inlineItems(part, items) : undefined));
-  });
+  if (having) atOrigin(select.having?.origin, () => forbidWindows(having));
+  const sortKeys = resolveOrders(orders, selected, selectedFirst, context).map(({ key, ...order }) => ({
+    ...order,
+    key: replaceParts(key, (part) =>
+      part.kind === 'aggregate' || part.kind === 'window' ? inlineItems(part, items) : undefined,
+    ),
+  }));
 
   const isGrouped =
     keys !== undefined || having !== undefined || items.some(({ expression }) => hasAggregate(expression));
-  const grouping = isGrouped ? new Grouping(input.plan, keys ?? []) : undefined;
+  const grouping = isGrouped ? new Grouping(input.plan, keys ?? [], groups?.sets) : undefined;
   const overGroups = (expression: Expression, term: Term): Expression =>
     atOrigin(term.origin, () => grouping?.overGroups(expression) ?? expression);
-  const values = items.map(({ expression, term }) => overGroups(expression, term));
+  const grouped = items.map(({ expression, term }) => overGroups(expression, term));
   const conditions = having && select.having ? [overGroups(having, select.having)] : [];
-  const sortValues = sortKeys.map((key, i) => overGroups(key, orders[i].term));
+  const placeholders = idsOf(selected.map(({ column }) => column));
+  const groupedSortKeys = sortKeys.map(({ key, term }) =>
+    key.kind === 'column' && placeholders.has(key.id) ? key : overGroups(key, term),
+  );
 
-  const projection = new Projection(filtered(grouping?.plan ?? input.plan, conditions));
-  const columns = items.map(({ named }, i) => ({ ...named, column: projection.columnFor(values[i], named.name) }));
-  const result: Resolved = { plan: projection.plan, columns };
+  const windowed = withWindows(filtered(grouping?.plan ?? input.plan, conditions), [...grouped, ...groupedSortKeys]);
+  const [values, sortValues] = [windowed.expressions.slice(0, items.length), windowed.expressions.slice(items.length)];
+  const result = projectItems(windowed.plan, items, values);
+  const { columns } = result;
   if (orders.length === 0) return select.distinct ? distinctRows(result) : result;
 
   const computed = new Map<string, Attribute>();
@@ -123,34 +97,44 @@ export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm
     computed.set(expressionKey(named.column), columns[i].column);
     if (isDeterministic(values[i])) computed.set(expressionKey(values[i]), columns[i].column);
   });
-  const overItems = sortValues.map((key) => replaceParts(key, (part) => computed.get(expressionKey(part))));
-  return sorted(select.distinct ? distinctRows(result) : result, orders, overItems, input);
+  const overItems = sortKeys.map((order, i) => ({
+    ...order,
+    key: replaceParts(sortValues[i], (part) => computed.get(expressionKey(part))),
+  }));
+  return sorted(select.distinct ? distinctRows(result) : result, overItems, result);
 }
 
 export function resolveSort({ input, orders }: SortRelation, context: Context): Resolved {
   if (input.kind === 'select') return resolveSelect(input, orders, context);
   const resolved = resolveRelation(input, context);
   const scope = new Scope(resolved.columns, context.outer);
-  const keys = orders.map(
-    ({ term }) =>
-      atPosition(term, visibleColumns(resolved), orderByPositionOutOfRange)?.column ??
-      resolveTerm(term, scope, context),
+  const keys = resolveOrders(orders, visibleColumns(resolved), scope, context);
+  const { plan, expressions } = withWindows(
+    resolved.plan,
+    keys.map(({ key }) => key),
   );
-  return sorted(resolved, orders, keys, resolved);
+  return sorted(
+    { ...resolved, plan },
+    keys.map((order, i) => ({ ...order, key: expressions[i] })),
+    resolved,
+  );
 }
 
-/** `below` is the input of the select list, whose columns DISTINCT may have dropped. */
-function sorted(input: Resolved, orders: readonly OrderTerm[], keys: readonly Expression[], below: Resolved): Resolved {
-  keys.forEach((key, i) => {
-    const at = orders[i].term.origin;
+/** `below` is `input` before DISTINCT, which drops the columns that are not selected. */
+function sorted(input: Resolved, orders: readonly SortKey[], below: Resolved): Resolved {
+  for (const { key, term } of orders) {
+    const at = term.origin;
     forbidAggregates(key, (aggregate) =>
       misplacedAggregate({ aggregate, clause: 'the ORDER BY of a query without groups' }, { at }),
     );
     if (!isOrderable(key.type)) throw notOrderable({ type: sqlTypeName(key.type) }, { at });
     const dropped = columnsIn([key]).find(({ id }) => below.plan.outputIds.has(id) && !input.plan.outputIds.has(id));
     if (dropped) throw unresolvedColumn({ name: dropped.name, nearest: input.columns[0].name }).at(at);
-  });
-  const { plan, columns } = withColumns(input.plan, keys);
+  }
+  const { plan, columns } = withColumns(
+    input.plan,
+    orders.map(({ key }) => key),
+  );
   const sortOrders = orders.map(({ descending, nullsFirst = !descending }, i) => ({
     expression: columns[i],
     descending,

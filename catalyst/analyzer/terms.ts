@@ -5,7 +5,14 @@ import { closestName } from '../../core/names.ts';
 import { Bool, sqlTypeName, Text } from '../../core/types.ts';
 import { evaluateConstant } from '../codegen/constant.ts';
 import { castTo } from '../expressions/coercion.ts';
-import { type AggregateCall, type Expression, forEachPart, literal, replaceParts } from '../expressions/expression.ts';
+import {
+  type AggregateCall,
+  type Expression,
+  forEachPart,
+  literal,
+  replaceParts,
+  TRUE,
+} from '../expressions/expression.ts';
 import { allOf } from '../expressions/predicates.ts';
 import { printExpression } from '../expressions/print.ts';
 import { applyDefinition, orNull } from '../functions/call.ts';
@@ -29,6 +36,7 @@ import { misplacedLambda, readFields, resolveNamedValues, resolveWithLambdas, sp
 import { hasQualifier, type Match, type NamedColumn, type Scope, visibleColumns } from './scope.ts';
 import { resolveSubquery } from './subqueries.ts';
 import { unknownFunction } from './unknown-functions.ts';
+import { checkWindowSyntax, forbidWindows, overWindow } from './windows.ts';
 
 export function resolveTerm(term: Term, scope: Scope, context: Context): Expression {
   return atOrigin(term.origin, () => context.limits.expression(() => resolveByKind(term, scope, context)));
@@ -60,7 +68,9 @@ function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
   }
 }
 
+/** Where there can be no aggregate, there can be no window function either. */
 export function forbidAggregates(expression: Expression, error: (aggregate: string) => QuernError): void {
+  forbidWindows(expression);
   forEachPart(expression, (part) => {
     if (part.kind === 'aggregate') throw error(printExpression(part));
   });
@@ -138,6 +148,7 @@ function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression
   const definition = findFunction(name);
   if (!definition?.doc) throw unknownFunction(name);
   if (term.argumentNames) return resolveCall(inParameterOrder(term, definition.signature), scope, context);
+  checkWindowSyntax(term, definition);
   if (definition.kind === 'scalar') {
     if (term.distinct || term.filter) throw notAnAggregate({ name });
     return applyDefinition(
@@ -147,18 +158,22 @@ function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression
     );
   }
 
-  const rowScope = scope.inAggregates ?? scope;
+  const rowScope = term.over ? scope : (scope.inAggregates ?? scope);
   const args = resolveArguments(term, rowScope, context);
+  if (term.ignoreNulls && definition.kind === 'aggregate') args[1] = TRUE;
   const filter = term.filter && resolveCondition(term.filter, rowScope, context);
   for (const input of filter ? [...args, filter] : args)
-    forbidAggregates(input, (aggregate) => nestedAggregate({ aggregate }));
+    if (!term.over) forbidAggregates(input, (aggregate) => nestedAggregate({ aggregate }));
   // An aggregate may have been rewritten to several, and each of them sees the same rows.
   const restrict = (aggregate: AggregateCall): AggregateCall => ({
     ...aggregate,
     distinct: aggregate.distinct || (term.distinct === true && !aggregateFunction(aggregate.name).ignoresDuplicates),
     filter: filter && aggregate.filter ? allOf([filter, aggregate.filter]) : (filter ?? aggregate.filter),
   });
-  return replaceParts(applyDefinition(definition, args, context.query), (part) =>
-    part.kind === 'aggregate' ? restrict(part) : undefined,
-  );
+  const applied = applyDefinition(definition, args, context.query);
+  const restricted =
+    definition.kind === 'window'
+      ? applied
+      : replaceParts(applied, (part) => (part.kind === 'aggregate' ? restrict(part) : undefined));
+  return overWindow(restricted, term, scope, context);
 }

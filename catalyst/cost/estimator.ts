@@ -19,6 +19,7 @@ import {
   Union,
   Values,
 } from '../plans/nodes.ts';
+import { Window } from '../plans/window.ts';
 import { selectivity } from './selectivity.ts';
 
 /** What is expected of a column where it is made, before any filter. */
@@ -128,6 +129,8 @@ export class Estimator {
     if (plan instanceof Sort) return Math.min(input, plan.args.limit ?? input);
     if (plan instanceof Project) {
       for (const { column, expression } of plan.args.definitions) this.derive(column, [expression], input);
+    } else if (plan instanceof Window) {
+      for (const { column } of plan.args.functions) this.profiles.set(column.id, profileOf(column, Math.max(input, 1)));
     } else if (plan instanceof Aggregate) {
       const rows = plan.args.keys.length === 0 ? 1 : this.groups(plan.args.keys, input);
       for (const { column } of plan.args.aggregates) this.profiles.set(column.id, profileOf(column, Math.max(rows, 1)));

@@ -1,7 +1,9 @@
 import { mapShared } from '../../core/collections.ts';
 import { Bool, type DataType, Int, Long, Text, typeName } from '../../core/types.ts';
 import { type Value, valueKey } from '../../core/values/value.ts';
+import type { SortOrder } from '../functions/scalar/sort-key.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
+import { printFrame, type WindowFrame } from './frames.ts';
 
 interface Typed {
   readonly type: DataType;
@@ -37,6 +39,20 @@ export interface AggregateCall extends Typed {
   readonly filter?: Expression | undefined;
 }
 
+/** An aggregate or a window function, with the frame that it sees. */
+export interface FramedCall extends Pick<AggregateCall, 'name' | 'args' | 'filter' | 'type'> {
+  readonly frame: WindowFrame;
+  readonly ignoreNulls: boolean;
+}
+
+/** A call with OVER. The analyzer moves it into a Window node, so no plan holds one. */
+export interface WindowCall extends Typed {
+  readonly kind: 'window';
+  readonly call: FramedCall;
+  readonly partitionBy: readonly Expression[];
+  readonly orders: readonly SortOrder[];
+}
+
 /** A nested query. It is correlated if its plan uses columns that it does not produce. */
 export interface Subquery extends Typed {
   readonly kind: 'subquery';
@@ -61,7 +77,7 @@ export interface Lambda extends Typed {
 }
 
 /** A typed expression. Once subqueries are rewritten it is plain data, which can be sent to another thread. */
-export type Expression = Attribute | Literal | Call | AggregateCall | Subquery | Lambda | LambdaVariable;
+export type Expression = Attribute | Literal | Call | AggregateCall | WindowCall | Subquery | Lambda | LambdaVariable;
 
 /** A new column and how to compute it. */
 export interface Definition<E extends Expression = Expression> {
@@ -109,8 +125,16 @@ const isLeaf = (expression: Expression): expression is Attribute | Literal | Lam
 
 const NO_CHILDREN: readonly Expression[] = [];
 
+export const inputsOf = ({ args, filter }: FramedCall): readonly Expression[] => (filter ? [...args, filter] : args);
+
 export function childrenOf(expression: Expression): readonly Expression[] {
   if (isLeaf(expression)) return NO_CHILDREN;
+  if (expression.kind === 'window')
+    return [
+      ...inputsOf(expression.call),
+      ...expression.partitionBy,
+      ...expression.orders.map((order) => order.expression),
+    ];
   return expression.kind === 'aggregate' && expression.filter
     ? [...expression.args, expression.filter]
     : expression.args;
@@ -118,9 +142,27 @@ export function childrenOf(expression: Expression): readonly Expression[] {
 
 export type Rewrite = (expression: Expression) => Expression;
 
+export const mapFramedCall = (call: FramedCall, rewrite: Rewrite): FramedCall => ({
+  ...call,
+  args: call.args.map((arg) => rewrite(arg)),
+  filter: call.filter && rewrite(call.filter),
+});
+
+function mapWindow(window: WindowCall, rewrite: Rewrite): WindowCall {
+  const mapped = {
+    ...window,
+    call: mapFramedCall(window.call, rewrite),
+    partitionBy: window.partitionBy.map((key) => rewrite(key)),
+    orders: window.orders.map((order) => ({ ...order, expression: rewrite(order.expression) })),
+  };
+  const before = childrenOf(window);
+  return childrenOf(mapped).every((child, i) => child === before[i]) ? window : mapped;
+}
+
 /** The same object when no child changes. */
 export function mapChildren<E extends Expression>(expression: E, rewrite: Rewrite): E {
   if (isLeaf(expression)) return expression;
+  if (expression.kind === 'window') return mapWindow(expression, rewrite) as E;
   const args = mapShared(expression.args, (arg) => rewrite(arg));
   const changed = args === expression.args ? expression : { ...expression, args };
   if (expression.kind !== 'aggregate' || !expression.filter) return changed;
@@ -188,6 +230,11 @@ export function expressionKey(expression: Expression): string {
       const filter = expression.filter ? ` where ${expressionKey(expression.filter)}` : '';
       return `${expression.name}(${expression.distinct ? 'distinct ' : ''}${expression.args.map(expressionKey).join()}${filter})`;
     }
+    case 'window': {
+      const { name, args, frame, ignoreNulls } = expression.call;
+      const inputs = inputsOf(expression.call).map(expressionKey);
+      return `${name}(${args.length} ${inputs} ${ignoreNulls} ${windowKey(expression)} ${printFrame(frame, expressionKey)})`;
+    }
     case 'subquery':
       return `${expression.form}(${[...expression.args, ...expression.columns, ...expression.plan.output].map(expressionKey).join()})`;
   }
@@ -201,4 +248,10 @@ function lambdaKey({ parameters, args: [body] }: Lambda): string {
   });
   const renumbered = new Map(parameters.map((variable, i) => [variable.id, { ...variable, id: -1 - taken - i }]));
   return `->${expressionKey(replaceParts(body, (part) => (part.kind === 'variable' ? renumbered.get(part.id) : undefined)))}`;
+}
+
+/** Text that two calls share only if they partition and order their rows alike. */
+export function windowKey({ partitionBy, orders }: WindowCall): string {
+  const sorts = orders.map((order) => `${expressionKey(order.expression)} ${order.descending} ${order.nullsFirst}`);
+  return `${partitionBy.map(expressionKey).sort()};${sorts}`;
 }

@@ -1,7 +1,8 @@
 import { isAnsiInterval, isDatetime, type StructType, sqlTypeName } from '../../core/types.ts';
 import { formatValue } from '../../core/values/text.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
-import type { Attribute, Definition, Expression, Literal } from './expression.ts';
+import type { Attribute, Definition, Expression, FramedCall, Literal } from './expression.ts';
+import { printFrame } from './frames.ts';
 
 export type ColumnNamer = (column: Attribute) => string;
 
@@ -31,6 +32,8 @@ export function printExpression(expression: Expression, nameOf: ColumnNamer = (c
       return `(${expression.parameters.map(print).join(', ')}) -> ${print(expression.args[0])}`;
     case 'subquery':
       return `${expression.form}-subquery(${[...expression.args, ...expression.columns].map(print).join(', ')})`;
+    case 'window':
+      return printFramedCall(expression.call, nameOf);
     case 'aggregate': {
       const args = expression.args.map(print).join(', ') || '*';
       const filter = expression.filter ? ` FILTER (WHERE ${print(expression.filter)})` : '';
@@ -51,3 +54,8 @@ export const printDefinition = ({ column, expression }: Definition, nameOf: Colu
   const [text, name] = [printExpression(expression, nameOf), nameOf(column)];
   return text === name ? text : `${text} AS ${name}`;
 };
+
+export function printFramedCall({ frame, ignoreNulls, ...call }: FramedCall, nameOf: ColumnNamer): string {
+  const text = printExpression({ ...call, kind: 'aggregate', distinct: false, nullable: true }, nameOf);
+  return `${text}${ignoreNulls ? ' IGNORE NULLS' : ''} OVER (${printFrame(frame, printLiteral)})`;
+}

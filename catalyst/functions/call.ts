@@ -2,6 +2,7 @@ import { invariant } from '../../core/errors.ts';
 import type { DataType } from '../../core/types.ts';
 import { evaluateConstant } from '../codegen/constant.ts';
 import { type Call, type Expression, literal } from '../expressions/expression.ts';
+import { WHOLE_PARTITION } from '../expressions/frames.ts';
 import type { QueryContext, SqlFunction } from './definition.ts';
 import { findFunction } from './registry.ts';
 import { matchParameters } from './signature.ts';
@@ -24,6 +25,17 @@ export function applyDefinition(
   const type = typeof signature.returns === 'function' ? signature.returns(args) : signature.returns;
   if (definition.kind === 'aggregate') {
     return { kind: 'aggregate', name, args, type, distinct: false, nullable: definition.empty === undefined };
+  }
+  if (definition.kind === 'window') {
+    const framed = { name, args, type, frame: WHOLE_PARTITION, ignoreNulls: false };
+    return {
+      kind: 'window',
+      call: framed,
+      partitionBy: [],
+      orders: [],
+      type,
+      nullable: definition.picksValue === true,
+    };
   }
   const { nullable = args.some((arg) => arg.nullable) } = definition;
   return { kind: 'call', name, args, type, nullable: typeof nullable === 'function' ? nullable(args) : nullable };

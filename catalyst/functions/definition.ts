@@ -5,6 +5,7 @@ import type { HostFunction } from '../codegen/host-call.ts';
 import type { Payload, SqlValue } from '../codegen/sql-value.ts';
 import type { Call, Expression } from '../expressions/expression.ts';
 import type { Signature } from './signature.ts';
+import type { WindowView } from './window/view.ts';
 
 /** What the meaning of a query depends on, besides its text and its tables. */
 export interface QueryContext {
@@ -21,10 +22,11 @@ export class SqlText {
 export const sql = (text: string): SqlText => new SqlText(text);
 
 /** Arguments and result as users write and see them in JavaScript. An aggregate's arguments are arrays, by column. */
-export type Example = { readonly args: readonly unknown[] } & (
-  | { readonly gives: unknown }
-  | { readonly fails: string }
-);
+export type Example = {
+  readonly args: readonly unknown[];
+  /** For a window function, the sort key of each row. It gives a value for each. */
+  readonly orderBy?: readonly unknown[];
+} & ({ readonly gives: unknown } | { readonly fails: string });
 
 interface Documented {
   /** As SQL spells it, in lower case. */
@@ -101,7 +103,17 @@ export interface AggregateFunction extends Documented {
   readonly fold?: Fold;
 }
 
-export type SqlFunction = ScalarFunction | AggregateFunction;
+/** A function that exists only over an ordered window. */
+export interface WindowFunction extends Documented {
+  readonly kind: 'window';
+  /** It gives the first argument of some row, or else NULL, and takes IGNORE NULLS. */
+  readonly picksValue?: boolean;
+  /** By default it sees the whole partition, and takes no frame. */
+  readonly usesFrame?: boolean;
+  readonly emit: (view: WindowView, type: DataType) => Payload | SqlValue;
+}
+
+export type SqlFunction = ScalarFunction | AggregateFunction | WindowFunction;
 
 export const defineScalar = (definition: Omit<ScalarFunction, 'kind'>): ScalarFunction => ({
   kind: 'scalar',
@@ -110,5 +122,10 @@ export const defineScalar = (definition: Omit<ScalarFunction, 'kind'>): ScalarFu
 
 export const defineAggregate = (definition: Omit<AggregateFunction, 'kind'>): AggregateFunction => ({
   kind: 'aggregate',
+  ...definition,
+});
+
+export const defineWindow = (definition: Omit<WindowFunction, 'kind'>): WindowFunction => ({
+  kind: 'window',
   ...definition,
 });

@@ -1,4 +1,5 @@
 import * as counting from './aggregate/counting.ts';
+import * as grouping from './aggregate/grouping.ts';
 import * as moments from './aggregate/moments.ts';
 import * as picking from './aggregate/picking.ts';
 import * as sums from './aggregate/sums.ts';
@@ -18,10 +19,15 @@ import * as rounding from './scalar/math/rounding.ts';
 import * as sortKey from './scalar/sort-key.ts';
 import * as stored from './scalar/stored.ts';
 import * as strings from './scalar/strings.ts';
+import * as offsets from './window/offsets.ts';
+import * as ranking from './window/ranking.ts';
 
 /** The modules whose exported definitions are the built-in functions. */
 export const families = (): object[] => [
   counting,
+  grouping,
+  offsets,
+  ranking,
   moments,
   picking,
   sums,

@@ -1,6 +1,6 @@
 import { lazy } from '../../core/collections.ts';
 import { invariant } from '../../core/errors.ts';
-import type { AggregateFunction, ScalarFunction, SqlFunction } from './definition.ts';
+import type { AggregateFunction, ScalarFunction, SqlFunction, WindowFunction } from './definition.ts';
 import { families } from './families.ts';
 
 const isDefinition = (exported: unknown): exported is SqlFunction =>
@@ -35,5 +35,11 @@ export function scalarFunction(name: string): ScalarFunction {
 export function aggregateFunction(name: string): AggregateFunction {
   const definition = findFunction(name);
   invariant(definition?.kind === 'aggregate', 'An expression calls an unknown aggregate function');
+  return definition;
+}
+
+export function windowFunction(name: string): WindowFunction {
+  const definition = findFunction(name);
+  invariant(definition?.kind === 'window', 'An expression calls an unknown window function');
   return definition;
 }

@@ -11,6 +11,7 @@ import { literal } from './literals.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { atSubquery, query } from './queries.ts';
 import { dataType } from './types.ts';
+import { windowed } from './windows.ts';
 
 export function primary(cursor: Cursor): Term {
   const first = cursor.peek();
@@ -63,6 +64,7 @@ function operand(cursor: Cursor): Term {
   if (!cursor.atName() || (NOT_EXPRESSIONS.has(key) && !['AND', 'OR'].some((name) => cursor.at(name, '(')))) {
     throw cursor.unexpected('an expression');
   }
+  if (cursor.accept('GROUPING__ID')) return callTerm('grouping_id');
   const parts = cursor.qualifiedName();
   if (cursor.at('(')) return functionCall(cursor, parts.join('.').toLowerCase());
   return cursor.accept('.', '*') ? star(cursor, parts) : { kind: 'name', parts };
@@ -94,10 +96,11 @@ function caseExpression(cursor: Cursor): Term {
 
 function functionCall(cursor: Cursor, name: string): Term {
   const term = cursor.parenthesized(() => (SPECIAL_FORMS.get(name) ?? plainArguments)(cursor, name));
-  if (term.kind !== 'call' || !cursor.accept('FILTER', '(', 'WHERE')) return term;
+  if (term.kind !== 'call') return term;
+  if (!cursor.accept('FILTER', '(', 'WHERE')) return windowed(cursor, term);
   const filter = cursor.nested(expression);
   cursor.expect(')');
-  return { ...term, filter };
+  return windowed(cursor, { ...term, filter });
 }
 
 function plainArguments(cursor: Cursor, name: string): Term {
@@ -124,12 +127,20 @@ function substring(cursor: Cursor, name: string): Term {
   return callTerm(name, ...args);
 }
 
+function firstOrLast(cursor: Cursor, name: string): Term {
+  const term = plainArguments(cursor, name);
+  return term.kind === 'call' && cursor.accept('IGNORE', 'NULLS') ? { ...term, ignoreNulls: true } : term;
+}
+
 /** Functions that have keywords between their parentheses. */
 const SPECIAL_FORMS = new Map<string, (cursor: Cursor, name: string) => Term>([
   ['struct', (cursor, name) => callTerm(name, ...(cursor.at(')') ? [] : cursor.list(namedExpression)))],
   ['cast', cast],
   ['try_cast', cast],
   ['extract', extract],
+  ['first', firstOrLast],
+  ['last', firstOrLast],
+  ['any_value', firstOrLast],
   ['substring', substring],
   ['substr', substring],
 ]);

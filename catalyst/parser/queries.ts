@@ -2,8 +2,10 @@ import { ONE_ROW, type Relation, type SetRelation, type WithRelation } from '../
 import { type Cursor, MAX_NESTING } from './cursor.ts';
 import { expression, namedExpression, orderTerm } from './expressions.ts';
 import { fromClause, inlineTable } from './from.ts';
+import { groupByItems } from './group-by.ts';
 import { withHints } from './hints.ts';
 import { QUERY_WORDS } from './keywords.ts';
+import { windowClause } from './windows.ts';
 
 const QUERY_CONTINUATIONS = new Set([')', 'UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT', 'OFFSET', '|>']);
 
@@ -79,7 +81,15 @@ function select(cursor: Cursor, leadingFrom?: Relation): Relation {
   const distinct = cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const items = cursor.list(namedExpression);
   const input = where(cursor, leadingFrom ?? (cursor.accept('FROM') ? fromClause(cursor) : ONE_ROW));
-  const groupBy = cursor.accept('GROUP', 'BY') ? cursor.list(expression) : undefined;
+  const groupBy = cursor.accept('GROUP', 'BY') ? groupByItems(cursor) : undefined;
   const having = cursor.accept('HAVING') ? expression(cursor) : undefined;
-  return { kind: 'select', input: withHints(input, hints), items, groupBy, having, distinct };
+  return {
+    kind: 'select',
+    input: withHints(input, hints),
+    items,
+    groupBy,
+    having,
+    distinct,
+    windows: windowClause(cursor),
+  };
 }

@@ -1,6 +1,7 @@
 import { type ColumnNamer, printDefinition, printExpression } from '../expressions/print.ts';
 import { describeLimit, describeOrders, describeScan, listOf } from '../plans/describe.ts';
 import { describeGenerate } from '../plans/generate.ts';
+import { describeWindow } from '../plans/window.ts';
 import { printTree } from '../trees/print-tree.ts';
 import type { JoinOp, PhysicalPlan } from './physical-plan.ts';
 
@@ -42,6 +43,8 @@ function describe({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
       return `Project ${listOf(op.definitions, (definition) => printDefinition(definition, nameOf))}`;
     case 'HashAggregate':
       return `HashAggregate ${op.phase} keys=${listOf(op.keys, nameOf)} ${listOf(op.aggregates, ({ call }) => printExpression(call, nameOf))}`;
+    case 'Window':
+      return `Window ${describeWindow(op, nameOf)}`;
     case 'Join':
       return describeJoin(op, nameOf);
     case 'Sort':

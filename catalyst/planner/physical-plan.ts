@@ -1,7 +1,8 @@
 import type { Value } from '../../core/values/value.ts';
-import type { AggregateCall, Attribute, Expression } from '../expressions/expression.ts';
+import type { AggregateCall, Attribute, Expression, FramedCall } from '../expressions/expression.ts';
 import type { GenerateArgs } from '../plans/generate.ts';
 import type { Expand, Limit, Project, ScanArgs, Sort, Union } from '../plans/nodes.ts';
+import type { WindowKeys } from '../plans/window.ts';
 
 /** Drops the rows whose `column` is not among the values of `sourceColumn` in the exchange `source`. */
 export interface RuntimeFilter {
@@ -25,6 +26,12 @@ export interface AggregateOp {
   readonly phase: 'partial' | 'final' | 'complete';
   readonly keys: readonly Attribute[];
   readonly aggregates: readonly { readonly call: AggregateCall; readonly state: readonly Attribute[] }[];
+}
+
+export interface WindowOp extends WindowKeys {
+  readonly kind: 'Window';
+  /** The `columns` of an aggregate are its state, and a window function has one for its result. */
+  readonly functions: readonly { readonly call: FramedCall; readonly columns: readonly Attribute[] }[];
 }
 
 /** Which of a side's rows a join gives on their own, once each. `marked` is all of them, with the `mark` column. */
@@ -89,6 +96,7 @@ export type LocalOp =
   | ExpandOp
   | GenerateOp
   | AggregateOp
+  | WindowOp
   | JoinOp
   | SortOp
   | LimitOp

@@ -11,6 +11,7 @@ import { planAggregate } from './strategies/aggregation.ts';
 import { planLeaves, planRowByRow, planUnion } from './strategies/basic.ts';
 import { planJoin } from './strategies/joins.ts';
 import { planLimit, planSort } from './strategies/ordering.ts';
+import { planWindow } from './strategies/window.ts';
 import { trimOutputs } from './trim-outputs.ts';
 
 const STRATEGIES: readonly Strategy[] = [
@@ -19,6 +20,7 @@ const STRATEGIES: readonly Strategy[] = [
   planUnion,
   planJoin,
   planAggregate,
+  planWindow,
   planSort,
   planLimit,
 ];

@@ -101,6 +101,8 @@ function columnsBelow({ op, children }: PhysicalPlan, index: number, column: Att
       return op.definitions.every(({ expression }) => isDeterministic(expression)) ? same : [];
     case 'HashAggregate':
       return op.keys.some(({ id }) => id === column.id) ? same : [];
+    case 'Window':
+      return op.partitionBy.some(({ id }) => id === column.id) ? same : [];
     case 'Union':
       return op.inputs[index].filter((_, i) => op.columns[i].id === column.id);
     case 'Join': {

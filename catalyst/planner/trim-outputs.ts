@@ -1,4 +1,5 @@
-import { type Attribute, childrenOf, columnsIn, type Expression } from '../expressions/expression.ts';
+import { type Attribute, childrenOf, columnsIn, type Expression, inputsOf } from '../expressions/expression.ts';
+import { windowKeyColumns } from '../plans/window.ts';
 import type { PhysicalOp, PhysicalPlan } from './physical-plan.ts';
 
 function usedBy(op: PhysicalOp): readonly Expression[] {
@@ -16,6 +17,8 @@ function usedBy(op: PhysicalOp): readonly Expression[] {
         ...op.keys,
         ...op.aggregates.flatMap(({ call, state }) => (op.phase === 'final' ? state : childrenOf(call))),
       ];
+    case 'Window':
+      return [...windowKeyColumns(op), ...op.functions.flatMap(({ call }) => inputsOf(call))];
     case 'Join':
       return [...op.keys.flatMap(({ probe, build }) => [probe, build]), ...op.residual];
     case 'Sort':

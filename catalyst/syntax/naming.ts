@@ -2,6 +2,7 @@ import { sqlTypeName } from '../../core/types.ts';
 import { literal } from '../expressions/expression.ts';
 import { isOperator, printExpression } from '../expressions/print.ts';
 import type { CallTerm, Term } from './terms.ts';
+import type { FrameEdge, WindowReference } from './windows.ts';
 
 const PREFIX_OPERATORS: Readonly<Record<string, string>> = { not: 'NOT', negative: '-', positive: '+' };
 const POSTFIX_OPERATORS: Readonly<Record<string, string>> = { isnull: 'IS NULL', isnotnull: 'IS NOT NULL' };
@@ -17,6 +18,22 @@ function spellCall({ name, args, distinct, filter }: CallTerm): string {
   return `${name}(${distinct ? 'DISTINCT ' : ''}${parts.join(', ')})${filter ? ` FILTER (WHERE ${spell(filter)})` : ''}`;
 }
 
+function spellEdge({ side, distance }: FrameEdge): string {
+  return side === 'current' ? 'CURRENT ROW' : `${distance ? spell(distance) : 'UNBOUNDED'} ${side.toUpperCase()}`;
+}
+
+function spellWindow(window: WindowReference): string {
+  if (typeof window === 'string') return window;
+  const { partitionBy, orders, frame } = window;
+  const keys = orders.map(({ term, descending }) => `${spell(term)}${descending ? ' DESC' : ''}`);
+  const clauses = [
+    partitionBy.length > 0 && `PARTITION BY ${partitionBy.map(spell).join(', ')}`,
+    keys.length > 0 && `ORDER BY ${keys.join(', ')}`,
+    frame && `${frame.unit.toUpperCase()} BETWEEN ${spellEdge(frame.start)} AND ${spellEdge(frame.end)}`,
+  ];
+  return `(${clauses.filter(Boolean).join(' ')})`;
+}
+
 function spell(term: Term): string {
   switch (term.kind) {
     case 'literal':
@@ -28,7 +45,7 @@ function spell(term: Term): string {
     case 'star':
       return '*';
     case 'call':
-      return spellCall(term);
+      return term.over ? `${spellCall(term)} OVER ${spellWindow(term.over)}` : spellCall(term);
     case 'cast':
       return `${term.orNull ? 'TRY_' : ''}CAST(${spell(term.term)} AS ${sqlTypeName(term.type)})`;
     case 'lambda':

@@ -4,7 +4,9 @@ import type { TableOpener } from '../../core/connector/table.ts';
 import type { Field, Schema } from '../../core/types.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
+import type { GroupingSets } from './grouping-sets.ts';
 import type { CallTerm, OrderTerm, Placed, Term } from './terms.ts';
+import type { NamedWindow } from './windows.ts';
 
 /** Where names of tables are looked up. Asked twice for one name or path, it gives the same relation. */
 export interface Catalog {
@@ -93,8 +95,9 @@ export interface SelectRelation extends Placed {
   readonly kind: 'select';
   readonly input: Relation;
   readonly items: readonly Term[];
-  readonly groupBy?: readonly Term[] | undefined;
+  readonly groupBy?: readonly (Term | GroupingSets)[] | undefined;
   readonly having?: Term | undefined;
+  readonly windows?: readonly NamedWindow[] | undefined;
   readonly distinct?: boolean | undefined;
 }
 

@@ -1,8 +1,10 @@
 /** Unresolved expressions, as the parser and the DataFrame API build them. */
+
 import type { Origin } from '../../core/errors.ts';
 import type { DataType } from '../../core/types.ts';
 import type { Value } from '../../core/values/value.ts';
 import type { Relation } from './relations.ts';
+import type { WindowReference } from './windows.ts';
 
 export interface Placed {
   readonly origin?: Origin | undefined;
@@ -44,6 +46,8 @@ export interface CallTerm extends Placed {
   readonly argumentNames?: readonly (string | undefined)[] | undefined;
   readonly distinct?: boolean | undefined;
   readonly filter?: Term | undefined;
+  readonly ignoreNulls?: boolean | undefined;
+  readonly over?: WindowReference | undefined;
 }
 
 export interface CastTerm extends Placed {

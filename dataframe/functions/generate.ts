@@ -61,6 +61,7 @@ const textPositions = ({ signature }: SqlFunction): number[] =>
 
 function nullableText(definition: SqlFunction, operands: readonly string[]): string {
   if (definition.kind === 'aggregate') return String(definition.empty === undefined);
+  if (definition.kind === 'window') return String(definition.picksValue === true);
   if (typeof definition.nullable === 'boolean') return String(definition.nullable);
   if (definition.nullable || definition.rewrite) return 'true';
   const texts = textPositions(definition);

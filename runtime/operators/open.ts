@@ -9,6 +9,7 @@ import { read, values } from './read.ts';
 import { sort } from './sort.ts';
 import { source } from './source.ts';
 import { coalesce, expand, limit, project, union } from './streaming.ts';
+import { window } from './window/window.ts';
 
 const OPERATORS: { [Kind in StageOp['kind']]: Operator<Extract<StageOp, { kind: Kind }>> } = {
   Source: source,
@@ -19,6 +20,7 @@ const OPERATORS: { [Kind in StageOp['kind']]: Operator<Extract<StageOp, { kind: 
   Expand: expand,
   Generate: generate,
   HashAggregate: hashAggregate,
+  Window: window,
   Join: join,
   Sort: sort,
   Limit: limit,

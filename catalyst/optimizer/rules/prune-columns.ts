@@ -1,6 +1,7 @@
 import type { Attribute } from '../../expressions/expression.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import { Aggregate, Expand, Project, Scan, Union, Values } from '../../plans/nodes.ts';
+import { Window } from '../../plans/window.ts';
 import { defineRule } from '../rule.ts';
 
 /** `plan` without those of its own columns that are not `used`. */
@@ -12,6 +13,11 @@ function withoutUnused(plan: LogicalPlan, used: ReadonlySet<number>): LogicalPla
     if (kept.length === all.length) return plan;
     if (plan instanceof Aggregate) return plan.withArgs({ aggregates: kept as Aggregate['args']['aggregates'] });
     return kept.length === 0 ? withoutUnused(plan.child, used) : plan.withArgs({ definitions: kept });
+  }
+  if (plan instanceof Window) {
+    const functions = plan.args.functions.filter(({ column }) => isUsed(column));
+    if (functions.length === 0) return withoutUnused(plan.child, used);
+    return functions.length === plan.args.functions.length ? plan : plan.withArgs({ functions });
   }
   if (!(plan instanceof Scan || plan instanceof Union || plan instanceof Values || plan instanceof Expand)) return plan;
   const { columns } = plan.args;

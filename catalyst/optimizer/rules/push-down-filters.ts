@@ -17,6 +17,7 @@ import {
   Sort,
   Union,
 } from '../../plans/nodes.ts';
+import { Window } from '../../plans/window.ts';
 import { defineRule } from '../rule.ts';
 
 /**
@@ -64,9 +65,10 @@ function pushInto(child: LogicalPlan, conjuncts: readonly Expression[]): Logical
   if (child instanceof Sort && child.args.limit === undefined) return below(conjuncts);
   if (child instanceof Expand || child instanceof Generate)
     return pushSome(conjuncts, (conjunct) => usesOnly(conjunct, child.child.outputIds), below);
-  if (child instanceof Aggregate && child.args.keys.length > 0) {
+  if ((child instanceof Aggregate && child.args.keys.length > 0) || child instanceof Window) {
+    const grouped = child instanceof Window ? child.args.partitionBy : child.args.keys;
     // Grouping turns -0.0 into 0.0, and a condition may tell them apart.
-    const keys = idsOf(child.args.keys.filter(({ type }) => !containsType(type, isFloating)));
+    const keys = idsOf(grouped.filter(({ type }) => !containsType(type, isFloating)));
     return pushSome(conjuncts, (conjunct) => usesOnly(conjunct, keys), below);
   }
   if (child instanceof Union) {

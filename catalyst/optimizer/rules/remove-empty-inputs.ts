@@ -14,6 +14,7 @@ import {
   Sort,
   Union,
 } from '../../plans/nodes.ts';
+import { Window } from '../../plans/window.ts';
 import { defineRule } from '../rule.ts';
 
 function isSureToBeEmpty(plan: LogicalPlan): boolean {
@@ -26,7 +27,7 @@ function isSureToBeEmpty(plan: LogicalPlan): boolean {
   const needsRows =
     plan instanceof Aggregate
       ? plan.args.keys.length > 0
-      : [Filter, Project, Sort, Limit, Expand, Generate, Union].some((node) => plan instanceof node);
+      : [Filter, Project, Sort, Limit, Expand, Generate, Union, Window].some((node) => plan instanceof node);
   return needsRows && plan.children.every(hasNoRows);
 }
 

@@ -15,7 +15,12 @@ import { elementAddress } from '../../vectors/vector-reader.ts';
 import type { GroupLayout } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
 
-function foldRow(g: Gen, call: AggregateCall, row: StagedRow, update: (args: readonly SqlValue[]) => void): void {
+export function foldRow(
+  g: Gen,
+  call: Pick<AggregateCall, 'name' | 'args' | 'filter'>,
+  row: StagedRow,
+  update: (args: readonly SqlValue[]) => void,
+): void {
   g.unless(call.filter && isTrue(row.evaluate(call.filter)).not(), () => {
     const args = call.args.map((arg) => row.evaluate(arg));
     if (aggregateFunction(call.name).nulls === 'handle') return update(args);

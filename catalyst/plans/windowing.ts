@@ -1,0 +1,40 @@
+import { getOrCreate, uniqueBy } from '../../core/collections.ts';
+import {
+  type Expression,
+  expressionKey,
+  newColumn,
+  replaceParts,
+  type WindowCall,
+  windowKey,
+} from '../expressions/expression.ts';
+import { Projection } from './build.ts';
+import type { LogicalPlan } from './logical-plan.ts';
+import { Window, type WindowColumn } from './window.ts';
+
+/** Computes the window functions of `expressions` over `input`, and gives the expressions with columns in their place. */
+export function withWindows(
+  input: LogicalPlan,
+  expressions: readonly Expression[],
+): { plan: LogicalPlan; expressions: Expression[] } {
+  const windows = new Map<string, { sample: WindowCall; functions: Map<string, WindowColumn> }>();
+  const columnFor = (part: Expression): Expression | undefined => {
+    if (part.kind !== 'window') return undefined;
+    const { functions } = getOrCreate(windows, windowKey(part), () => ({ sample: part, functions: new Map() }));
+    const { call } = part;
+    return getOrCreate(functions, expressionKey(part), () => ({ column: newColumn(call.name, part), call })).column;
+  };
+  const rewritten = expressions.map((expression) => replaceParts(expression, columnFor));
+
+  const keys = new Projection(input);
+  const nodes = [...windows.values()].map(({ sample, functions }) => ({
+    partitionBy: uniqueBy(
+      sample.partitionBy.map((key) => keys.columnFor(key)),
+      ({ id }) => id,
+    ),
+    orders: sample.orders.map((order) => ({ ...order, expression: keys.columnFor(order.expression) })),
+    functions: [...functions.values()],
+  }));
+  // Windows without partitions go last, since they bring all rows to one thread.
+  const ordered = nodes.toSorted((a, b) => Number(a.partitionBy.length === 0) - Number(b.partitionBy.length === 0));
+  return { plan: ordered.reduce((plan, args) => new Window(args, plan), keys.plan), expressions: rewritten };
+}
