@@ -7,6 +7,7 @@ import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { Filter, Join, Scan } from '../plans/nodes.ts';
 import { isReorderable } from './join-graph.ts';
 import { exploreJoins } from './join-order.ts';
+import type { Candidate } from './search.ts';
 
 /** One way to compute a group: an operator over other groups. Only the kind and `args` of `node` count. */
 export interface Alternative {
@@ -22,6 +23,8 @@ export interface Group {
   /** The bytes a row takes when it is moved. */
   readonly width: number;
   readonly alternatives: readonly Alternative[];
+  /** Once a query runs, the one plan left for a group that is done or underway. */
+  readonly settled?: Candidate;
   /** How the user wants it joined. */
   readonly hint?: JoinMethod | undefined;
 }

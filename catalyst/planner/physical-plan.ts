@@ -113,3 +113,12 @@ export interface PhysicalPlan {
   readonly output: readonly Attribute[];
   readonly estimatedRows: number;
 }
+
+/** The rows that finished exchanges turned out to have, by id. */
+export type MeasuredRows = ReadonlyMap<number, number>;
+
+/** The plan of a whole query, which may change while it runs. */
+export interface QueryPlan extends PhysicalPlan {
+  /** A plan to go on with, if the measurements call for one. It reads finished exchanges under their ids. */
+  adapt?(measured: MeasuredRows): QueryPlan | undefined;
+}

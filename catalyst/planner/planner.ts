@@ -2,9 +2,10 @@ import type { CostModel } from '../cost/cost-model.ts';
 import { Estimator } from '../cost/estimator.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { Result } from '../plans/nodes.ts';
+import { isMisjudged, remainderOf } from './adaptation.ts';
 import { ANY } from './distribution.ts';
-import { Memo } from './memo.ts';
-import type { PhysicalPlan } from './physical-plan.ts';
+import { type Group, Memo } from './memo.ts';
+import type { QueryPlan } from './physical-plan.ts';
 import { addRuntimeFilters } from './runtime-filters.ts';
 import { type PlannerOptions, Search, type Strategy } from './search.ts';
 import { planAggregate } from './strategies/aggregation.ts';
@@ -31,9 +32,15 @@ export function planQuery(
   costs: CostModel,
   context: QueryContext,
   options: PlannerOptions = {},
-): PhysicalPlan {
+): QueryPlan {
   const estimator = new Estimator();
-  const root = new Memo(query, estimator, options.costBased).groupOf(query.child);
-  const best = new Search(STRATEGIES, costs, estimator, context, options).best(root, ANY);
-  return { ...trimOutputs(addRuntimeFilters(best, estimator), query.output), output: query.output };
+  const planGroup = (root: Group): QueryPlan => {
+    const best = new Search(STRATEGIES, costs, estimator, context, options).best(root, ANY);
+    const adapt: QueryPlan['adapt'] = (measured) =>
+      options.costBased !== false && isMisjudged(best, measured)
+        ? planGroup(remainderOf(best, measured, estimator))
+        : undefined;
+    return { ...trimOutputs(addRuntimeFilters(best, estimator), query.output), output: query.output, adapt };
+  };
+  return planGroup(new Memo(query, estimator, options.costBased).groupOf(query.child));
 }

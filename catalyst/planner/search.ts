@@ -29,7 +29,23 @@ export interface Candidate extends PhysicalPlan {
   readonly width: number;
   /** Elapsed nanoseconds, children included. */
   readonly cost: number;
+  /** Set where the plan of a group starts. */
+  readonly choice?: Choice;
+  /** An exchange whose stage has run. */
+  readonly isFinished?: boolean;
 }
+
+/** The alternative of a group that `plan` carries out. A settled group has none. */
+export interface Choice {
+  readonly group: Group;
+  readonly node: LogicalPlan | undefined;
+  readonly inputs: readonly Group[];
+  readonly plan: Candidate;
+}
+
+const chosen = (choice: Choice): Candidate => ({ ...choice.plan, choice });
+
+let lastExchangeId = 0;
 
 export const volumeOf = ({ estimatedRows, width }: Candidate): Volume => ({ rows: estimatedRows, width });
 
@@ -70,7 +86,6 @@ export interface PlannerOptions {
 /** Finds the cheapest physical plan for each group, and for each distribution and ordering that it can have. */
 export class Search {
   private readonly winners = new Map<Group, Candidate[]>();
-  private lastExchangeId = 0;
 
   constructor(
     private readonly strategies: readonly Strategy[],
@@ -82,6 +97,7 @@ export class Search {
 
   candidates(group: Group): readonly Candidate[] {
     return getOrCreate(this.winners, group, () => {
+      if (group.settled) return [chosen({ group, node: undefined, inputs: [], plan: group.settled })];
       const byProperties = new Map<string, Candidate>();
       // A property is worth keeping only if it costs less than enforcing it on the cheapest plan.
       let bound = Number.POSITIVE_INFINITY;
@@ -90,7 +106,7 @@ export class Search {
         for (const candidate of this.strategies.flatMap((strategy) => strategy(node, inputs, group, this))) {
           const key = `${distributionKey(candidate.distribution)} ${orderingKey(candidate.ordering)}`;
           if (candidate.cost >= (byProperties.get(key)?.cost ?? Number.POSITIVE_INFINITY)) continue;
-          byProperties.set(key, candidate);
+          byProperties.set(key, chosen({ group, node, inputs, plan: candidate }));
         }
         if (byProperties.size === 0) throw internalError({ detail: `No strategy plans a ${node.kind}` });
         bound = this.exchange(cheapest([...byProperties.values()]), { kind: 'hash', keys: [] }).cost;
@@ -157,8 +173,11 @@ export class Search {
   exchange(input: Candidate, partitioning: Partitioning): Candidate {
     const isShuffle = 'keys' in partitioning;
     const { kind } = partitioning;
+    // Whatever way finished rows were partitioned, they can be read whole.
+    if (input.isFinished && input.op.kind === 'Exchange' && !isShuffle)
+      return { ...input, op: { ...input.op, partitioning }, distribution: partitioning };
     const step: Step = {
-      op: { kind: 'Exchange', id: ++this.lastExchangeId, partitioning },
+      op: { kind: 'Exchange', id: ++lastExchangeId, partitioning },
       children: [input],
       distribution: isShuffle ? (kind === 'hash' ? hashedOn(partitioning.keys) : SCATTERED) : partitioning,
       work: this.costs.exchange(volumeOf(input), kind),

@@ -2,6 +2,7 @@
 export * from '../collections.ts';
 export * from '../columns/batch.ts';
 export { type Block, readBlock, writeBlock } from '../columns/block.ts';
+export { distinctCountOf, mergeSketch, SKETCH_SIZE } from '../columns/sketch.ts';
 export { columnOf, valueReader } from '../columns/values.ts';
 export { defineError, invalidArgument, limitExceeded, messageOf, QuernError, unsupported } from '../errors.ts';
 export { Arena, Region } from '../memory/arena.ts';

@@ -5,6 +5,7 @@ import type { Chunk } from '../vectors/chunk.ts';
 import { RowBuffer } from '../vectors/row-buffer.ts';
 import { allocateBlock } from './block-store.ts';
 import { ColumnPacker } from './column-packer.ts';
+import { columnSketcher } from './column-sketcher.ts';
 import { HashPartitioner } from './hash-partitioner.ts';
 import { RangePartitioner } from './range-partitioner.ts';
 
@@ -22,6 +23,7 @@ export class BlockWriter {
   private readonly buffer: RowBuffer;
   private readonly partitioner: HashPartitioner | RangePartitioner | undefined;
   private readonly keepsOrder: boolean;
+  private readonly sketchers: ((rows: Chunk) => Uint8Array)[] | undefined;
   private packers: ColumnPacker[] | undefined;
   private partition = 0;
 
@@ -36,6 +38,7 @@ export class BlockWriter {
     this.buffer = new RowBuffer(context, [...root.output, ...keys]);
     if (destination.kind === 'hash') this.partitioner = new HashPartitioner(context, keys);
     if (destination.kind === 'range') this.partitioner = new RangePartitioner(context.arena, keys[0]);
+    if (destination.kind === 'cache') this.sketchers = root.output.map((column) => columnSketcher(context, column));
     this.keepsOrder = destination.kind !== 'hash' || hasSort(root);
   }
 
@@ -88,6 +91,7 @@ export class BlockWriter {
       partition,
       bucketEnds: grouped?.bucketEnds,
       bounds: isCache ? packed.map(({ bounds }) => bounds) : undefined,
+      sketches: this.sketchers?.map((sketch) => sketch(rows)),
     };
   }
 }

@@ -2,22 +2,24 @@ import type { ValuesOp } from '../../catalyst/planner/physical-plan.ts';
 import { readBlock } from '../../core/columns/block.ts';
 import { columnOf } from '../../core/columns/values.ts';
 import type { TaskContext } from '../executors/task-context.ts';
-import { BUCKET_COUNT, type ReadOp } from '../scheduler/stage.ts';
+import { type OutputBlock, partOf, type ReadOp, rowRangeOf } from '../scheduler/stage.ts';
 import { BatchLoader } from '../vectors/batch-loader.ts';
 import type { Operator, Pipeline } from './pipeline.ts';
 
 /** Reads one of the stage's inputs: by partition, or all of it as one. */
 export function readInput(context: TaskContext, input: number, isPartitioned: boolean): Pipeline {
-  const { stage, inputs, shufflePartitions } = context.task;
+  const { stage, inputs, shufflePartitions, split } = context.task;
   const loader = new BatchLoader(context.arena, stage.inputs[input], context.batchSize);
-  const buckets = BUCKET_COUNT / shufflePartitions;
+  const rowsOf = (block: OutputBlock, partition: number): [number, number] => {
+    if (!isPartitioned) return [0, block.rowCount];
+    const slice = split?.slices[partition];
+    const rows = rowRangeOf(block, slice?.partition ?? partition, shufflePartitions);
+    return slice && input === split?.input ? partOf(rows, slice.index, slice.count) : rows;
+  };
   return async function* (partitions) {
     for (const partition of partitions) {
       for (const block of inputs[input]) {
-        const ends = isPartitioned ? block.bucketEnds : undefined;
-        const [start, end] = ends
-          ? [ends[partition * buckets - 1] ?? 0, ends[(partition + 1) * buckets - 1]]
-          : [0, block.rowCount];
+        const [start, end] = rowsOf(block, partition);
         for (const chunk of loader.chunks(readBlock(block), start, end)) {
           yield chunk;
           if (context.shouldPause) await context.pause();

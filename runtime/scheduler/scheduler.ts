@@ -1,12 +1,14 @@
-import type { PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
+import type { QueryPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
 import { clamp, nextPowerOfTwo, sumOf } from '../../core/collections.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
 import { withRangeBuckets } from '../exchange/range-partitioner.ts';
 import { collectTask, runTask } from '../executors/run-task.ts';
 import { ThreadPool } from '../executors/thread-pool.ts';
 import { sourceFailure } from '../operators/source.ts';
+import { Agenda } from './agenda.ts';
+import { splitSkewed } from './skew.ts';
 import { BUCKET_COUNT, type OutputBlock, rowsIn, type StageNode } from './stage.ts';
-import { cutIntoStages, type PlannedStage } from './stage-graph.ts';
+import type { PlannedStage } from './stage-graph.ts';
 import { partitionCount, type QuerySettings, type Source, type Task } from './task.ts';
 
 export interface SchedulerOptions {
@@ -22,8 +24,9 @@ export interface RunOptions {
   /**
    * `'collect'` computes the whole result on all threads. `'stream'` runs the last stage on the calling thread, only as
    * fast as its blocks are taken. Blocks of either are valid until the next is asked for; those of `'cache'` are kept.
+   * `'survey'` streams the blocks that `'cache'` would give.
    */
-  readonly mode: 'collect' | 'stream' | 'cache';
+  readonly mode: 'collect' | 'stream' | 'cache' | 'survey';
 }
 
 /** Below this many rows, a stage is done before another thread could help. */
@@ -45,7 +48,7 @@ export class Scheduler {
     this.pool = new ThreadPool(options.threads - 1);
   }
 
-  async *run(plan: PhysicalPlan, { timeZone, signal, mode }: RunOptions): AsyncGenerator<OutputBlock> {
+  async *run(plan: QueryPlan, { timeZone, signal, mode }: RunOptions): AsyncGenerator<OutputBlock> {
     signal?.throwIfAborted();
     const { batchSize, memoryLimit } = this.options;
     const settings: QuerySettings = {
@@ -58,7 +61,7 @@ export class Scheduler {
     const cancel = (): void => void Atomics.store(settings.cancelled, 0, 1);
     signal?.addEventListener('abort', cancel);
 
-    const stages = cutIntoStages(plan, { kind: mode === 'cache' ? 'cache' : 'result' });
+    const agenda = new Agenda(plan, { kind: mode === 'cache' || mode === 'survey' ? 'cache' : 'result' });
     const outputs = new Map<PlannedStage, { id: number; blocks: OutputBlock[] }>();
     const release = (stage: PlannedStage): void => {
       const output = outputs.get(stage);
@@ -66,7 +69,7 @@ export class Scheduler {
       outputs.delete(stage);
     };
     try {
-      for (const [position, planned] of stages.entries()) {
+      for (let planned = agenda.next(); planned; planned = agenda.next()) {
         const output = { id: ++lastOutputId, blocks: [] as OutputBlock[] };
         outputs.set(planned, output);
         const task = await this.prepare(
@@ -75,21 +78,21 @@ export class Scheduler {
           planned.inputs.map((input) => outputs.get(input)?.blocks ?? []),
           settings,
         );
-        const later = stages.slice(position + 1);
-        if (later.length === 0 && mode === 'stream') {
+        if (agenda.isEmpty && (mode === 'stream' || mode === 'survey')) {
           yield* runTask(task, { reusesBlocks: true });
           return;
         }
         output.blocks = await this.execute(task, planned.scans, cancel);
-        for (const input of planned.inputs) if (!later.some(({ inputs }) => inputs.includes(input))) release(input);
-        if (later.length === 0) yield* output.blocks;
+        if (agenda.isEmpty) yield* output.blocks;
+        agenda.finish(planned, rowsIn(output.blocks));
+        for (const stage of outputs.keys()) if (!agenda.needs(stage)) release(stage);
       }
     } catch (error) {
       signal?.throwIfAborted();
       throw error;
     } finally {
       signal?.removeEventListener('abort', cancel);
-      for (const stage of stages) release(stage);
+      for (const stage of outputs.keys()) release(stage);
     }
   }
 
@@ -118,7 +121,8 @@ export class Scheduler {
     const rows = shuffledRows(stage.root);
     const least = rows < MIN_PARALLEL_ROWS ? 1 : 4 * this.options.threads;
     const shufflePartitions = Math.min(nextPowerOfTwo(Math.max(rows / ROWS_PER_PARTITION, least)), BUCKET_COUNT);
-    return { outputId, stage, settings, sources, inputs, shufflePartitions, nextPartition: sharedCounter() };
+    const split = this.options.threads > 1 ? splitSkewed(stage.root, inputs, shufflePartitions) : undefined;
+    return { outputId, stage, settings, sources, inputs, shufflePartitions, split, nextPartition: sharedCounter() };
   }
 
   private helpersFor(task: Task, scans: readonly ScanOp[]): number {

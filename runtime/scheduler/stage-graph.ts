@@ -13,15 +13,24 @@ export interface PlannedStage {
   readonly scans: readonly ScanOp[];
 }
 
+export type StagesByExchange = ReadonlyMap<number, PlannedStage>;
+
 const exchangesIn = (plan: PhysicalPlan): PhysicalPlan[] => [
   ...(plan.op.kind === 'Exchange' ? [plan] : []),
   ...plan.children.flatMap(exchangesIn),
 ];
 
-/** Cuts a plan at its exchanges. Each stage comes after those that it reads, and equal stages are one. */
-export function cutIntoStages(plan: PhysicalPlan, destination: Destination): PlannedStage[] {
+/**
+ * Cuts a plan at its exchanges. Each stage comes after those that it reads, and equal stages are one.
+ * The exchanges in `finished` have their stages already.
+ */
+export function cutIntoStages(
+  plan: PhysicalPlan,
+  destination: Destination,
+  finished: StagesByExchange = new Map(),
+): { stages: PlannedStage[]; byExchange: StagesByExchange } {
   const exchanges = new Map(exchangesIn(plan).map((exchange) => [(exchange.op as ExchangeOp).id, exchange]));
-  const byExchange = new Map<number, PlannedStage>();
+  const byExchange = new Map(finished);
   const byKey = new Map<string, PlannedStage>();
   const identities = new Map<Table | PlannedStage, number>();
   const identify = (thing: Table | PlannedStage): number => getOrCreate(identities, thing, () => identities.size);
@@ -68,16 +77,20 @@ export function cutIntoStages(plan: PhysicalPlan, destination: Destination): Pla
       destination: to,
       inputs: read.map((input) => input.output),
     };
-    const inputs = read.map(({ op, children: [child], output: columns }) => {
-      const { id, partitioning } = op as ExchangeOp;
-      return getOrCreate(byExchange, id, () => stageOf(child, columns, partitioning));
-    });
+    // Build sides come last and run first, since their sizes may change what becomes of the probe side.
+    const inputs = read
+      .toReversed()
+      .map(({ op, children: [child], output: columns }) => {
+        const { id, partitioning } = op as ExchangeOp;
+        return getOrCreate(byExchange, id, () => stageOf(child, columns, partitioning));
+      })
+      .reverse();
     const key = `${inputs.map(identify)} ${scans.map(({ table }) => identify(table))} ${canonicalText(stage)}`;
     return getOrCreate(byKey, key, () => ({ stage, inputs, scans }));
   }
 
   stageOf(plan, plan.output, destination);
-  return [...byKey.values()];
+  return { stages: [...byKey.values()], byExchange };
 }
 
 /** Text that two stages share if they differ only in the ids and names of their columns. */

@@ -53,9 +53,24 @@ export interface OutputBlock extends Block {
   readonly bucketEnds?: readonly number[] | undefined;
   /** In a cache, the least and greatest value of each integer column. */
   readonly bounds?: readonly (Bounds | undefined)[] | undefined;
+  /** In a cache, a sketch of each column's distinct values. */
+  readonly sketches?: readonly Uint8Array[] | undefined;
 }
 
 export const rowsIn = (blocks: readonly OutputBlock[]): number => sumOf(blocks, (block) => block.rowCount);
 
 /** A hash exchange always has this many buckets. How many make a partition is decided once their sizes are known. */
 export const BUCKET_COUNT = 64;
+
+/** The start and end of part `index` of `count` equal parts of a range of rows. */
+export function partOf([start, end]: readonly [number, number], index: number, count: number): [number, number] {
+  const boundary = (part: number): number => start + Math.floor(((end - start) * part) / count);
+  return [boundary(index), boundary(index + 1)];
+}
+
+/** The rows of a block that belong to one of `count` partitions. A block without buckets is shared out evenly. */
+export function rowRangeOf({ bucketEnds, rowCount }: OutputBlock, partition: number, count: number): [number, number] {
+  if (!bucketEnds) return partOf([0, rowCount], partition, count);
+  const buckets = BUCKET_COUNT / count;
+  return [bucketEnds[partition * buckets - 1] ?? 0, bucketEnds[(partition + 1) * buckets - 1]];
+}

@@ -1,4 +1,5 @@
 import type { Table } from '../../core/connector/table.ts';
+import type { Split } from './skew.ts';
 import type { OutputBlock, Stage, StageNode } from './stage.ts';
 
 /** What all the tasks of one query share. */
@@ -30,16 +31,21 @@ export interface Task {
   readonly inputs: readonly (readonly OutputBlock[])[];
   /** The number of partitions that the buckets of hash exchanges are read as: a power of two. */
   readonly shufflePartitions: number;
+  /** Set if skewed partitions are cut up. */
+  readonly split: Split | undefined;
   /** The next partition that no task has taken. */
   readonly nextPartition: Int32Array;
 }
 
-export function partitionCount({ op, children }: StageNode, task: Pick<Task, 'sources' | 'shufflePartitions'>): number {
+export function partitionCount(
+  { op, children }: StageNode,
+  task: Pick<Task, 'sources' | 'shufflePartitions' | 'split'>,
+): number {
   switch (op.kind) {
     case 'Source':
       return task.sources[op.source].partitions.length;
     case 'Read':
-      return op.isPartitioned ? task.shufflePartitions : 1;
+      return op.isPartitioned ? (task.split?.slices.length ?? task.shufflePartitions) : 1;
     case 'Values':
     case 'Coalesce':
       return 1;

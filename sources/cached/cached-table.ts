@@ -7,20 +7,23 @@ import {
   type ColumnStatistics,
   compareValues,
   type DataType,
+  distinctCountOf,
   isBigintType,
-  lengthOf,
   mayMatch,
+  mergeSketch,
   readBlock,
   type ScanContext,
   type Schema,
+  SKETCH_SIZE,
   sumOf,
   type Table,
   type Value,
 } from '../../core/connector/index.ts';
 
-/** A block with the least and greatest value of each integer column. */
+/** A block with the least and greatest value of each integer column, and a sketch of each column's values. */
 export interface CachedBlock extends Block {
   readonly bounds?: readonly (Bounds | undefined)[] | undefined;
+  readonly sketches?: readonly Uint8Array[] | undefined;
 }
 
 interface Partition {
@@ -48,29 +51,34 @@ function boundsIn(block: CachedBlock, index: number, type: DataType): ColumnBoun
   };
 }
 
-function statisticsOf(columns: readonly ColumnData[], bounds: readonly ColumnBounds[]): ColumnStatistics {
+function statisticsOf(
+  blocks: readonly CachedBlock[],
+  index: number,
+  bounds: readonly ColumnBounds[],
+): ColumnStatistics {
   const ends = bounds
     .flatMap(({ min, max }) => (min === undefined || max === undefined ? [] : [min, max]))
     .sort(compareValues);
-  const sizes = columns.map((column) => (column.storage === 'dictionary' ? lengthOf(column.dictionary) : 0));
-  const isMostlyCoded = sumOf(sizes, Math.sign) > columns.length / 2;
+  const sketches = blocks.flatMap((block) => block.sketches?.[index] ?? []);
+  const merged = sketches.reduce(mergeSketch, new Uint8Array(SKETCH_SIZE));
   return {
     min: ends[0],
     max: ends.at(-1),
     nullCount: bounds.some((each) => each.hasNulls) ? undefined : 0,
-    distinctCount: isMostlyCoded ? sizes.reduce((a, b) => Math.max(a, b)) : undefined,
+    distinctCount:
+      sketches.length === blocks.length
+        ? distinctCountOf(
+            merged,
+            sumOf(blocks, (block) => block.rowCount),
+          )
+        : undefined,
   };
 }
 
 /** Rows held in shared memory, which any thread can scan. Blocks that a filter rules out by their bounds are skipped. */
 export function cachedTable(name: string, schema: Schema, blocks: readonly CachedBlock[]): Table<Partition> {
   const bounds = schema.map(({ type }, index) => blocks.map((block) => boundsIn(block, index, type)));
-  const statistics = schema.map((_, index) =>
-    statisticsOf(
-      blocks.map((block) => readBlock(block).column(index)),
-      bounds[index],
-    ),
-  );
+  const statistics = schema.map((_, index) => statisticsOf(blocks, index, bounds[index]));
   return {
     name: `cached ${name}`,
     schema: schema.map((field, index) => ({ ...field, nullable: statistics[index].nullCount !== 0 })),

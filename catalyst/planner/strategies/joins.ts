@@ -101,7 +101,7 @@ const shuffleHash: Method = ({ op, probe, build, result, probeRows }, search) =>
   const { costs } = search;
   const table = costs.hashTable(build, probeRows, true);
   const children = [search.best(probe, keysOf(op, 'probe')), search.best(build, keysOf(op, 'build'))];
-  const movesProbe = children[0].op.kind === 'Exchange' && children[0].children.length > 0;
+  const movesProbe = children[0].op.kind === 'Exchange' && !children[0].isFinished;
   // A build side that is already partitioned ends its stage all the same, if its keys can then spare a larger shuffle.
   if (movesProbe && children[1].op.kind !== 'Exchange' && build.rows < probe.rows) {
     children[1] = search.exchange(children[1], keysOf(op, 'build'));

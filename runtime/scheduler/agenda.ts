@@ -1,0 +1,39 @@
+import type { QueryPlan } from '../../catalyst/planner/physical-plan.ts';
+import type { Destination } from './stage.ts';
+import { cutIntoStages, type PlannedStage, type StagesByExchange } from './stage-graph.ts';
+
+/** The stages that a query has yet to run. They change when a finished one proves the plan wrong. */
+export class Agenda {
+  private stages: PlannedStage[];
+  private byExchange: StagesByExchange;
+  private readonly measured = new Map<number, number>();
+
+  constructor(
+    private plan: QueryPlan,
+    private readonly destination: Destination,
+  ) {
+    ({ stages: this.stages, byExchange: this.byExchange } = cutIntoStages(plan, destination));
+  }
+
+  get isEmpty(): boolean {
+    return this.stages.length === 0;
+  }
+
+  next(): PlannedStage | undefined {
+    return this.stages.shift();
+  }
+
+  /** Whether a stage to come reads the output of `stage`. */
+  needs(stage: PlannedStage): boolean {
+    return this.stages.some(({ inputs }) => inputs.includes(stage));
+  }
+
+  finish(stage: PlannedStage, rows: number): void {
+    for (const [id, each] of this.byExchange) if (each === stage) this.measured.set(id, rows);
+    const adapted = this.isEmpty ? undefined : this.plan.adapt?.(this.measured);
+    if (!adapted) return;
+    const finished = new Map([...this.byExchange].filter(([id]) => this.measured.has(id)));
+    this.plan = adapted;
+    ({ stages: this.stages, byExchange: this.byExchange } = cutIntoStages(adapted, this.destination, finished));
+  }
+}
