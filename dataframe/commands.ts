@@ -1,10 +1,10 @@
-import { explainPlan } from '../catalyst/planner/explain.ts';
 import { ONE_ROW, type Relation } from '../catalyst/syntax/relations.ts';
 import type { Statement } from '../catalyst/syntax/statements.ts';
 import { literalTerm } from '../catalyst/syntax/terms.ts';
 import { Int, Text } from '../core/types.ts';
 import { bind, type SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
+import { explain } from './explain/text.ts';
 import { createTable, drop } from './statements/tables.ts';
 import { cache, createView, uncache } from './statements/views.ts';
 import { insert } from './statements/writes.ts';
@@ -23,11 +23,11 @@ export async function runStatement(
     case 'query':
       return bind(statement.query, catalog.snapshot());
     case 'explain': {
-      const { physical } = await engine.plan(bind(statement.query, catalog), options);
+      const text = await explain(engine, bind(statement.query, catalog), statement.mode, options);
       return {
         kind: 'alias',
         columns: ['plan'],
-        input: { kind: 'values', rows: [[literalTerm(explainPlan(physical), Text)]] },
+        input: { kind: 'values', rows: [[literalTerm(text, Text)]] },
       };
     }
     case 'createView':

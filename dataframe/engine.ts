@@ -1,15 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { analyze } from '../catalyst/analyzer/analyze.ts';
 import { threadCostModel } from '../catalyst/cost/cost-model.ts';
+import { analyzerBatches, extendedCosts, optimizerBatches } from '../catalyst/extensions.ts';
 import type { QueryContext } from '../catalyst/functions/definition.ts';
-import { OPTIMIZER_BATCHES, REQUIRED_BATCHES } from '../catalyst/optimizer/batches.ts';
-import { executeBatches } from '../catalyst/optimizer/rule-executor.ts';
+import { REQUIRED_BATCHES } from '../catalyst/optimizer/batches.ts';
+import { executeBatches, type RuleBatch } from '../catalyst/optimizer/rule-executor.ts';
+import type { RuleChange } from '../catalyst/optimizer/trace.ts';
+import { JoinChoices } from '../catalyst/planner/join-choices.ts';
 import type { PhysicalPlan } from '../catalyst/planner/physical-plan.ts';
 import { planQuery } from '../catalyst/planner/planner.ts';
 import type { Result } from '../catalyst/plans/nodes.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import { revisionOf, type Table } from '../core/connector/table.ts';
 import type { Schema } from '../core/types.ts';
+import { Profiler } from '../runtime/profile/profiler.ts';
+import type { QueryProfile } from '../runtime/profile/query-profile.ts';
 import { type RunOptions, Scheduler } from '../runtime/scheduler/scheduler.ts';
 import type { OutputBlock } from '../runtime/scheduler/stage.ts';
 import { cachedTable } from '../sources/cached/cached-table.ts';
@@ -17,15 +22,29 @@ import type { Settings } from './options.ts';
 
 export interface ActionOptions {
   readonly signal?: AbortSignal | undefined;
+  /** Has the query measured, and is called once it has given its last row. */
+  readonly onProfile?: ((profile: QueryProfile) => void) | undefined;
+}
+
+interface PlanOptions extends ActionOptions {
+  /** Keeps the changes of rules and the alternatives to joins. */
+  readonly traces?: boolean;
 }
 
 /** A query at each step on its way to running. */
 export interface PlannedQuery {
   readonly schema: Schema;
+  /** Before the analyzer rules of extensions. */
+  readonly resolved: Result;
   readonly analyzed: Result;
   readonly optimized: Result;
   readonly physical: PhysicalPlan;
   readonly context: QueryContext;
+  /** In milliseconds. */
+  readonly planningTime: number;
+  /** These two are empty unless planning was traced. */
+  readonly changes: readonly RuleChange[];
+  readonly joins: JoinChoices;
 }
 
 const schemaOfResult = ({ output }: Result): Schema =>
@@ -44,32 +63,59 @@ export class Engine {
     return schemaOfResult(await analyze(relation, { ...this.newContext(), signal }));
   }
 
-  async plan(
-    relation: Relation,
-    { signal }: ActionOptions = {},
-    revisions: readonly unknown[] = [],
-  ): Promise<PlannedQuery> {
+  async plan(relation: Relation, options: PlanOptions = {}, revisions: readonly unknown[] = []): Promise<PlannedQuery> {
+    const { signal } = options;
     signal?.throwIfAborted();
-    const { optionalRules, threads } = this.settings;
+    const start = performance.now();
     const context = this.newContext();
-    const analyzed = await analyze(relation, { ...context, signal, revisions });
-    const batches = optionalRules ? OPTIMIZER_BATCHES : REQUIRED_BATCHES;
-    const optimized = executeBatches(analyzed, batches, context, { validate: optionalRules === 'checked' }) as Result;
-    return {
-      schema: schemaOfResult(analyzed),
-      analyzed,
-      optimized,
-      physical: planQuery(optimized, threadCostModel(threads), context, this.settings),
-      context,
-    };
+    const resolved = await analyze(relation, { ...context, signal, revisions });
+    return { ...this.planResolved(resolved, context, options), planningTime: performance.now() - start };
   }
 
-  run(
-    { physical, context }: PlannedQuery,
+  /** The steps of planning that follow the analyzer's. */
+  planResolved(resolved: Result, context: QueryContext, options: PlanOptions = {}): Omit<PlannedQuery, 'planningTime'> {
+    const { optionalRules, threads, extensions } = this.settings;
+    const traces = options.traces || options.onProfile !== undefined;
+    const changes: RuleChange[] = [];
+    const joins = new JoinChoices();
+    const rewrite = (plan: Result, batches: readonly RuleBatch[]): Result =>
+      executeBatches(plan, batches, context, {
+        validate: optionalRules === 'checked',
+        onChange: traces ? ({ name }, before, after) => changes.push({ rule: name, before, after }) : undefined,
+      }) as Result;
+    const analyzed = rewrite(resolved, analyzerBatches(extensions));
+    const optimized = rewrite(analyzed, optionalRules ? optimizerBatches(extensions) : REQUIRED_BATCHES);
+    const physical = planQuery(optimized, extendedCosts(threadCostModel(threads), extensions), context, {
+      ...this.settings,
+      strategies: extensions.flatMap(({ strategies = [] }) => strategies),
+      onCandidate: traces ? joins.record : undefined,
+    });
+    return { schema: schemaOfResult(analyzed), resolved, analyzed, optimized, physical, context, changes, joins };
+  }
+
+  async *run(
+    { physical, context, planningTime, joins }: PlannedQuery,
     mode: RunOptions['mode'],
-    { signal }: ActionOptions = {},
+    { signal, onProfile }: ActionOptions = {},
   ): AsyncGenerator<OutputBlock> {
-    return this.scheduler.run(physical, { timeZone: context.timeZone, signal, mode });
+    const profiler = onProfile && new Profiler(this.settings.threads);
+    yield* this.scheduler.run(physical, { timeZone: context.timeZone, signal, mode, profiler });
+    if (profiler) onProfile(profiler.finish(planningTime, joins));
+  }
+
+  /** Runs a query for its profile alone. */
+  async profile(relation: Relation, options?: ActionOptions): Promise<QueryProfile> {
+    const profiles: QueryProfile[] = [];
+    const profiling: ActionOptions = { ...options, onProfile: (profile) => profiles.push(profile) };
+    await this.attempt(relation, profiling, (query) => this.drain(query, profiling));
+    return profiles[0];
+  }
+
+  /** Runs a query on all threads, and drops its rows. It gives their number. */
+  async drain(query: PlannedQuery, options?: ActionOptions): Promise<number> {
+    let rows = 0;
+    for await (const { rowCount } of this.run(query, 'collect', options)) rows += rowCount;
+    return rows;
   }
 
   /** Plans a query for `use`, which must deliver nothing until it returns, and again whenever a source asks. */

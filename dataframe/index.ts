@@ -1,4 +1,6 @@
+export type { ExplainMode } from '../catalyst/syntax/statements.ts';
 export { QuernError } from '../core/errors.ts';
+export type * from '../runtime/profile/query-profile.ts';
 export { Column, type SortOrder } from './column.ts';
 export { DataFrame, type GroupedData } from './data-frame.ts';
 export type { ActionOptions } from './engine.ts';

@@ -1,4 +1,5 @@
 import { availableParallelism, totalmem } from 'node:os';
+import type { Extension } from '../catalyst/extensions.ts';
 import type { PlannerOptions } from '../catalyst/planner/search.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
@@ -13,6 +14,8 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly timeZone?: string;
   /** The folders in which SQL text may name files, as in `FROM 'sales.csv'`. By default there are none. */
   readonly files?: readonly string[];
+  /** Rules, strategies and cost models of your own. */
+  readonly extensions?: readonly Extension[];
   /** For testing: the number of rows that operators work on at a time. */
   readonly batchSize?: number;
   /** For testing: `false` runs only the optimizer rules that planning needs, and `'checked'` validates each rewrite. */
@@ -46,6 +49,7 @@ export function settingsOf(options: QuernOptions): Settings {
     memoryLimit: parseSize(options.memoryLimit ?? Math.floor(DEFAULT_MEMORY_SHARE * available)),
     timeZone: TimeZone.of(options.timeZone ?? 'UTC').name,
     files: options.files ?? [],
+    extensions: options.extensions ?? [],
     optionalRules: options.optionalRules ?? true,
   };
 }

@@ -1,15 +1,17 @@
-import { explainPlan } from '../catalyst/planner/explain.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
+import type { ExplainMode } from '../catalyst/syntax/statements.ts';
 import { callTerm, STAR } from '../catalyst/syntax/terms.ts';
 import { readBlock } from '../core/columns/block.ts';
 import { valueReader } from '../core/columns/values.ts';
 import type { Schema } from '../core/types.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { Value } from '../core/values/value.ts';
+import type { QueryProfile } from '../runtime/profile/query-profile.ts';
 import { CachedResult } from './cached-result.ts';
 import type { SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
+import { explain } from './explain/text.ts';
 import { type RowMode, rowAppender } from './rows.ts';
 import { formatSchema, formatTable } from './show.ts';
 import { View } from './tables/entries.ts';
@@ -27,8 +29,6 @@ export interface ShowOptions extends ActionOptions {
   /** Text is cut at this many characters, unless it is 0. By default 40. */
   readonly truncate?: number | undefined;
 }
-
-export type ExplainMode = 'physical' | 'cost' | 'analyzed' | 'optimized';
 
 type RowIn<Mode, Row> = Mode extends 'array' ? Row[keyof Row][] : Row;
 
@@ -116,8 +116,8 @@ export class Query<Row> {
   }
 
   /** The first `count` rows as a grid. */
-  async showString(count = 20, { truncate = 40, signal }: ShowOptions = {}): Promise<string> {
-    const { schema, rows } = await this.limited(count + 1).collectValues({ signal });
+  async showString(count = 20, { truncate = 40, ...options }: ShowOptions = {}): Promise<string> {
+    const { schema, rows } = await this.limited(count + 1).collectValues(options);
     const zone = TimeZone.of(this.session.engine.settings.timeZone);
     const table = formatTable(schema, rows.slice(0, count), zone, truncate);
     return rows.length > count ? `${table}\nonly showing the first ${count} rows` : table;
@@ -136,10 +136,12 @@ export class Query<Row> {
   }
 
   async explain(mode: ExplainMode = 'physical', options?: ActionOptions): Promise<string> {
-    const query = await this.session.engine.plan(this.relation, options);
-    return mode === 'physical' || mode === 'cost'
-      ? explainPlan(query.physical, { withEstimates: mode === 'cost' })
-      : String(query[mode]);
+    return explain(this.session.engine, this.relation, mode, options);
+  }
+
+  /** Runs the query, drops its rows, and gives what was measured. */
+  profile(options?: ActionOptions): Promise<QueryProfile> {
+    return this.session.engine.profile(this.relation, options);
   }
 
   /** Keeps the rows in memory from the next action on, for this DataFrame and those that are then made from it. */

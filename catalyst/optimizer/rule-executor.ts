@@ -10,12 +10,14 @@ export interface RuleBatch {
   /** A fixed-point batch repeats until none of its rules changes the plan. */
   readonly repeat: 'once' | 'fixed-point';
   readonly rules: readonly Rule[];
+  /** Checks this batch's changes, whatever the options say. */
+  readonly validate?: boolean;
 }
 
 export interface ExecutorOptions {
   /** Checks the plan after each change, and names the rule that broke it. */
   readonly validate?: boolean;
-  readonly onChange?: (rule: Rule, before: LogicalPlan, after: LogicalPlan) => void;
+  readonly onChange?: ((rule: Rule, before: LogicalPlan, after: LogicalPlan) => void) | undefined;
 }
 
 const MAX_ROUNDS = 100;
@@ -48,13 +50,13 @@ export function executeBatches(
 ): LogicalPlan {
   let plan = input;
   const lastLeftAlone = new Map<Rule, LogicalPlan>();
-  const changes = (rule: Rule): boolean => {
+  const changes = (rule: Rule, validate = options.validate): boolean => {
     const rewritten = lastLeftAlone.get(rule) === plan ? plan : rule.apply(plan, context);
     if (rewritten === plan) {
       lastLeftAlone.set(rule, plan);
       return false;
     }
-    const fault = options.validate ? faultIn(plan, rewritten) : undefined;
+    const fault = validate ? faultIn(plan, rewritten) : undefined;
     if (fault) throw brokenPlan({ rule: rule.name, fault });
     options.onChange?.(rule, plan, rewritten);
     plan = rewritten;
@@ -62,7 +64,7 @@ export function executeBatches(
   };
   for (const batch of batches) {
     for (let round = 1; ; round++) {
-      const active = batch.rules.filter(changes);
+      const active = batch.rules.filter((rule) => changes(rule, batch.validate));
       if (active.length === 0 || batch.repeat === 'once') break;
       if (round === MAX_ROUNDS) throw doesNotConverge({ batch: batch.name, rules: active.map(({ name }) => name) });
     }

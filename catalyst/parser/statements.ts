@@ -1,4 +1,5 @@
-import type { Statement } from '../syntax/statements.ts';
+import { unsupported } from '../../core/errors.ts';
+import type { ExplainMode, Statement } from '../syntax/statements.ts';
 import type { Cursor } from './cursor.ts';
 import { QUERY_WORDS } from './keywords.ts';
 import { query } from './queries.ts';
@@ -19,13 +20,28 @@ function uncache(cursor: Cursor): Statement {
   return { kind: 'uncache', ifExists, name: cursor.qualifiedName() };
 }
 
+const EXPLAIN_MODES = new Map<string, ExplainMode>([
+  ['FORMATTED', 'physical'],
+  ['EXTENDED', 'extended'],
+  ['COST', 'cost'],
+  ['RULES', 'rules'],
+  ['ANALYZE', 'analyze'],
+]);
+
+function explain(cursor: Cursor): Statement {
+  if (cursor.at('CODEGEN')) throw unsupported({ feature: 'EXPLAIN CODEGEN' });
+  const mode = EXPLAIN_MODES.get(cursor.peek().key);
+  if (mode) cursor.next();
+  return { kind: 'explain', mode: mode ?? 'physical', query: query(cursor) };
+}
+
 /** By their first word. */
 const COMMANDS = new Map<string, (cursor: Cursor) => Statement>([
   ['CREATE', create],
   ['DROP', drop],
   ['CACHE', cache],
   ['UNCACHE', uncache],
-  ['EXPLAIN', (cursor) => ({ kind: 'explain', query: query(cursor) })],
+  ['EXPLAIN', explain],
 ]);
 
 export function statement(cursor: Cursor): Statement {

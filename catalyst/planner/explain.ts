@@ -14,19 +14,22 @@ function joinType({ givesPairs, keepsProbe, keepsBuild }: JoinOp): string {
   return keepsBuild ? `right ${type}` : type;
 }
 
-function describeJoin(op: JoinOp, nameOf: ColumnNamer): string {
+export function joinMethodOf(op: JoinOp): string {
   const byKeys = op.isMerge ? 'SortMergeJoin' : op.isPartitioned ? 'ShuffleHashJoin' : 'BroadcastHashJoin';
-  const method = op.keys.length === 0 ? 'NestedLoopJoin' : byKeys;
+  return op.keys.length === 0 ? 'NestedLoopJoin' : byKeys;
+}
+
+function describeJoin(op: JoinOp, nameOf: ColumnNamer): string {
   const conditions = [
     ...op.keys.map(
       ({ probe, build, nullMatches }) => `${nameOf(probe)} ${KEY_OPERATORS[nullMatches]} ${nameOf(build)}`,
     ),
     ...op.residual.map((condition) => printExpression(condition, nameOf)),
   ];
-  return `${method} ${joinType(op)} ${listOf(conditions, String)}`;
+  return `${joinMethodOf(op)} ${joinType(op)} ${listOf(conditions, String)}`;
 }
 
-function describe({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
+export function describeOperator({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
   switch (op.kind) {
     case 'Scan':
       return `Scan ${describeScan(op, nameOf)}`;
@@ -58,14 +61,11 @@ function describe({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
     case 'Expand':
     case 'Union':
       return `${op.kind} ${listOf(op.columns, nameOf)}`;
+    case 'MapBatches':
+      return `MapBatches ${op.name} ${listOf(op.columns, nameOf)}`;
     case 'Coalesce':
       return op.kind;
   }
 }
 
-export function explainPlan(plan: PhysicalPlan, { withEstimates = false } = {}): string {
-  return printTree(
-    plan,
-    (node, nameOf) => describe(node, nameOf) + (withEstimates ? ` (rows≈${Math.round(node.estimatedRows)})` : ''),
-  );
-}
+export const explainPlan = (plan: PhysicalPlan): string => printTree(plan, describeOperator);

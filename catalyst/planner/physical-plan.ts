@@ -1,3 +1,4 @@
+import type { Batch } from '../../core/columns/batch.ts';
 import type { Value } from '../../core/values/value.ts';
 import type { AggregateCall, Attribute, Expression, FramedCall } from '../expressions/expression.ts';
 import type { GenerateArgs } from '../plans/generate.ts';
@@ -88,6 +89,24 @@ export interface CoalesceOp {
   readonly kind: 'Coalesce';
 }
 
+/** Takes all the batches of its input, which it may keep, and gives any batches. */
+export type BatchTransform = (
+  batches: AsyncIterable<Batch>,
+  context: { readonly signal: AbortSignal; readonly batchSize: number; readonly timeZone: string },
+) => AsyncIterable<Batch>;
+
+/** Runs JavaScript over batches. A function cannot be sent to a thread, so its stage runs on the calling one. */
+export interface MapBatchesOp {
+  readonly kind: 'MapBatches';
+  /** For plans and errors. */
+  readonly name: string;
+  /** The columns of the batches that `transform` takes. */
+  readonly inputs: readonly Attribute[];
+  /** The columns of the batches that it gives. One whose values it changes must not have the id of an input. */
+  readonly columns: readonly Attribute[];
+  readonly transform: BatchTransform;
+}
+
 /** The operators that work within a stage, on the rows of their children. */
 export type LocalOp =
   | ValuesOp
@@ -103,15 +122,17 @@ export type LocalOp =
   | UnionOp
   | CoalesceOp;
 
-export type PhysicalOp = LocalOp | ScanOp | ExchangeOp;
+export type PhysicalOp = LocalOp | ScanOp | ExchangeOp | MapBatchesOp;
 
-/** How a query will run. Apart from the tables of its scans, it is plain data. */
+/** How a query will run. Apart from its tables and batch transforms, it is plain data. */
 export interface PhysicalPlan {
   readonly op: PhysicalOp;
   readonly children: readonly PhysicalPlan[];
   /** In a finished plan, only the columns that are used further up. */
   readonly output: readonly Attribute[];
   readonly estimatedRows: number;
+  /** The expected nanoseconds, children included. */
+  readonly cost?: number | undefined;
 }
 
 /** The rows that finished exchanges turned out to have, by id. */

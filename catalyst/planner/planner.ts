@@ -7,7 +7,7 @@ import { ANY } from './distribution.ts';
 import { type Group, Memo } from './memo.ts';
 import type { QueryPlan } from './physical-plan.ts';
 import { addRuntimeFilters } from './runtime-filters.ts';
-import { type PlannerOptions, Search, type Strategy } from './search.ts';
+import { Search, type SearchOptions, type Strategy } from './search.ts';
 import { planAggregate } from './strategies/aggregation.ts';
 import { planLeaves, planRowByRow, planUnion } from './strategies/basic.ts';
 import { planJoin } from './strategies/joins.ts';
@@ -31,11 +31,12 @@ export function planQuery(
   query: Result,
   costs: CostModel,
   context: QueryContext,
-  options: PlannerOptions = {},
+  options: SearchOptions = {},
 ): QueryPlan {
+  const strategies = [...STRATEGIES, ...(options.strategies ?? [])];
   const estimator = new Estimator();
   const planGroup = (root: Group): QueryPlan => {
-    const best = new Search(STRATEGIES, costs, estimator, context, options).best(root, ANY);
+    const best = new Search(strategies, costs, estimator, context, options).best(root, ANY);
     const adapt: QueryPlan['adapt'] = (measured) =>
       options.costBased !== false && isMisjudged(best, measured)
         ? planGroup(remainderOf(best, measured, estimator))

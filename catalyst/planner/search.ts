@@ -1,5 +1,5 @@
 import { getOrCreate, sumOf } from '../../core/collections.ts';
-import { internalError } from '../../core/errors.ts';
+import { defineError } from '../../core/errors.ts';
 import type { CostModel, Volume } from '../cost/cost-model.ts';
 import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
@@ -19,6 +19,11 @@ import {
 import type { Group } from './memo.ts';
 import { isOrderedBy, type Ordering, orderedBy, orderingKey, UNORDERED } from './ordering.ts';
 import type { Partitioning, PhysicalOp, PhysicalPlan } from './physical-plan.ts';
+
+const noStrategy = defineError(
+  'NO_PLANNER_STRATEGY',
+  (p: { node: string }) => `No strategy plans a ${p.node}. An extension that adds a node must add a strategy for it.`,
+);
 
 /** A physical plan with what it provides and what it costs. */
 export interface Candidate extends PhysicalPlan {
@@ -83,6 +88,13 @@ export interface PlannerOptions {
   readonly costBased?: boolean | undefined;
 }
 
+export interface SearchOptions extends PlannerOptions {
+  /** Tried besides the built-in ones. */
+  readonly strategies?: readonly Strategy[];
+  /** Told of every candidate that is priced. */
+  readonly onCandidate?: ((candidate: Candidate, group: Group) => void) | undefined;
+}
+
 /** Finds the cheapest physical plan for each group, and for each distribution and ordering that it can have. */
 export class Search {
   private readonly winners = new Map<Group, Candidate[]>();
@@ -92,7 +104,7 @@ export class Search {
     readonly costs: CostModel,
     readonly estimator: Estimator,
     readonly query: QueryContext,
-    readonly options: PlannerOptions = {},
+    readonly options: SearchOptions = {},
   ) {}
 
   candidates(group: Group): readonly Candidate[] {
@@ -104,11 +116,12 @@ export class Search {
       for (const { node, inputs } of group.alternatives) {
         if (this.exceeds(inputs, bound)) continue;
         for (const candidate of this.strategies.flatMap((strategy) => strategy(node, inputs, group, this))) {
+          this.options.onCandidate?.(candidate, group);
           const key = `${distributionKey(candidate.distribution)} ${orderingKey(candidate.ordering)}`;
           if (candidate.cost >= (byProperties.get(key)?.cost ?? Number.POSITIVE_INFINITY)) continue;
           byProperties.set(key, chosen({ group, node, inputs, plan: candidate }));
         }
-        if (byProperties.size === 0) throw internalError({ detail: `No strategy plans a ${node.kind}` });
+        if (byProperties.size === 0) throw noStrategy({ node: node.kind });
         bound = this.exchange(cheapest([...byProperties.values()]), { kind: 'hash', keys: [] }).cost;
       }
       const sorting = this.costs.sort(group, undefined) / this.costs.parallelism;

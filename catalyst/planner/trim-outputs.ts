@@ -23,6 +23,8 @@ function usedBy(op: PhysicalOp): readonly Expression[] {
       return [...op.keys.flatMap(({ probe, build }) => [probe, build]), ...op.residual];
     case 'Sort':
       return op.rangeKey ? [op.rangeKey] : op.orders.map(({ expression }) => expression);
+    case 'MapBatches':
+      return op.inputs;
     case 'Union':
       return op.inputs.flat();
     case 'Exchange':
@@ -41,6 +43,7 @@ export function trimOutputs(plan: PhysicalPlan, wanted: readonly Attribute[]): P
     op: plan.op,
     output,
     estimatedRows: plan.estimatedRows,
+    cost: plan.cost,
     children: plan.children.map((child) => trimOutputs(child, below)),
   };
 }

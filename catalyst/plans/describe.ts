@@ -11,7 +11,7 @@ export const listOf = <T>(items: readonly T[], print: (item: T) => string): stri
 
 const LISTED_VALUES = 10;
 
-function describeSourceFilter(filter: SourceFilter, schema: Schema): string {
+export function describeSourceFilter(filter: SourceFilter, schema: Schema): string {
   if ('filters' in filter) {
     return `(${filter.filters.map((inner) => describeSourceFilter(inner, schema)).join(` ${filter.kind.toUpperCase()} `)})`;
   }

@@ -57,9 +57,12 @@ export interface Insert {
   readonly query: Relation;
 }
 
+/** Only `analyze` runs the query. `analyzed` and `optimized` are the logical plan before and after the optimizer. */
+export type ExplainMode = 'physical' | 'extended' | 'cost' | 'rules' | 'analyze' | 'analyzed' | 'optimized';
+
 export type Statement =
   | { readonly kind: 'query'; readonly query: Relation }
-  | { readonly kind: 'explain'; readonly query: Relation }
+  | { readonly kind: 'explain'; readonly query: Relation; readonly mode: ExplainMode }
   | CreateView
   | CreateTable
   | Drop

@@ -2,7 +2,7 @@ import { getOrCreate } from '../../core/collections.ts';
 import type { ColumnNamer } from '../expressions/print.ts';
 
 /** Names columns plainly, and numbers only those that share a name: `id`, `id#2`. So equal plans print alike. */
-function columnNamer(): ColumnNamer {
+export function columnNamer(): ColumnNamer {
   const idsByName = new Map<string, number[]>();
   return ({ id, name }) => {
     const ids = getOrCreate(idsByName, name, () => []);

@@ -2,7 +2,7 @@
  * A block is a batch as one self-describing run of bytes: the form in which rows are cached and exchanged.
  * It starts with a header of `HEADER_WORDS` 32-bit words for each column, and every buffer is 8-byte aligned.
  */
-import { alignUp } from '../collections.ts';
+import { alignUp, sumOf } from '../collections.ts';
 import { copyBytes } from '../memory/copy.ts';
 import type { Storage } from '../storage.ts';
 import { type Batch, type ColumnData, type FlatColumn, fixedValues, lengthOf } from './batch.ts';
@@ -26,6 +26,8 @@ function buffersOf(column: ColumnData): (ArrayBufferView | undefined)[] {
   if (entries.storage !== 'bytes') return [entries.values, undefined, entries.valid, codes];
   return [entries.offsets, entries.bytes.subarray(0, entries.offsets.at(-1)), entries.valid, codes];
 }
+
+export const byteSizeOf = (column: ColumnData): number => sumOf(buffersOf(column), (buffer) => buffer?.byteLength ?? 0);
 
 /** Copies columns into bytes from `allocate`, which must be 8-byte aligned. */
 export function writeBlock(

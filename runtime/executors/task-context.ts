@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { defineError } from '../../core/errors.ts';
 import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
 import type { Bounds } from '../../core/storage.ts';
+import { TaskMeter } from '../profile/task-meter.ts';
 import type { Task } from '../scheduler/task.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
 import { memoryAccount } from './memory-account.ts';
@@ -22,12 +23,14 @@ export class TaskContext implements Workspace {
   readonly batchSize: number;
   /** By column id, the range that runtime filters have shown a scan's column must be in. */
   readonly hints = new Map<number, Bounds>();
+  readonly meter: TaskMeter | undefined;
   private aborter: AbortController | undefined;
 
   constructor(readonly task: Task) {
     ({ timeZone: this.timeZone, batchSize: this.batchSize } = task.settings);
     this.account = memoryAccount(task.settings);
     this.arena = new Arena(this.account);
+    this.meter = task.logbook && new TaskMeter(task.logbook, task.stage);
   }
 
   /** For sources, which may be waiting on something else when the query is cancelled. */
@@ -55,6 +58,7 @@ export class TaskContext implements Workspace {
 
   dispose(): void {
     this.arena.dispose();
+    this.meter?.stop();
   }
 
   private get isCancelled(): boolean {

@@ -4,6 +4,7 @@ import { hashAggregate } from './aggregate/hash-aggregate.ts';
 import { filter } from './filter/filter.ts';
 import { generate } from './generate.ts';
 import { join } from './join/join.ts';
+import { mapBatches } from './map-batches.ts';
 import type { Operator, Pipeline } from './pipeline.ts';
 import { read, values } from './read.ts';
 import { sort } from './sort.ts';
@@ -26,9 +27,11 @@ const OPERATORS: { [Kind in StageOp['kind']]: Operator<Extract<StageOp, { kind: 
   Limit: limit,
   Union: union,
   Coalesce: coalesce,
+  MapBatches: mapBatches,
 };
 
 export function openPipeline(node: StageNode, context: TaskContext): Pipeline {
   const children = node.children.map((child) => openPipeline(child, context));
-  return (OPERATORS[node.op.kind] as Operator<StageOp>)(node, children, context);
+  const pipeline = (OPERATORS[node.op.kind] as Operator<StageOp>)(node, children, context);
+  return context.meter?.measure(node, pipeline) ?? pipeline;
 }

@@ -39,7 +39,9 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request } },
     rowCount: batch.rowCount,
     column(index) {
       try {
-        return batch.column(index);
+        const column = batch.column(index);
+        context.meter?.countBytes(column);
+        return column;
       } catch (error) {
         throw sourceFailure(name, error);
       }

@@ -5,6 +5,7 @@ import { withRangeBuckets } from '../exchange/range-partitioner.ts';
 import { collectTask, runTask } from '../executors/run-task.ts';
 import { ThreadPool } from '../executors/thread-pool.ts';
 import { sourceFailure } from '../operators/source.ts';
+import type { Profiler } from '../profile/profiler.ts';
 import { Agenda } from './agenda.ts';
 import { splitSkewed } from './skew.ts';
 import { BUCKET_COUNT, type OutputBlock, rowsIn, type StageNode } from './stage.ts';
@@ -21,6 +22,7 @@ export interface SchedulerOptions {
 export interface RunOptions {
   readonly timeZone: string;
   readonly signal?: AbortSignal | undefined;
+  readonly profiler?: Profiler | undefined;
   /**
    * `'collect'` computes the whole result on all threads. `'stream'` runs the last stage on the calling thread, only as
    * fast as its blocks are taken. Blocks of either are valid until the next is asked for; those of `'cache'` are kept.
@@ -48,7 +50,7 @@ export class Scheduler {
     this.pool = new ThreadPool(options.threads - 1);
   }
 
-  async *run(plan: QueryPlan, { timeZone, signal, mode }: RunOptions): AsyncGenerator<OutputBlock> {
+  async *run(plan: QueryPlan, { timeZone, signal, mode, profiler }: RunOptions): AsyncGenerator<OutputBlock> {
     signal?.throwIfAborted();
     const { batchSize, memoryLimit } = this.options;
     const settings: QuerySettings = {
@@ -77,6 +79,7 @@ export class Scheduler {
           output.id,
           planned.inputs.map((input) => outputs.get(input)?.blocks ?? []),
           settings,
+          profiler,
         );
         if (agenda.isEmpty && (mode === 'stream' || mode === 'survey')) {
           yield* runTask(task, { reusesBlocks: true });
@@ -106,11 +109,14 @@ export class Scheduler {
   }
 
   private async prepare(
-    { stage, scans }: PlannedStage,
+    planned: PlannedStage,
     outputId: number,
     inputs: Task['inputs'],
     settings: QuerySettings,
+    profiler: Profiler | undefined,
   ): Promise<Task> {
+    const { stage, scans, transforms } = planned;
+    const logbook = profiler?.logbookFor(planned);
     const sources = await Promise.all(scans.map(sourceOf));
     const shuffledRows = (node: StageNode): number =>
       node.op.kind === 'Read'
@@ -122,11 +128,22 @@ export class Scheduler {
     const least = rows < MIN_PARALLEL_ROWS ? 1 : 4 * this.options.threads;
     const shufflePartitions = Math.min(nextPowerOfTwo(Math.max(rows / ROWS_PER_PARTITION, least)), BUCKET_COUNT);
     const split = this.options.threads > 1 ? splitSkewed(stage.root, inputs, shufflePartitions) : undefined;
-    return { outputId, stage, settings, sources, inputs, shufflePartitions, split, nextPartition: sharedCounter() };
+    return {
+      outputId,
+      stage,
+      settings,
+      sources,
+      transforms,
+      logbook,
+      inputs,
+      shufflePartitions,
+      split,
+      nextPartition: sharedCounter(),
+    };
   }
 
   private helpersFor(task: Task, scans: readonly ScanOp[]): number {
-    if (scans.some(({ table }) => table.module === undefined)) return 0;
+    if (task.transforms.length > 0 || scans.some(({ table }) => table.module === undefined)) return 0;
     const rows =
       sumOf(task.inputs, rowsIn) + sumOf(scans, ({ table }) => table.statistics?.rowCount ?? MIN_PARALLEL_ROWS);
     return rows < MIN_PARALLEL_ROWS ? 0 : clamp(partitionCount(task.stage.root, task), 1, this.options.threads) - 1;

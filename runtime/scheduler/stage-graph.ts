@@ -1,7 +1,6 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import type { ExchangeOp, PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
+import type { BatchTransform, ExchangeOp, PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
 import { getOrCreate } from '../../core/collections.ts';
-import type { Table } from '../../core/connector/table.ts';
 import { typeName } from '../../core/types.ts';
 import { valueKey } from '../../core/values/value.ts';
 import { type Destination, type ReadOp, STAGE_VERSION, type Stage, type StageNode, type StageOp } from './stage.ts';
@@ -11,6 +10,9 @@ export interface PlannedStage {
   readonly stage: Stage;
   readonly inputs: readonly PlannedStage[];
   readonly scans: readonly ScanOp[];
+  readonly transforms: readonly BatchTransform[];
+  /** The part of the plan that it was cut from. */
+  readonly plan: PhysicalPlan;
 }
 
 export type StagesByExchange = ReadonlyMap<number, PlannedStage>;
@@ -32,12 +34,13 @@ export function cutIntoStages(
   const exchanges = new Map(exchangesIn(plan).map((exchange) => [(exchange.op as ExchangeOp).id, exchange]));
   const byExchange = new Map(finished);
   const byKey = new Map<string, PlannedStage>();
-  const identities = new Map<Table | PlannedStage, number>();
-  const identify = (thing: Table | PlannedStage): number => getOrCreate(identities, thing, () => identities.size);
+  const identities = new Map<object, number>();
+  const identify = (thing: object): number => getOrCreate(identities, thing, () => identities.size);
 
   function stageOf(root: PhysicalPlan, output: readonly Attribute[], to: Destination): PlannedStage {
     const read: PhysicalPlan[] = [];
     const scans: ScanOp[] = [];
+    const transforms: BatchTransform[] = [];
     const inputOf = (exchange: PhysicalPlan): number =>
       read.includes(exchange) ? read.indexOf(exchange) : read.push(exchange) - 1;
 
@@ -53,6 +56,7 @@ export function cutIntoStages(
           request: { columns: op.positions, filters: op.filters, limit: op.limit },
         };
       }
+      if (op.kind === 'MapBatches') return { ...op, transform: transforms.push(op.transform) - 1 };
       if (op.kind !== 'Filter') return op;
       return {
         ...op,
@@ -85,8 +89,8 @@ export function cutIntoStages(
         return getOrCreate(byExchange, id, () => stageOf(child, columns, partitioning));
       })
       .reverse();
-    const key = `${inputs.map(identify)} ${scans.map(({ table }) => identify(table))} ${canonicalText(stage)}`;
-    return getOrCreate(byKey, key, () => ({ stage, inputs, scans }));
+    const key = `${[...inputs, ...transforms].map(identify)} ${scans.map(({ table }) => identify(table))} ${canonicalText(stage)}`;
+    return getOrCreate(byKey, key, () => ({ stage, inputs, scans, transforms, plan: root }));
   }
 
   stageOf(plan, plan.output, destination);

@@ -1,5 +1,5 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import type { LocalOp, Partitioning } from '../../catalyst/planner/physical-plan.ts';
+import type { LocalOp, MapBatchesOp, Partitioning } from '../../catalyst/planner/physical-plan.ts';
 import { sumOf } from '../../core/collections.ts';
 import type { Block } from '../../core/columns/block.ts';
 import type { ScanRequest } from '../../core/connector/table.ts';
@@ -24,8 +24,11 @@ export interface ReadOp {
   readonly isPartitioned: boolean;
 }
 
+/** Its `transform` is a position in the task's `transforms`. */
+export type TransformOp = Omit<MapBatchesOp, 'transform'> & { readonly transform: number };
+
 /** A runtime filter's `source` is a position in the stage's `inputs`. */
-export type StageOp = LocalOp | SourceOp | ReadOp;
+export type StageOp = LocalOp | SourceOp | ReadOp | TransformOp;
 
 export interface StageNode<Op extends StageOp = StageOp> {
   readonly op: Op;

@@ -1,4 +1,6 @@
+import type { BatchTransform } from '../../catalyst/planner/physical-plan.ts';
 import type { Table } from '../../core/connector/table.ts';
+import type { Logbook } from '../profile/task-meter.ts';
 import type { Split } from './skew.ts';
 import type { OutputBlock, Stage, StageNode } from './stage.ts';
 
@@ -28,6 +30,10 @@ export interface Task {
   readonly stage: Stage;
   readonly settings: QuerySettings;
   readonly sources: readonly Source[];
+  /** A task that has any runs only on the calling thread. */
+  readonly transforms: readonly BatchTransform[];
+  /** Set if the query is being profiled. */
+  readonly logbook?: Logbook | undefined;
   readonly inputs: readonly (readonly OutputBlock[])[];
   /** The number of partitions that the buckets of hash exchanges are read as: a power of two. */
   readonly shufflePartitions: number;
