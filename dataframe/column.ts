@@ -1,3 +1,4 @@
+import type { WindowSpec as Spec } from '../catalyst/syntax/windows.ts';
 import { parseDataType } from '../catalyst/parser/parse.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import { callTerm, nameTerm, type OrderTerm, type Term } from '../catalyst/syntax/terms.ts';
@@ -39,6 +40,12 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
   declare readonly nullable: Nullable;
 
   constructor(readonly term: Term) {}
+
+  /** This aggregate or window function over `window`, or over all rows. */
+  over(window?: { readonly spec: Spec }): Column<Type, Nullable> {
+    if (this.term.kind !== 'call') throw invalidArgument({ detail: '`over` follows an aggregate or a window function' });
+    return new Column({ ...this.term, over: window?.spec ?? { partitionBy: [], orders: [] } });
+  }
 
   eq<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
     return call('=', this, other);

@@ -1,3 +1,4 @@
+import { cube, type GroupingSets, rollup } from '../catalyst/syntax/grouping-sets.ts';
 import { parseExpression } from '../catalyst/parser/parse.ts';
 import { type JoinMethod, joinMethodOfHint } from '../catalyst/plans/hints.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
@@ -47,6 +48,8 @@ type Listed<C, Item> = [Item] extends [Name<C>]
     ? UntypedColumns
     : Picked<C, Item>
   : UntypedColumns;
+
+type OrNull<C> = { [Column in keyof C]: C[Column] | null };
 
 let lastTag = 0;
 
@@ -136,10 +139,17 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
   groupBy<Keys extends NamedOperands>(keys: FromColumns<C, Keys>): GroupedData<C, Selected<Keys>, V>;
   groupBy<Keys extends (Name<C> | Typed)[]>(...keys: Keys): GroupedData<C, Listed<C, Keys[number]>, V>;
   groupBy(...keys: unknown[]): unknown {
-    const groupBy = itemTerms(keys);
-    return new GroupedData((aggregates) =>
-      this.next({ kind: 'select', input: this.relation, items: [...groupBy, ...aggregates], groupBy }),
-    );
+    return this.grouped(itemTerms(keys));
+  }
+
+  /** Groups by every prefix of `keys`. A key is NULL in the rows that total over it. */
+  rollup<Keys extends Name<C>[]>(...keys: Keys): GroupedData<C, OrNull<Listed<C, Keys[number]>>, V> {
+    return this.grouped(itemTerms(keys), rollup);
+  }
+
+  /** Groups by every subset of `keys`. */
+  cube<Keys extends Name<C>[]>(...keys: Keys): GroupedData<C, OrNull<Listed<C, Keys[number]>>, V> {
+    return this.grouped(itemTerms(keys), cube);
   }
 
   /** Aggregates all rows as one group. */
@@ -184,6 +194,13 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
   /** Keeps the columns of a zod object, with its types. Each query checks it against the real schema. */
   as<Z extends ZodTable>(schema: Z): DataFrame<ColumnsOfZod<Z>, V> {
     return this.next({ kind: 'conform', input: this.relation, schema: toSchema(schema) });
+  }
+
+  private grouped<Keys>(keys: Term[], toSets?: (units: Term[][]) => GroupingSets): GroupedData<C, Keys, V> {
+    const groupBy = toSets ? [toSets(keys.map((key) => [key]))] : keys;
+    return new GroupedData((aggregates) =>
+      this.next({ kind: 'select', input: this.relation, items: [...keys, ...aggregates], groupBy }),
+    );
   }
 
   private next<Next>(relation: Relation): DataFrame<Next, V> {

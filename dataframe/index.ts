@@ -11,3 +11,4 @@ export { Quern } from './quern.ts';
 export type { DataFrameReader } from './reader.ts';
 export type { Refs } from './types/frames.ts';
 export type { Columns, Row, SqlType } from './types/sql-types.ts';
+export { Window, type WindowSpec } from './window.ts';

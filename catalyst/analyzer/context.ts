@@ -1,3 +1,4 @@
+import type { Definition } from '../expressions/expression.ts';
 import type { Table, TableOpener } from '../../core/connector/table.ts';
 import type { QuernError } from '../../core/errors.ts';
 import type { QueryContext } from '../functions/definition.ts';
@@ -18,6 +19,8 @@ export interface Context {
   readonly outer: Scope | undefined;
   /** The views being expanded, to catch one that uses itself. */
   readonly views: readonly Relation[];
+  /** Collects the aggregates in a subquery that the query around it must compute. */
+  readonly outerAggregates?: Definition[] | undefined;
   /** Those of the WINDOW clause, by folded name. */
   readonly windows?: ReadonlyMap<string, WindowSpec> | undefined;
   readonly limits: SizeLimits;

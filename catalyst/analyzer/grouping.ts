@@ -1,18 +1,18 @@
+import { belongsOutside } from './subqueries.ts';
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
-import { unsupported } from '../../core/errors.ts';
+import { defineError } from '../../core/errors.ts';
+import { quoteName } from '../../core/names.ts';
+import { containsType } from '../../core/types.ts';
 import {
   type AggregateCall,
   type Attribute,
-  columnsIn,
   type Definition,
   define,
   type Expression,
   expressionKey,
-  mapChildren,
   replaceParts,
   type Subquery,
   transformUp,
-  usesAny,
 } from '../expressions/expression.ts';
 import { printExpression } from '../expressions/print.ts';
 import { Projection } from '../plans/build.ts';
@@ -25,7 +25,24 @@ import type { Resolved } from './scope.ts';
 
 const byId = (column: Attribute): number => column.id;
 
+const mapInSet = defineError(
+  'UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE',
+  (p: { name: string }) => `${quoteName(p.name)} holds a map, which DISTINCT and set operations cannot compare.`,
+);
+
+const outerAggregate = defineError(
+  'UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE',
+  (p: { aggregate: string }) =>
+    `${p.aggregate} uses only columns of an outer query. A subquery can have such an aggregate only in WHERE or HAVING.`,
+);
+
+export function forbidMaps(columns: readonly Attribute[]): void {
+  const map = columns.find(({ type }) => containsType(type, ({ kind }) => kind === 'map'));
+  if (map) throw mapInSet({ name: map.name });
+}
+
 export function distinctRows({ plan, columns }: Resolved): Resolved {
+  forbidMaps(columns.map(({ column }) => column));
   return {
     plan: new Aggregate(
       {
@@ -103,21 +120,18 @@ export class Grouping {
     );
   }
 
-  /** In SQL an aggregate of outer columns alone belongs to the outer query, so computing it here would be wrong. */
   private defineAggregate(aggregate: AggregateCall): Definition<AggregateCall> {
     const name = printExpression(aggregate);
-    if (columnsIn([aggregate]).length > 0 && !usesAny(aggregate, this.input.outputIds))
-      throw unsupported({ feature: `The aggregate ${name}, which uses only columns of an outer query,` });
+    if (belongsOutside(aggregate, this.input)) throw outerAggregate({ aggregate: name });
     return define(name, aggregate);
   }
 
-  private subqueryOverGroups(subquery: Subquery): Subquery {
-    const outer = new Map(
-      subquery.plan.freeColumns.map((column) => [column.id, this.replaceKeys(column) as Attribute]),
-    );
-    const plan = this.expansion
-      ? renameColumns(subquery.plan, (column) => outer.get(column.id) ?? column)
-      : subquery.plan;
-    return mapChildren({ ...subquery, plan }, (arg) => this.replaceKeys(arg));
+  private subqueryOverGroups({ standIns = [], ...subquery }: Subquery): Subquery {
+    const args = subquery.args.map((arg) => this.replaceKeys(arg));
+    const aggregates = args.splice(args.length - standIns.length);
+    const outer = new Map(subquery.plan.freeColumns.map((column) => [column.id, this.replaceKeys(column)]));
+    for (const [i, { id }] of standIns.entries()) outer.set(id, aggregates[i]);
+    const plan = renameColumns(subquery.plan, (column) => (outer.get(column.id) as Attribute | undefined) ?? column);
+    return { ...subquery, plan, args };
   }
 }

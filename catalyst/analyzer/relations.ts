@@ -1,3 +1,4 @@
+import { liftOuterAggregates } from './subqueries.ts';
 import { atOrigin } from '../../core/errors.ts';
 import { foldName } from '../../core/names.ts';
 import { isIntegral } from '../../core/types.ts';
@@ -100,7 +101,7 @@ function resolveValues(relation: ValuesRelation, context: Context): Resolved {
 
 function resolveFilter({ input, condition }: FilterRelation, context: Context): Resolved {
   const { plan, columns } = resolveRelation(input, context);
-  const test = resolveCondition(condition, new Scope(columns, context.outer), context);
+  const test = liftOuterAggregates(resolveCondition(condition, new Scope(columns, context.outer), context), plan, context);
   forbidAggregates(test, (aggregate) => aggregateInWhere({ aggregate }, { at: condition.origin }));
   return { plan: filtered(plan, [test]), columns };
 }

@@ -1,5 +1,6 @@
 /** SELECT with its GROUP BY, HAVING and ORDER BY, which resolve together because each can reach into the others. */
 
+import { liftOuterAggregates } from './subqueries.ts';
 import { atOrigin } from '../../core/errors.ts';
 import { sqlTypeName } from '../../core/types.ts';
 import {
@@ -65,7 +66,7 @@ export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm
     selectedFirst,
     inputFirst,
   );
-  const having = select.having && inlineItems(resolveCondition(select.having, havingScope, context), items);
+  const having = select.having && liftOuterAggregates(inlineItems(resolveCondition(select.having, havingScope, context), items), input.plan, context);
   if (having) atOrigin(select.having?.origin, () => forbidWindows(having));
   const sortKeys = resolveOrders(orders, selected, selectedFirst, context).map(({ key, ...order }) => ({
     ...order,

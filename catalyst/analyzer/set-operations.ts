@@ -1,4 +1,4 @@
-import { unsupported } from '../../core/errors.ts';
+import { withRowNumber } from '../plans/windowing.ts';
 import { type DataType, sqlTypeName } from '../../core/types.ts';
 import { castTo, widestType } from '../expressions/coercion.ts';
 import { type Attribute, type Expression, newColumn } from '../expressions/expression.ts';
@@ -10,7 +10,7 @@ import { Join, Union } from '../plans/nodes.ts';
 import type { SetRelation } from '../syntax/relations.ts';
 import type { Context } from './context.ts';
 import { columnCountMismatch, incompatibleColumn } from './errors.ts';
-import { distinctRows } from './grouping.ts';
+import { distinctRows, forbidMaps } from './grouping.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, unqualified, visibleColumns } from './scope.ts';
 
@@ -45,7 +45,7 @@ export function resolveSet({ operator, all, inputs: relations }: SetRelation, co
     resolved.map((input) => visibleColumns(input).map(({ column }) => column)),
   );
   const inputs: Input[] = resolved.map(({ plan }, i) => withColumns(plan, rows[i]));
-  if (all && operator !== 'union') throw unsupported({ feature: `${operator.toUpperCase()} ALL` });
+  if (!all || operator !== 'union') forbidMaps(inputs[0].columns);
 
   let combined: Input;
   if (operator === 'union') {
@@ -55,13 +55,23 @@ export function resolveSet({ operator, all, inputs: relations }: SetRelation, co
       plan: new Union({ columns, inputs: inputs.map((input) => input.columns) }, ...inputs.map(({ plan }) => plan)),
     };
   } else {
-    combined = inputs.reduce((left, right) => keepRows(operator === 'intersect' ? 'semi' : 'anti', left, right));
+    const type = operator === 'intersect' ? 'semi' : 'anti';
+    combined = inputs.reduce((left, right) => ({
+      columns: left.columns,
+      plan: all ? keepRows(type, numbered(left), numbered(right)) : keepRows(type, left, right),
+    }));
   }
   const result = { plan: combined.plan, columns: combined.columns.map((column, i) => unqualified(column, names[i])) };
   return all ? result : distinctRows(result);
 }
 
-function keepRows(type: 'semi' | 'anti', left: Input, right: Input): Input {
+/** Numbering the copies of each row makes them distinct, so that the third copy matches only a third copy. */
+function numbered(input: Input): Input {
+  const { plan, number } = withRowNumber(input.plan, { partitionBy: [...new Set(input.columns)], orders: [] });
+  return { plan, columns: [...input.columns, number] };
+}
+
+function keepRows(type: 'semi' | 'anti', left: Input, right: Input): LogicalPlan {
   const condition = allOf(left.columns.map((column, i) => call('<=>', column, right.columns[i])));
-  return { plan: new Join({ type, condition }, left.plan, right.plan), columns: left.columns };
+  return new Join({ type, condition }, left.plan, right.plan);
 }

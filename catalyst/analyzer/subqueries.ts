@@ -1,16 +1,43 @@
 import { Bool } from '../../core/types.ts';
 import { unify } from '../expressions/coercion.ts';
-import type { Subquery } from '../expressions/expression.ts';
+import { type AggregateCall, columnsIn, type Definition, define, type Expression, replaceParts, type Subquery, usesAny } from '../expressions/expression.ts';
+import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { withColumns } from '../plans/build.ts';
 import type { SubqueryTerm } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { inSubqueryLength, scalarSubqueryColumns } from './errors.ts';
 import { resolveRelation } from './relations.ts';
-import { type Scope, visibleColumns } from './scope.ts';
+import { type Resolved, type Scope, visibleColumns } from './scope.ts';
 import { resolveTerm } from './terms.ts';
 
-export function resolveSubquery({ form, query, args: terms }: SubqueryTerm, scope: Scope, context: Context): Subquery {
-  const resolved = resolveRelation(query, { ...context, outer: scope });
+/** In SQL an aggregate of outer columns alone belongs to the outer query. */
+export const belongsOutside = (aggregate: AggregateCall, input: LogicalPlan): boolean =>
+  columnsIn([aggregate]).length > 0 && !usesAny(aggregate, input.outputIds);
+
+/** Hands such aggregates in a condition on `input` to the outer query, and leaves columns in their place. */
+export function liftOuterAggregates(condition: Expression, input: LogicalPlan, { outerAggregates }: Context): Expression {
+  if (!outerAggregates) return condition;
+  return replaceParts(condition, (part) => {
+    if (part.kind !== 'aggregate' || !belongsOutside(part, input)) return undefined;
+    const definition = define(part.name, part);
+    outerAggregates.push(definition);
+    return definition.column;
+  });
+}
+
+export function resolveSubquery(term: SubqueryTerm, scope: Scope, context: Context): Subquery {
+  const outerAggregates: Definition[] = [];
+  const resolved = resolveRelation(term.query, { ...context, outer: scope, outerAggregates });
+  const subquery = inForm(term, resolved, scope, context);
+  if (outerAggregates.length === 0) return subquery;
+  return {
+    ...subquery,
+    args: [...subquery.args, ...outerAggregates.map(({ expression }) => expression)],
+    standIns: outerAggregates.map(({ column }) => column),
+  };
+}
+
+function inForm({ form, args: terms }: SubqueryTerm, resolved: Resolved, scope: Scope, context: Context): Subquery {
   const { plan } = resolved;
   const columns = visibleColumns(resolved).map(({ column }) => column);
   if (form === 'exists') return { kind: 'subquery', form, plan, columns: [], args: [], type: Bool, nullable: false };

@@ -62,6 +62,8 @@ export interface Subquery extends Typed {
   readonly columns: readonly Attribute[];
   /** For IN, the values to look for. */
   readonly args: readonly Expression[];
+  /** Only during analysis: the columns of `plan` that stand for aggregates of the outer query, which end `args`. */
+  readonly standIns?: readonly Attribute[];
 }
 
 /** A parameter of a lambda. It is not a column, so nothing that looks for columns sees it. */

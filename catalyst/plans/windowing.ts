@@ -1,5 +1,8 @@
+import { Int } from '../../core/types.ts';
+import { WHOLE_PARTITION } from '../expressions/frames.ts';
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
 import {
+  type Attribute,
   type Expression,
   expressionKey,
   newColumn,
@@ -9,7 +12,7 @@ import {
 } from '../expressions/expression.ts';
 import { Projection } from './build.ts';
 import type { LogicalPlan } from './logical-plan.ts';
-import { Window, type WindowColumn } from './window.ts';
+import { Window, type WindowColumn, type WindowKeys } from './window.ts';
 
 /** Computes the window functions of `expressions` over `input`, and gives the expressions with columns in their place. */
 export function withWindows(
@@ -37,4 +40,11 @@ export function withWindows(
   // Windows without partitions go last, since they bring all rows to one thread.
   const ordered = nodes.toSorted((a, b) => Number(a.partitionBy.length === 0) - Number(b.partitionBy.length === 0));
   return { plan: ordered.reduce((plan, args) => new Window(args, plan), keys.plan), expressions: rewritten };
+}
+
+/** `input` with a column that numbers the rows of each partition from 1. */
+export function withRowNumber(input: LogicalPlan, keys: WindowKeys): { plan: LogicalPlan; number: Attribute } {
+  const column = newColumn('row_number', { type: Int, nullable: false });
+  const call = { name: 'row_number', args: [], type: Int, frame: WHOLE_PARTITION, ignoreNulls: false };
+  return { plan: new Window({ ...keys, functions: [{ column, call }] }, input), number: column };
 }

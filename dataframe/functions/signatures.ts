@@ -20,6 +20,7 @@ type Amount = OperandOf<Numeric | Interval> | string;
 type Picking = <A extends Operand>(value: A) => Column<TypeOfArgument<A>, true>;
 type PickingBy = <A extends Operand>(value: A, key: Operand) => Column<TypeOfArgument<A>, true>;
 type PickingEnd = <A extends Operand>(value: A, ignoreNulls?: boolean) => Column<TypeOfArgument<A>, true>;
+type Shifted = <A extends Operand>(value: A, offset?: number, fallback?: Comparable<TypeOfArgument<A>>) => Column<TypeOfArgument<A>, true>;
 type Signed = <A extends Amount>(value: A) => Column<Computed<TypeOfArgument<A>>, AnyNullArgument<A>>;
 
 type FirstPresent = <A extends Operand, Rest extends Comparable<TypeOfArgument<A>>[]>(
@@ -38,6 +39,9 @@ export interface Signatures {
   max_by: PickingBy;
   first: PickingEnd;
   last: PickingEnd;
+  lag: Shifted;
+  lead: Shifted;
+  nth_value: <A extends Operand>(value: A, position: number) => Column<TypeOfArgument<A>, true>;
   abs: Signed;
   negative: Signed;
   positive: Signed;

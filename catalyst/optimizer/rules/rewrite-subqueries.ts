@@ -1,10 +1,10 @@
 import { partition } from '../../../core/collections.ts';
-import { unsupported } from '../../../core/errors.ts';
-import { type Expression, isCall, somePart, transformUp, usesAny } from '../../expressions/expression.ts';
+import { copyPlan } from '../../plans/rename.ts';
+import { type Expression, isCall, literal, somePart, transformUp, usesAny } from '../../expressions/expression.ts';
 import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
-import { filtered } from '../../plans/build.ts';
+import { filtered, withColumns } from '../../plans/build.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
-import { Filter, Join, Values } from '../../plans/nodes.ts';
+import { Filter, Join, Union, Values } from '../../plans/nodes.ts';
 import { defineRule } from '../rule.ts';
 import { dependentJoin } from '../subqueries/dependent-join.ts';
 import { valuesAsUnion } from '../subqueries/domain.ts';
@@ -67,11 +67,24 @@ function rewriteJoin(join: Join): LogicalPlan {
   const [nested, plain] = partition(conjunctsOf(args.condition), hasSubquery);
   if (nested.length === 0) return dependentJoin(join);
   if (args.type === 'inner') return rewriteFilter(dependentJoin(join.withArgs({ condition: allOf(plain) })), nested);
-  const sideFor = (subquery: Expression): number => {
-    const usesRight = usesAny(subquery, right.outputIds);
-    if (usesRight && usesAny(subquery, left.outputIds))
-      throw unsupported({ feature: `A subquery that uses both sides of a ${args.type} join` });
-    return Number(usesRight);
-  };
-  return dependentJoin(joinInputs(join, sideFor) as Join);
+  const usesBothSides = (part: Expression): boolean =>
+    part.kind === 'subquery' && usesAny(part, left.outputIds) && usesAny(part, right.outputIds);
+  if (!somePart(args.condition, usesBothSides))
+    return dependentJoin(joinInputs(join, (subquery) => Number(usesAny(subquery, right.outputIds))) as Join);
+  if (args.type === 'full') return splitFullJoin(join);
+  if (args.type === 'right') return rewriteJoin(new Join({ ...args, type: 'left' }, right, left));
+  // The subqueries pick, for each left row, the right rows that it may match.
+  return dependentJoin(new Join({ ...args, condition: allOf(plain) }, left, rewriteFilter(right, nested)));
+}
+
+/** A full join is a left join, and the right rows that match nothing. */
+function splitFullJoin(join: Join): LogicalPlan {
+  const { left, right, args, output } = join;
+  const parts = [new Join({ ...args, type: 'left' }, left, right), new Join({ ...args, type: 'anti' }, right, left)];
+  const inputs = parts.map((part) => {
+    const { plan, copyOf } = copyPlan(part);
+    const cells = output.map((column) => (part.outputIds.has(column.id) ? copyOf(column) : literal(null, column.type)));
+    return withColumns(rewriteJoin(plan as Join), cells);
+  });
+  return new Union({ columns: output, inputs: inputs.map(({ columns }) => columns) }, ...inputs.map(({ plan }) => plan));
 }

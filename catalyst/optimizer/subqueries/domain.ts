@@ -4,6 +4,8 @@
  * added to its output.
  */
 
+import { Window } from '../../plans/window.ts';
+import { limitEach } from './limits.ts';
 import { uniqueBy } from '../../../core/collections.ts';
 import { unsupported } from '../../../core/errors.ts';
 import {
@@ -27,6 +29,7 @@ import {
   Filter,
   Join,
   keepsUnmatchedRight,
+  Limit,
   Project,
   Sort,
   Union,
@@ -97,6 +100,11 @@ class DomainPusher {
     if (plan instanceof Values) return this.push(valuesAsUnion(plan));
     if (plan instanceof Aggregate) return this.pushIntoAggregate(plan);
     if (plan instanceof Sort) return this.push(plan.child);
+    if (plan instanceof Window) return this.pushIntoWindow(plan);
+    if (plan instanceof Limit) {
+      const { plan: child, domain } = this.push(plan.child);
+      return { plan: limitEach(plan, child, domain), domain };
+    }
     if (!(plan instanceof Filter || plan instanceof Project || plan instanceof Expand || plan instanceof Generate)) {
       throw unsupported({ feature: `A correlated subquery with a ${plan.kind} above its outer references` });
     }
@@ -131,6 +139,12 @@ class DomainPusher {
       plan: restoringEmptyResults(grouped, (input) => new Join({ type: 'left', condition }, all.plan, input)),
       domain: all.domain,
     };
+  }
+
+  private pushIntoWindow(window: Window): Unnested {
+    const { plan, domain } = this.push(window.child);
+    const { args } = this.bound(window, domain);
+    return { plan: new Window({ ...args, partitionBy: [...domain, ...args.partitionBy] }, plan), domain };
   }
 
   private pushIntoUnion({ args, children }: Union): Unnested {
