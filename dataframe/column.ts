@@ -1,7 +1,7 @@
-import type { WindowSpec as Spec } from '../catalyst/syntax/windows.ts';
 import { parseDataType } from '../catalyst/parser/parse.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import { callTerm, nameTerm, type OrderTerm, type Term } from '../catalyst/syntax/terms.ts';
+import type { WindowSpec as Spec } from '../catalyst/syntax/windows.ts';
 import { invalidArgument } from '../core/errors.ts';
 import type { Condition, Refs } from './types/frames.ts';
 import type {
@@ -43,7 +43,8 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
 
   /** This aggregate or window function over `window`, or over all rows. */
   over(window?: { readonly spec: Spec }): Column<Type, Nullable> {
-    if (this.term.kind !== 'call') throw invalidArgument({ detail: '`over` follows an aggregate or a window function' });
+    if (this.term.kind !== 'call')
+      throw invalidArgument({ detail: '`over` follows an aggregate or a window function' });
     return new Column({ ...this.term, over: window?.spec ?? { partitionBy: [], orders: [] } });
   }
 

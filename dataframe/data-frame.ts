@@ -1,6 +1,6 @@
-import { cube, type GroupingSets, rollup } from '../catalyst/syntax/grouping-sets.ts';
 import { parseExpression } from '../catalyst/parser/parse.ts';
 import { type JoinMethod, joinMethodOfHint } from '../catalyst/plans/hints.ts';
+import { cube, type GroupingSets, rollup } from '../catalyst/syntax/grouping-sets.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import { callTerm, STAR, type Term } from '../catalyst/syntax/terms.ts';

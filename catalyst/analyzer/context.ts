@@ -1,6 +1,6 @@
-import type { Definition } from '../expressions/expression.ts';
 import type { Table, TableOpener } from '../../core/connector/table.ts';
 import type { QuernError } from '../../core/errors.ts';
+import type { Definition } from '../expressions/expression.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
 import type { WindowSpec } from '../syntax/windows.ts';

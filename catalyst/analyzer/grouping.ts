@@ -1,4 +1,3 @@
-import { belongsOutside } from './subqueries.ts';
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
 import { defineError } from '../../core/errors.ts';
 import { quoteName } from '../../core/names.ts';
@@ -22,6 +21,7 @@ import { renameColumns } from '../plans/rename.ts';
 import { missingAggregation, missingGroupBy } from './errors.ts';
 import { groupingWithoutSets, isGroupingCall, SetExpansion } from './grouping-sets.ts';
 import type { Resolved } from './scope.ts';
+import { belongsOutside } from './subqueries.ts';
 
 const byId = (column: Attribute): number => column.id;
 

@@ -1,4 +1,3 @@
-import { liftOuterAggregates } from './subqueries.ts';
 import { atOrigin } from '../../core/errors.ts';
 import { foldName } from '../../core/names.ts';
 import { isIntegral } from '../../core/types.ts';
@@ -9,6 +8,7 @@ import { isConstant } from '../functions/signature.ts';
 import { filtered, Projection } from '../plans/build.ts';
 import { Hint } from '../plans/hints.ts';
 import { Limit, Values } from '../plans/nodes.ts';
+import { withWindows } from '../plans/windowing.ts';
 import type {
   FilterRelation,
   LimitRelation,
@@ -26,8 +26,9 @@ import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
 import { resolveSelect, resolveSort } from './select.ts';
 import { resolveSet, unifyColumns } from './set-operations.ts';
 import { resolveStore } from './store.ts';
+import { liftOuterAggregates } from './subqueries.ts';
 import { resolveAlias, resolveApart, resolveFile, resolveSource, resolveTable, resolveWith } from './tables.ts';
-import { forbidAggregates, resolveCondition, resolveScalar } from './terms.ts';
+import { forbidAggregates, resolveCondition, resolveScalar, resolveUngrouped } from './terms.ts';
 
 export function resolveRelation(relation: Relation, context: Context): Resolved {
   return atOrigin(relation.origin, () =>
@@ -101,7 +102,11 @@ function resolveValues(relation: ValuesRelation, context: Context): Resolved {
 
 function resolveFilter({ input, condition }: FilterRelation, context: Context): Resolved {
   const { plan, columns } = resolveRelation(input, context);
-  const test = liftOuterAggregates(resolveCondition(condition, new Scope(columns, context.outer), context), plan, context);
+  const test = liftOuterAggregates(
+    resolveCondition(condition, new Scope(columns, context.outer), context),
+    plan,
+    context,
+  );
   forbidAggregates(test, (aggregate) => aggregateInWhere({ aggregate }, { at: condition.origin }));
   return { plan: filtered(plan, [test]), columns };
 }
@@ -109,12 +114,11 @@ function resolveFilter({ input, condition }: FilterRelation, context: Context): 
 function resolveWithColumns({ input, items }: WithColumnsRelation, context: Context): Resolved {
   const resolved = resolveRelation(input, context);
   const scope = new Scope(resolved.columns, context.outer);
-  const projection = new Projection(resolved.plan);
+  const values = items.map(([, term]) => resolveUngrouped(term, scope, context, 'withColumn'));
+  const { plan, expressions } = withWindows(resolved.plan, values);
+  const projection = new Projection(plan);
   const added = new Map(
-    items.map(([name, term]) => [
-      foldName(name),
-      unqualified(projection.columnFor(resolveScalar(term, scope, context, 'withColumn'), name), name),
-    ]),
+    items.map(([name], i) => [foldName(name), unqualified(projection.columnFor(expressions[i], name), name)]),
   );
   const kept = visibleColumns(resolved).map((named) => added.get(foldName(named.name)) ?? named);
   return { plan: projection.plan, columns: [...new Set([...kept, ...added.values()])] };

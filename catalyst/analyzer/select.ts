@@ -1,6 +1,5 @@
 /** SELECT with its GROUP BY, HAVING and ORDER BY, which resolve together because each can reach into the others. */
 
-import { liftOuterAggregates } from './subqueries.ts';
 import { atOrigin } from '../../core/errors.ts';
 import { sqlTypeName } from '../../core/types.ts';
 import {
@@ -26,6 +25,7 @@ import { distinctRows, Grouping } from './grouping.ts';
 import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope, visibleColumns } from './scope.ts';
 import { inlineItems, projectItems, resolveItems } from './select-items.ts';
+import { liftOuterAggregates } from './subqueries.ts';
 import { forbidAggregates, resolveCondition, resolveTerm } from './terms.ts';
 import { forbidWindows, withNamedWindows } from './windows.ts';
 
@@ -66,7 +66,9 @@ export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm
     selectedFirst,
     inputFirst,
   );
-  const having = select.having && liftOuterAggregates(inlineItems(resolveCondition(select.having, havingScope, context), items), input.plan, context);
+  const having =
+    select.having &&
+    liftOuterAggregates(inlineItems(resolveCondition(select.having, havingScope, context), items), input.plan, context);
   if (having) atOrigin(select.having?.origin, () => forbidWindows(having));
   const sortKeys = resolveOrders(orders, selected, selectedFirst, context).map(({ key, ...order }) => ({
     ...order,

@@ -1,4 +1,3 @@
-import { withRowNumber } from '../plans/windowing.ts';
 import { type DataType, sqlTypeName } from '../../core/types.ts';
 import { castTo, widestType } from '../expressions/coercion.ts';
 import { type Attribute, type Expression, newColumn } from '../expressions/expression.ts';
@@ -7,6 +6,7 @@ import { call } from '../functions/call.ts';
 import { withColumns } from '../plans/build.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { Join, Union } from '../plans/nodes.ts';
+import { withRowNumber } from '../plans/windowing.ts';
 import type { SetRelation } from '../syntax/relations.ts';
 import type { Context } from './context.ts';
 import { columnCountMismatch, incompatibleColumn } from './errors.ts';

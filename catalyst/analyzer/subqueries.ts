@@ -1,8 +1,17 @@
 import { Bool } from '../../core/types.ts';
 import { unify } from '../expressions/coercion.ts';
-import { type AggregateCall, columnsIn, type Definition, define, type Expression, replaceParts, type Subquery, usesAny } from '../expressions/expression.ts';
-import type { LogicalPlan } from '../plans/logical-plan.ts';
+import {
+  type AggregateCall,
+  columnsIn,
+  type Definition,
+  define,
+  type Expression,
+  replaceParts,
+  type Subquery,
+  usesAny,
+} from '../expressions/expression.ts';
 import { withColumns } from '../plans/build.ts';
+import type { LogicalPlan } from '../plans/logical-plan.ts';
 import type { SubqueryTerm } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { inSubqueryLength, scalarSubqueryColumns } from './errors.ts';
@@ -15,7 +24,11 @@ export const belongsOutside = (aggregate: AggregateCall, input: LogicalPlan): bo
   columnsIn([aggregate]).length > 0 && !usesAny(aggregate, input.outputIds);
 
 /** Hands such aggregates in a condition on `input` to the outer query, and leaves columns in their place. */
-export function liftOuterAggregates(condition: Expression, input: LogicalPlan, { outerAggregates }: Context): Expression {
+export function liftOuterAggregates(
+  condition: Expression,
+  input: LogicalPlan,
+  { outerAggregates }: Context,
+): Expression {
   if (!outerAggregates) return condition;
   return replaceParts(condition, (part) => {
     if (part.kind !== 'aggregate' || !belongsOutside(part, input)) return undefined;

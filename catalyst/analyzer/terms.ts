@@ -76,10 +76,20 @@ export function forbidAggregates(expression: Expression, error: (aggregate: stri
   });
 }
 
+/** Resolves a term of `clause`, which may have window functions but no aggregates. */
+export function resolveUngrouped(term: Term, scope: Scope, context: Context, clause: string): Expression {
+  const expression = resolveTerm(term, scope, context);
+  forEachPart(expression, (part) => {
+    if (part.kind === 'aggregate')
+      throw misplacedAggregate({ aggregate: printExpression(part), clause }, { at: term.origin });
+  });
+  return expression;
+}
+
 /** Resolves a term of `clause`, which sees one row at a time. */
 export function resolveScalar(term: Term, scope: Scope, context: Context, clause: string): Expression {
-  const expression = resolveTerm(term, scope, context);
-  forbidAggregates(expression, (aggregate) => misplacedAggregate({ aggregate, clause }, { at: term.origin }));
+  const expression = resolveUngrouped(term, scope, context, clause);
+  atOrigin(term.origin, () => forbidWindows(expression));
   return expression;
 }
 

@@ -1,6 +1,5 @@
-import { Int } from '../../core/types.ts';
-import { WHOLE_PARTITION } from '../expressions/frames.ts';
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
+import { Int } from '../../core/types.ts';
 import {
   type Attribute,
   type Expression,
@@ -10,6 +9,7 @@ import {
   type WindowCall,
   windowKey,
 } from '../expressions/expression.ts';
+import { WHOLE_PARTITION } from '../expressions/frames.ts';
 import { Projection } from './build.ts';
 import type { LogicalPlan } from './logical-plan.ts';
 import { Window, type WindowColumn, type WindowKeys } from './window.ts';

@@ -57,7 +57,9 @@ function operandText({ accepts }: Parameter): string {
 
 /** Where a string is a value: a constant, or text after the first argument, such as a pattern or a format. */
 const textPositions = ({ signature }: SqlFunction): number[] =>
-  signature.args.flatMap(({ name, accepts, constant }, i) => (constant || name === 'fallback' || (i > 0 && accepts === Text) ? i : []));
+  signature.args.flatMap(({ name, accepts, constant }, i) =>
+    constant || name === 'fallback' || (i > 0 && accepts === Text) ? i : [],
+  );
 
 function nullableText(definition: SqlFunction, operands: readonly string[]): string {
   if (definition.kind === 'aggregate') return String(definition.empty === undefined);

@@ -20,7 +20,11 @@ type Amount = OperandOf<Numeric | Interval> | string;
 type Picking = <A extends Operand>(value: A) => Column<TypeOfArgument<A>, true>;
 type PickingBy = <A extends Operand>(value: A, key: Operand) => Column<TypeOfArgument<A>, true>;
 type PickingEnd = <A extends Operand>(value: A, ignoreNulls?: boolean) => Column<TypeOfArgument<A>, true>;
-type Shifted = <A extends Operand>(value: A, offset?: number, fallback?: Comparable<TypeOfArgument<A>>) => Column<TypeOfArgument<A>, true>;
+type Shifted = <A extends Operand>(
+  value: A,
+  offset?: number,
+  fallback?: Comparable<TypeOfArgument<A>>,
+) => Column<TypeOfArgument<A>, true>;
 type Signed = <A extends Amount>(value: A) => Column<Computed<TypeOfArgument<A>>, AnyNullArgument<A>>;
 
 type FirstPresent = <A extends Operand, Rest extends Comparable<TypeOfArgument<A>>[]>(

@@ -1,10 +1,10 @@
 import { partition } from '../../../core/collections.ts';
-import { copyPlan } from '../../plans/rename.ts';
 import { type Expression, isCall, literal, somePart, transformUp, usesAny } from '../../expressions/expression.ts';
 import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
 import { filtered, withColumns } from '../../plans/build.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import { Filter, Join, Union, Values } from '../../plans/nodes.ts';
+import { copyPlan } from '../../plans/rename.ts';
 import { defineRule } from '../rule.ts';
 import { dependentJoin } from '../subqueries/dependent-join.ts';
 import { valuesAsUnion } from '../subqueries/domain.ts';
@@ -86,5 +86,8 @@ function splitFullJoin(join: Join): LogicalPlan {
     const cells = output.map((column) => (part.outputIds.has(column.id) ? copyOf(column) : literal(null, column.type)));
     return withColumns(rewriteJoin(plan as Join), cells);
   });
-  return new Union({ columns: output, inputs: inputs.map(({ columns }) => columns) }, ...inputs.map(({ plan }) => plan));
+  return new Union(
+    { columns: output, inputs: inputs.map(({ columns }) => columns) },
+    ...inputs.map(({ plan }) => plan),
+  );
 }

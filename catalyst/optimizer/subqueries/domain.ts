@@ -4,8 +4,6 @@
  * added to its output.
  */
 
-import { Window } from '../../plans/window.ts';
-import { limitEach } from './limits.ts';
 import { uniqueBy } from '../../../core/collections.ts';
 import { unsupported } from '../../../core/errors.ts';
 import {
@@ -36,6 +34,8 @@ import {
   Values,
 } from '../../plans/nodes.ts';
 import { copyPlan, mapColumns } from '../../plans/rename.ts';
+import { Window } from '../../plans/window.ts';
+import { limitEach } from './limits.ts';
 
 export const dependsOn = (plan: LogicalPlan, outer: ReadonlySet<number>): boolean =>
   plan.freeColumns.some(({ id }) => outer.has(id));

@@ -14,7 +14,11 @@ function ordersOf(plan: LogicalPlan): readonly SortOrder<Attribute>[] {
 }
 
 /** Applies `limit` to each group of the rows of `input` that agree on `keys`. */
-export function limitEach({ args: { count, offset }, child }: Limit, input: LogicalPlan, keys: readonly Attribute[]): LogicalPlan {
+export function limitEach(
+  { args: { count, offset }, child }: Limit,
+  input: LogicalPlan,
+  keys: readonly Attribute[],
+): LogicalPlan {
   const { plan, number } = withRowNumber(input, { partitionBy: keys, orders: ordersOf(child) });
   return filtered(plan, [
     ...(offset > 0 ? [call('>', number, longLiteral(offset))] : []),
