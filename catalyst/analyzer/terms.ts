@@ -2,8 +2,7 @@
 
 import { atOrigin, type QuernError } from '../../core/errors.ts';
 import { closestName } from '../../core/names.ts';
-import { Bool, sqlTypeName, Text } from '../../core/types.ts';
-import { evaluateConstant } from '../codegen/constant.ts';
+import { Bool, sqlTypeName } from '../../core/types.ts';
 import { castTo } from '../expressions/coercion.ts';
 import {
   type AggregateCall,
@@ -19,9 +18,9 @@ import { applyDefinition, orNull } from '../functions/call.ts';
 import { aggregateFunction, findFunction } from '../functions/registry.ts';
 import { explicitCast } from '../functions/scalar/cast.ts';
 import type { Signature } from '../functions/signature.ts';
-import { invalidTypedLiteral } from '../parser/literals.ts';
-import type { CallTerm, NameTerm, StarTerm, Term, TypedTextTerm } from '../syntax/terms.ts';
+import type { CallTerm, NameTerm, StarTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
+import { bareCall, relativeDatetime, resolveTypedText } from './datetime-terms.ts';
 import {
   cannotExpandStar,
   conditionNotBoolean,
@@ -47,16 +46,16 @@ function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
     case 'literal':
       return literal(term.value, term.type);
     case 'typedText':
-      return resolveTypedText(term, context);
+      return resolveTypedText(term, context.query);
     case 'name':
-      return resolveName(term, scope);
+      return bareCall(term, scope, context.query) ?? resolveName(term, scope);
     case 'star':
       throw misplacedStar({});
     case 'call':
       return resolveCall(term, scope, context);
     case 'cast': {
       const operand = resolveTerm(term.term, scope, context);
-      const cast = explicitCast(operand, term.type);
+      const cast = relativeDatetime(operand, term.type, context.query) ?? explicitCast(operand, term.type);
       return term.orNull && cast !== operand ? orNull(cast) : cast;
     }
     case 'lambda':
@@ -100,12 +99,6 @@ export function resolveCondition(term: Term, scope: Scope, context: Context): Ex
     { condition: printExpression(condition), type: sqlTypeName(condition.type) },
     { at: term.origin },
   );
-}
-
-function resolveTypedText({ text, type }: TypedTextTerm, context: Context): Expression {
-  const value = evaluateConstant(orNull(castTo(literal(text, Text), type)), context.query.timeZone);
-  if (value === null) throw invalidTypedLiteral({ text, type: sqlTypeName(type) });
-  return literal(value, type);
 }
 
 export function findName(term: NameTerm, scope: Scope): Match {

@@ -37,3 +37,16 @@ export const notOrderable = defineError(
   'DATATYPE_MISMATCH.INVALID_ORDERING_TYPE',
   (p: { type: string }) => `Values of type ${p.type} have no order, and cannot be compared.`,
 );
+
+export const invalidTypedLiteral = defineError(
+  'INVALID_TYPED_LITERAL',
+  (p: { text: string; type: string }) => `'${p.text}' is not a valid ${p.type} literal.`,
+);
+
+const describeOverflow = (p: { operation: string; type: string }): string => `${p.operation} overflows ${p.type}.`;
+
+export const intervalOverflow = defineError('INTERVAL_ARITHMETIC_OVERFLOW.WITHOUT_SUGGESTION', describeOverflow);
+
+export const intervalOverflowInOperator = defineError('INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION', describeOverflow);
+
+export const smallIntegerOverflow = defineError('BINARY_ARITHMETIC_OVERFLOW', describeOverflow);

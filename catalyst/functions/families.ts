@@ -3,15 +3,21 @@ import * as grouping from './aggregate/grouping.ts';
 import * as moments from './aggregate/moments.ts';
 import * as picking from './aggregate/picking.ts';
 import * as sums from './aggregate/sums.ts';
+import * as dateArithmetic from './datetime/arithmetic.ts';
+import * as clock from './datetime/clock.ts';
+import * as intervals from './datetime/intervals.ts';
+import * as dateMaking from './datetime/making.ts';
+import * as dateParts from './datetime/parts.ts';
+import * as datePatterns from './datetime/patterns.ts';
+import * as dateTruncation from './datetime/truncation.ts';
 import * as access from './nested/access.ts';
 import * as constructors from './nested/constructors.ts';
 import * as higherOrder from './nested/higher-order.ts';
 import * as arithmetic from './scalar/arithmetic.ts';
 import * as cast from './scalar/cast.ts';
+import * as castFunctions from './scalar/cast-functions.ts';
 import * as comparison from './scalar/comparison.ts';
 import * as conditional from './scalar/conditional.ts';
-import * as dateArithmetic from './scalar/date-arithmetic.ts';
-import * as dateParts from './scalar/date-parts.ts';
 import * as declared from './scalar/declared.ts';
 import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
@@ -36,10 +42,16 @@ export const families = (): object[] => [
   higherOrder,
   arithmetic,
   cast,
+  castFunctions,
   comparison,
   conditional,
   dateArithmetic,
   dateParts,
+  dateMaking,
+  datePatterns,
+  dateTruncation,
+  clock,
+  intervals,
   declared,
   like,
   logic,

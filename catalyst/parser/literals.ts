@@ -18,6 +18,7 @@ import {
   Void,
 } from '../../core/types.ts';
 import { type Decimal, digitCount, parseDecimal } from '../../core/values/decimal.ts';
+import { invalidTypedLiteral } from '../functions/errors.ts';
 import { type LiteralTerm, literalTerm, type Term } from '../syntax/terms.ts';
 import type { Cursor } from './cursor.ts';
 import { intervalLiteral } from './intervals.ts';
@@ -26,11 +27,6 @@ import { precisionTooLarge, SIMPLE_TYPES } from './types.ts';
 const outOfRange = defineError(
   'INVALID_NUMERIC_LITERAL_RANGE',
   (p: { text: string; type: string }) => `The number ${p.text} is outside the range of ${p.type}.`,
-);
-
-export const invalidTypedLiteral = defineError(
-  'INVALID_TYPED_LITERAL',
-  (p: { text: string; type: string }) => `'${p.text}' is not a valid ${p.type} literal.`,
 );
 
 const INTEGER_SUFFIXES: Readonly<Record<string, DataType>> = { Y: TinyInt, S: SmallInt, L: Long };

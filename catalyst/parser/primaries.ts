@@ -5,6 +5,7 @@ import { Text } from '../../core/types.ts';
 import { callTerm, literalTerm, type NameTerm, type Term } from '../syntax/terms.ts';
 import { argumentList } from './arguments.ts';
 import type { Cursor } from './cursor.ts';
+import { unitForms } from './datetime-forms.ts';
 import { expression, namedExpression, valueExpression } from './expressions.ts';
 import { NOT_EXPRESSIONS } from './keywords.ts';
 import { literal } from './literals.ts';
@@ -138,6 +139,7 @@ const SPECIAL_FORMS = new Map<string, (cursor: Cursor, name: string) => Term>([
   ['cast', cast],
   ['try_cast', cast],
   ['extract', extract],
+  ...unitForms(),
   ['first', firstOrLast],
   ['last', firstOrLast],
   ['any_value', firstOrLast],

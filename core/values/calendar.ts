@@ -61,3 +61,11 @@ export function splitMicros(micros: bigint): { days: number; timeOfDay: bigint }
   const days = floorDivide(micros, MICROS_PER_DAY);
   return { days: Number(days), timeOfDay: micros - days * MICROS_PER_DAY };
 }
+
+export const WEEKDAY_NAMES = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
+
+export const MONTH_NAMES =
+  'January February March April May June July August September October November December'.split(' ');
+
+/** 0 for Monday, up to 6 for Sunday. */
+export const weekdayOf = (days: number): number => (((days + 3) % 7) + 7) % 7;

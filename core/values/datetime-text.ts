@@ -15,6 +15,9 @@ const TIMESTAMP_TEXT =
 
 export const twoDigits = (value: number | bigint): string => String(value).padStart(2, '0');
 
+/** The microseconds in the digits after a point. */
+export const parseFraction = (digits: string): number => Number(digits.padEnd(6, '0').slice(0, 6));
+
 /** Reads `yyyy[-m[-d]]` and ignores any time of day, as Spark's cast does. */
 export function parseDate(text: string): number | undefined {
   const match = DATE_TEXT.exec(text.trim());
@@ -41,7 +44,7 @@ export function parseLocalTimestamp(text: string): WrittenTimestamp | undefined 
   const [hour, minute, second] = match.slice(4, 7).map((part) => Number(part ?? 0));
   const zone = match[8] === undefined ? undefined : TimeZone.find(match[8]);
   if (hour > 23 || minute > 59 || second > 59 || (match[8] !== undefined && !zone)) return undefined;
-  const fraction = BigInt((match[7] ?? '').padEnd(6, '0').slice(0, 6));
+  const fraction = BigInt(parseFraction(match[7] ?? ''));
   const local =
     BigInt(days) * MICROS_PER_DAY + BigInt(3600 * hour + 60 * minute + second) * MICROS_PER_SECOND + fraction;
   return local >= STORAGE_BOUNDS.i64.min && local <= STORAGE_BOUNDS.i64.max ? { local, zone } : undefined;

@@ -16,6 +16,7 @@ const FIXED_OFFSET = /^(?:UTC|GMT|UT)?([+-])(\d{1,2})(?::?(\d{1,2})(?::?(\d{2}))
 export class TimeZone {
   private static readonly known = new Map<string, TimeZone>();
   private readonly offsetsAtMidnight = new Map<number, number>();
+  private readonly nameFormats = new Map<string, Intl.DateTimeFormat>();
 
   private constructor(
     readonly name: string,
@@ -52,12 +53,26 @@ export class TimeZone {
     return instant + this.offsetAt(instant);
   }
 
-  /** A time that occurs twice is the earlier instant, and one that is skipped moves forward by the gap. */
-  toInstant(local: bigint): bigint {
+  /** A time that occurs twice keeps `preferredOffset` or is the earlier instant; one that is skipped moves forward by the gap. */
+  toInstant(local: bigint, preferredOffset?: bigint): bigint {
+    if (preferredOffset !== undefined && this.offsetAt(local - preferredOffset) === preferredOffset)
+      return local - preferredOffset;
     const before = this.offsetAt(local - MICROS_PER_DAY);
     if (this.offsetAt(local - before) === before) return local - before;
     const after = this.offsetAt(local + MICROS_PER_DAY);
     return this.offsetAt(local - after) === after ? local - after : local - before;
+  }
+
+  /** The English name, such as `PST`, that the zone has at an instant. */
+  nameAt(instant: bigint, timeZoneName: 'short' | 'long'): string {
+    if (typeof this.rule === 'number' && this.name !== 'UTC') return this.name;
+    const format = getOrCreate(
+      this.nameFormats,
+      timeZoneName,
+      () => new Intl.DateTimeFormat('en-US', { timeZone: this.name, timeZoneName }),
+    );
+    const second = clamp(Number(floorDivide(instant, MICROS_PER_SECOND)), -LAST_INTL_SECOND, LAST_INTL_SECOND);
+    return format.formatToParts(1000 * second).find(({ type }) => type === 'timeZoneName')?.value ?? this.name;
   }
 
   /** A look-up costs microseconds, so only the days on which the offset changes make one for each value. */

@@ -13,24 +13,27 @@ import { formatValue } from '../../../core/values/text.ts';
 import type { Value } from '../../../core/values/value.ts';
 import type { Label } from '../../../core/wasm/gen.ts';
 import type { CallSite, Failure } from '../../codegen/call-site.ts';
+import { divideWhole, rescaleWhole } from '../../codegen/decimals.ts';
 import type { Payload, Real } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import type { Call, Expression } from '../../expressions/expression.ts';
+import { call } from '../call.ts';
+import { addDatetime, divideInterval, isInterval, multiplyInterval, subtractDatetime } from '../datetime/operators.ts';
 import { defineScalar, sql } from '../definition.ts';
-import { arithmeticOverflow, decimalOutOfRange, divideByZero, operandTypeWrong, remainderByZero } from '../errors.ts';
+import {
+  arithmeticOverflow,
+  decimalOutOfRange,
+  divideByZero,
+  intervalOverflow,
+  intervalOverflowInOperator,
+  operandTypeWrong,
+  remainderByZero,
+  smallIntegerOverflow,
+} from '../errors.ts';
 import { integersBesideDecimals, printOperation, unifyOperands } from '../operands.ts';
 import { Any, arg, family, firstArgumentType, type Signature } from '../signature.ts';
-import { addDatetime, subtractDatetime } from './date-arithmetic.ts';
-import {
-  type DecimalRule,
-  productType,
-  quotientType,
-  remainderType,
-  rescaleWhole,
-  scaleOf,
-  sumType,
-} from './decimal-types.ts';
+import { type DecimalRule, productType, quotientType, remainderType, scaleOf, sumType } from './decimal-types.ts';
 
 const isAdditive = (type: DataType): boolean => isNumeric(type) || isAnsiInterval(type);
 
@@ -62,9 +65,12 @@ function overflowIn({ type, argTypes, zone }: CallSite, name: string): Failure {
   return (...operands: Value[]) => {
     const texts = operands.map((operand, i) => formatValue(operand, argTypes[i], zone));
     const operation = texts.length === 1 ? `${name}(${texts[0]})` : texts.join(` ${name} `);
-    return type.kind === 'decimal'
-      ? decimalOutOfRange({ value: operation, type: sqlTypeName(type) })
-      : arithmeticOverflow({ operation, type: sqlTypeName(type) });
+    const details = { operation, type: sqlTypeName(type) };
+    if (type.kind === 'decimal') return decimalOutOfRange({ value: operation, type: details.type });
+    const isBinary = operands.length === 2;
+    if (isAnsiInterval(type)) return (isBinary ? intervalOverflowInOperator : intervalOverflow)(details);
+    const isSmall = type.kind === 'tinyint' || type.kind === 'smallint';
+    return (isBinary && isSmall ? smallIntegerOverflow : arithmeticOverflow)(details);
   };
 }
 
@@ -141,6 +147,7 @@ export const subtract = defineScalar({
 export const multiply = defineScalar({
   name: '*',
   signature: binary(productType),
+  rewrite: ([left, right]) => multiplyInterval(left, right),
   safe: isOverReals,
   emit(site, left: Payload, right: Payload) {
     if (isFloating(site.type)) return rounded(site, (left as Real).mul(right as Real));
@@ -151,7 +158,7 @@ export const multiply = defineScalar({
       overflowIn(site, '*'),
     );
   },
-  doc: 'Multiplies two numbers.',
+  doc: 'Multiplies a number or an interval by a number.',
   examples: [
     { args: [sql('1.5'), sql('-0.25')], gives: '-0.375' },
     { args: [2n ** 62n, 2], fails: 'ARITHMETIC_OVERFLOW' },
@@ -167,6 +174,7 @@ export const divide = defineScalar({
       operand.type.kind === 'decimal' ? operand : castTo(operand, Double),
     ),
   ),
+  rewrite: ([left, right]) => divideInterval(left, right),
   emit(site, left: Payload, right: Payload) {
     site.failIf(isZero(right), () => divideByZero({}));
     if (isFloating(site.type)) return (left as Real).div(right as Real);
@@ -174,8 +182,10 @@ export const divide = defineScalar({
     const [up, down] = [Math.max(shift, 0), Math.max(-shift, 0)];
     return site.exactly(
       (tooWide) =>
-        rescaleWhole(left as Whole, 0, up, tooWide).divideHalfUp(
+        divideWhole(
+          rescaleWhole(left as Whole, 0, up, tooWide),
           rescaleWhole(right as Whole, 0, down, tooWide),
+          'halfUp',
           tooWide,
         ),
       (a, b) => divideHalfUp(rescale(a, 0, up), rescale(b, 0, down)),
@@ -203,7 +213,7 @@ export const integerDivide = defineScalar({
     return atCommonScale(
       site,
       'div',
-      (a, b, tooWide) => a.divRem(b, tooWide).quotient,
+      (a, b, tooWide) => divideWhole(a, b, 'down', tooWide),
       (a, b) => a / b,
       scale,
     );
@@ -238,9 +248,20 @@ const unary: Signature = {
   returns: firstArgumentType,
 };
 
+const signed: Signature = {
+  ...unary,
+  args: [
+    arg(
+      'value',
+      family('a number or an interval', (type) => isNumeric(type) || isInterval(type), Double),
+    ),
+  ],
+};
+
 export const negative = defineScalar({
   name: 'negative',
-  signature: unary,
+  signature: signed,
+  rewrite: ([value]) => (value.type.kind === 'interval' ? call('negate_interval', value) : undefined),
   safe: isOverReals,
   emit: (site, value: Whole | Real) =>
     value instanceof Whole ? site.checked(value.negate(), overflowIn(site, '-')) : value.math('neg'),
@@ -250,7 +271,7 @@ export const negative = defineScalar({
 
 export const positive = defineScalar({
   name: 'positive',
-  signature: unary,
+  signature: signed,
   rewrite: ([value]) => value,
   doc: '`value` itself.',
   examples: [{ args: [3], gives: 3 }],

@@ -1,14 +1,16 @@
 /** Casts from text. */
+
 import { defineError } from '../../../core/errors.ts';
 import { boundsOf } from '../../../core/storage.ts';
 import { type DataType, type DecimalType, sqlTypeName } from '../../../core/types.ts';
 import { parseDate, parseLocalTimestamp, parseTimestamp } from '../../../core/values/datetime-text.ts';
 import { parseDecimal, rescale } from '../../../core/values/decimal.ts';
+import { intervalFieldsParser, parseCalendarInterval } from '../../../core/values/interval-parse.ts';
 import type { TimeZone } from '../../../core/values/time-zone.ts';
 import type { Value } from '../../../core/values/value.ts';
 import { decimalOutOfRange } from '../errors.ts';
 
-const invalidInput = defineError(
+export const invalidInput = defineError(
   'CAST_INVALID_INPUT',
   (p: { text: string; to: string }) =>
     `'${p.text}' is not a valid ${p.to}. Use \`try_cast\` to get NULL for such text.`,
@@ -24,7 +26,7 @@ const BOOLEANS = new Map([
 function parseReal(text: string): number | undefined {
   if (/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?[df]?$/i.test(text)) return Number.parseFloat(text);
   if (/^[+-]?inf(inity)?$/i.test(text)) return text[0] === '-' ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
-  return /^nan$/i.test(text) ? Number.NaN : undefined;
+  return /^[+-]?nan$/i.test(text) ? Number.NaN : undefined;
 }
 
 function integerParser(type: DataType): Parser {
@@ -67,6 +69,13 @@ function parserFor(type: DataType): Parser | undefined {
       return parseTimestamp;
     case 'timestamp_ntz':
       return (text) => parseLocalTimestamp(text)?.local;
+    case 'year_month':
+    case 'day_time': {
+      const parse = intervalFieldsParser(type);
+      return type.kind === 'day_time' ? parse : (text) => Number(parse(text));
+    }
+    case 'interval':
+      return parseCalendarInterval;
     default:
       return undefined;
   }

@@ -1,4 +1,4 @@
-import { defineError } from '../../../core/errors.ts';
+import { defineError, type QuernError } from '../../../core/errors.ts';
 import { type Bounds, boundsOf, within } from '../../../core/storage.ts';
 import {
   type DataType,
@@ -13,30 +13,45 @@ import {
   sameType,
   sqlTypeName,
 } from '../../../core/types.ts';
-import { MICROS_PER_DAY } from '../../../core/values/calendar.ts';
+import { MICROS_PER_DAY, MICROS_PER_SECOND } from '../../../core/values/calendar.ts';
 import { decimalToNumber, divideHalfUp, parseDecimal, powerOfTen, rescale } from '../../../core/values/decimal.ts';
 import { MICROS_PER_UNIT } from '../../../core/values/interval-text.ts';
 import { formatValue } from '../../../core/values/text.ts';
 import type { Value } from '../../../core/values/value.ts';
+import type { Label } from '../../../core/wasm/gen.ts';
 import type { Flag } from '../../../core/wasm/staged.ts';
 import { floorDivide } from '../../codegen/calendar.ts';
 import type { CallShape, CallSite, Failure } from '../../codegen/call-site.ts';
-import { nullValue, type Payload, present, type Real, type SqlValue } from '../../codegen/sql-value.ts';
+import { divideWhole, rescaleWhole } from '../../codegen/decimals.ts';
+import { nullValue, type Payload, type Real, type SqlValue } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
+import { shiftByZone } from '../../codegen/zones.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { type Expression, isCall } from '../../expressions/expression.ts';
 import { printExpression } from '../../expressions/print.ts';
+import { typedCall } from '../call.ts';
 import { defineScalar } from '../definition.ts';
 import { decimalOutOfRange } from '../errors.ts';
 import { nestedConversion } from '../nested/cast.ts';
 import { Any, arg } from '../signature.ts';
-import { textParser } from './cast-text.ts';
-import { rescaleWhole, scaleOf } from './decimal-types.ts';
+import { castFromText, castToText } from './cast-plain-text.ts';
+import { invalidInput } from './cast-text.ts';
+import { scaleOf } from './decimal-types.ts';
 
-const cannotCast = defineError(
-  'DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION',
-  (p: { expression: string; from: string; to: string }) => `${p.expression} cannot be cast from ${p.from} to ${p.to}.`,
-);
+/** Spark's error class says whether a function, or its mode without ANSI checks, would convert the value. */
+function cannotCast(expression: string, from: DataType, to: DataType): QuernError {
+  const countsDays = (from.kind === 'date' && isNumeric(to)) || (isNumeric(from) && to.kind === 'date');
+  const isLegacy =
+    (isIntegral(from) && to.kind === 'binary') ||
+    ['date,boolean', 'timestamp,boolean', 'boolean,timestamp'].includes(`${from.kind},${to.kind}`);
+  const subclass = countsDays ? 'WITH_FUNC_SUGGESTION' : isLegacy ? 'WITH_CONF_SUGGESTION' : 'WITHOUT_SUGGESTION';
+  const advice = countsDays ? ' Use `unix_date` or `date_from_unix_date`.' : '';
+  return defineError(
+    `DATATYPE_MISMATCH.CAST_${subclass}`,
+    (p: { expression: string; from: string; to: string }) =>
+      `${p.expression} cannot be cast from ${p.from} to ${p.to}.${advice}`,
+  )({ expression, from: sqlTypeName(from), to: sqlTypeName(to) });
+}
 
 const castOverflow = defineError(
   'CAST_OVERFLOW',
@@ -59,6 +74,7 @@ const isExact = (type: DataType): boolean => isIntegral(type) || type.kind === '
 
 /** How many steps of a type's representation make one of its units. */
 function unitOf(type: DataType): bigint {
+  if (type.kind === 'timestamp') return MICROS_PER_SECOND;
   if (type.kind === 'day_time') return MICROS_PER_UNIT[type.to];
   if (type.kind === 'year_month') return type.to === 'year' ? 12n : 1n;
   return powerOfTen(scaleOf(type));
@@ -72,17 +88,40 @@ function exactToExact(site: CallSite, value: Whole): Whole {
     const convert = (unscaled: bigint): bigint => rescale(unscaled, scaleOf(from), to.scale);
     return site.exactly((tooWide) => rescaleWhole(value, scaleOf(from), to.scale, tooWide), convert, overflow(site));
   }
+  if (from.kind === to.kind && to.kind === 'day_time' && to.to === 'second') return value;
   const [divisor, factor] = [from.kind === to.kind && isAnsiInterval(to) ? unitOf(to) : unitOf(from), unitOf(to)];
   const rounds = to.kind === 'decimal' || (from.kind === 'decimal' && isAnsiInterval(to));
-  return site.exactly(
+  const [scaleBy, step] = rounds || to.kind === 'timestamp' ? [factor, 1n] : [1n, factor];
+  const divide = rounds ? divideHalfUp : (dividend: bigint, by: bigint): bigint => dividend / by;
+  const times = (whole: Whole, by: bigint, tooWide: Label): Whole =>
+    by === 1n ? whole : whole.mul(constant(by), tooWide);
+  const result = site.exactly(
     (tooWide) => {
-      if (rounds) return value.mul(constant(factor), tooWide).divideHalfUp(constant(divisor), tooWide);
-      const units = divisor === 1n ? value : value.divRem(constant(divisor), tooWide).quotient;
-      return factor === 1n ? units : units.mul(constant(factor), tooWide);
+      const scaled = times(value, scaleBy, tooWide);
+      const units =
+        divisor === 1n ? scaled : divideWhole(scaled, constant(divisor), rounds ? 'halfUp' : 'down', tooWide);
+      return times(units, step, tooWide);
     },
-    (exact) => (rounds ? divideHalfUp(exact * factor, divisor) : (exact / divisor) * factor),
+    (exact) => divide(exact * scaleBy, divisor) * step,
     overflow(site),
   );
+  // An interval holds nothing smaller than its last unit, unless that is the second.
+  const hasExcess = rounds && isAnsiInterval(to) && to.to !== 'second';
+  return hasExcess ? Whole.of(result.low.sub(result.low.rem(factor)), boundsOf(to)) : result;
+}
+
+const timestampToIntegral = (site: CallSite, micros: Whole): Whole =>
+  site.checked(Whole.of(floorDivide(micros.low, MICROS_PER_SECOND)), overflow(site));
+
+function timestampToReal(site: CallSite, micros: Whole): Real {
+  const seconds = micros.low.i64ToF64().div(Number(MICROS_PER_SECOND));
+  return site.type.kind === 'float' ? seconds.math('roundToF32') : seconds;
+}
+
+function realToTimestamp(site: CallSite, seconds: Real): Whole {
+  const isNumber = seconds.math('abs').lt(Number.POSITIVE_INFINITY);
+  site.failIf(isNumber.not(), (value: number) => invalidInput({ text: String(value), to: 'TIMESTAMP' }));
+  return realToIntegral(site, seconds.mul(Number(MICROS_PER_SECOND)));
 }
 
 /** Within these, an integer and a power of ten are both exact doubles, so their quotient is correctly rounded. */
@@ -129,14 +168,6 @@ function realToDecimal(site: CallSite): SqlValue {
   });
 }
 
-function shiftByZone(site: CallSite, micros: Whole, direction: 'toLocal' | 'toInstant', type: DataType): Whole {
-  const { zone, g } = site;
-  if (zone.fixedOffset === 0n) return micros;
-  if (zone.fixedOffset === undefined)
-    return site.host((value: bigint) => zone[direction](value), [present(type, micros)], type).payload as Whole;
-  return micros.add(Whole.constant(g, direction === 'toLocal' ? zone.fixedOffset : -zone.fixedOffset));
-}
-
 /** Dates and timestamps convert through their wall-clock time. */
 function datetimeToDatetime(site: CallSite, value: Whole): Whole {
   const [from, to] = [site.argTypes[0], site.type];
@@ -146,15 +177,13 @@ function datetimeToDatetime(site: CallSite, value: Whole): Whole {
       (days) => days * MICROS_PER_DAY,
       overflow(site),
     );
-    return to.kind === 'timestamp'
-      ? site.checked(shiftByZone(site, midnight, 'toInstant', to), overflow(site))
-      : midnight;
+    return to.kind === 'timestamp' ? site.checked(shiftByZone(site, midnight, 'toInstant'), overflow(site)) : midnight;
   }
   const shifted =
     from.kind === 'timestamp'
-      ? shiftByZone(site, value, 'toLocal', from)
+      ? shiftByZone(site, value, 'toLocal')
       : isTimestamp(to)
-        ? shiftByZone(site, value, 'toInstant', to)
+        ? shiftByZone(site, value, 'toInstant')
         : value;
   return to.kind === 'date'
     ? Whole.of(floorDivide(shifted.low, MICROS_PER_DAY), boundsOf(to))
@@ -185,6 +214,7 @@ export function withoutWidening(expression: Expression): Expression {
 function numberConversion(from: DataType, to: DataType): Conversion | undefined {
   if (to.kind === 'boolean')
     return (_, value: Whole | Real) => (value instanceof Whole ? value.isZero().not() : value.ne(0));
+  if (to.kind === 'timestamp') return isExact(from) ? exactToExact : realToTimestamp;
   if (isExact(from)) return isFloating(to) ? exactToReal : isExact(to) || isAnsiInterval(to) ? exactToExact : undefined;
   if (isFloating(to)) return (_, value: Real) => (to.kind === 'float' ? value.math('roundToF32') : value);
   return isIntegral(to) ? realToIntegral : to.kind === 'decimal' ? realToDecimal : undefined;
@@ -193,12 +223,11 @@ function numberConversion(from: DataType, to: DataType): Conversion | undefined 
 function conversionFor(from: DataType, to: DataType): Conversion | undefined {
   if (from.kind === 'void') return ({ g }) => nullValue(g, to);
   if (sameEncoding(from, to) || [from.kind, to.kind].sort().join() === 'binary,string') return keep;
-  if (to.kind === 'string') return (site) => site.host((value: Value) => formatValue(value, from, site.zone)).payload;
+  if (to.kind === 'string') return castToText;
   if (isNested(from)) return nestedConversion(from, to, conversionFor);
-  if (from.kind === 'string') {
-    const parser = textParser(to);
-    return parser && ((site) => site.host((text: string) => parser(text, site.zone)).payload);
-  }
+  if (from.kind === 'string') return castFromText(to);
+  if (from.kind === 'timestamp' && isNumeric(to))
+    return isIntegral(to) ? timestampToIntegral : isFloating(to) ? timestampToReal : exactToExact;
   if (from.kind === 'boolean' && isNumeric(to)) return isFloating(to) ? flagToReal : flagToExact;
   if (isNumeric(from)) return numberConversion(from, to);
   if (isAnsiInterval(from) && (isExact(to) || from.kind === to.kind)) return exactToExact;
@@ -215,12 +244,10 @@ const flagToExact: Conversion = (site, flag: Flag) =>
 
 /** The cast that a query asks for. */
 export function explicitCast(expression: Expression, type: DataType): Expression {
-  if (conversionFor(expression.type, type)) return castTo(expression, type);
-  throw cannotCast({
-    expression: printExpression(expression),
-    from: sqlTypeName(expression.type),
-    to: sqlTypeName(type),
-  });
+  if (!conversionFor(expression.type, type)) throw cannotCast(printExpression(expression), expression.type, type);
+  // Beside a decimal, a bare integer literal counts only its own digits, and one that was cast counts its type's.
+  const staysLiteral = expression.kind === 'literal' && isIntegral(type) && sameType(expression.type, type);
+  return staysLiteral ? typedCall('cast', type, expression) : castTo(expression, type);
 }
 
 function neverFails(from: DataType, to: DataType): boolean {
@@ -239,7 +266,7 @@ export const cast = defineScalar({
   emit(site, value: never) {
     const [from, to] = [site.argTypes[0], site.type];
     const convert = conversionFor(from, to);
-    if (!convert) throw cannotCast({ expression: 'A value', from: sqlTypeName(from), to: sqlTypeName(to) });
+    if (!convert) throw cannotCast('A value', from, to);
     return convert(site, value);
   },
 });

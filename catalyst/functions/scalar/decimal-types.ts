@@ -1,8 +1,5 @@
 /** The types that Spark gives to the results of decimal arithmetic. */
 import { type DataType, type DecimalType, decimal, MAX_PRECISION } from '../../../core/types.ts';
-import { powerOfTen } from '../../../core/values/decimal.ts';
-import type { Label } from '../../../core/wasm/gen.ts';
-import { Whole } from '../../codegen/whole.ts';
 
 const MIN_ADJUSTED_SCALE = 6;
 
@@ -30,15 +27,4 @@ export const remainderType: DecimalRule = (a, b) =>
 /** Zero for integers. */
 export const scaleOf = (type: DataType): number => (type.kind === 'decimal' ? type.scale : 0);
 
-const LONGEST_STEP = 18;
-
-/** The staged twin of `rescale`. */
-export function rescaleWhole(value: Whole, from: number, to: number, tooWide: Label): Whole {
-  if (from === to) return value;
-  if (Math.abs(to - from) > LONGEST_STEP) {
-    tooWide.jump();
-    return value;
-  }
-  const factor = Whole.constant(value.g, powerOfTen(Math.abs(to - from)));
-  return to > from ? value.mul(factor, tooWide) : value.divideHalfUp(factor, tooWide);
-}
+export { rescaleWhole } from '../../codegen/decimals.ts';
