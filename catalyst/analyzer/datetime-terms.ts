@@ -2,6 +2,7 @@
 
 import { CalendarDate, type DataType, isDatetime, sqlTypeName, Text, Timestamp } from '../../core/types.ts';
 import { formatDate, parseLocalTimestamp } from '../../core/values/datetime-text.ts';
+import { TimeZone } from '../../core/values/time-zone.ts';
 import { evaluateConstant } from '../codegen/constant.ts';
 import { castTo } from '../expressions/coercion.ts';
 import { type Expression, literal } from '../expressions/expression.ts';
@@ -22,7 +23,9 @@ const DAYS_AHEAD = new Map([
 export function relativeDatetime(operand: Expression, type: DataType, query: QueryContext): Expression | undefined {
   if (operand.kind !== 'literal' || typeof operand.value !== 'string' || !isDatetime(type)) return undefined;
   const text = operand.value.trim();
-  const word = text.toLowerCase();
+  // A zone may follow the word, and Spark then ignores it.
+  const [, first = '', zone] = /^([a-z]+)(?:\s+(\S+))?$/i.exec(text) ?? [];
+  const word = zone === undefined || (!/^now$/i.test(first) && TimeZone.find(zone)) ? first.toLowerCase() : '';
   const daysAhead = DAYS_AHEAD.get(word);
   if (daysAhead !== undefined) return castTo(literal(today(query) + daysAhead, CalendarDate), type);
   if (word === 'now') return castTo(literal(query.now, Timestamp), type);

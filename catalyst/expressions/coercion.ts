@@ -42,7 +42,8 @@ export function castTo(expression: Expression, type: DataType): Expression {
   if (sameType(expression.type, type)) return expression;
   if (expression.kind === 'literal' && expression.value === null) return literal(null, type);
   const losesNaN = isFloating(expression.type) && type.kind === 'decimal';
-  return { kind: 'call', name: 'cast', args: [expression], type, nullable: expression.nullable || losesNaN };
+  const mayGiveNull = losesNaN || type.kind === 'interval';
+  return { kind: 'call', name: 'cast', args: [expression], type, nullable: expression.nullable || mayGiveNull };
 }
 
 const INTEGRAL_DIGITS: Record<IntegralType['kind'], number> = { tinyint: 3, smallint: 5, int: 10, bigint: 20 };

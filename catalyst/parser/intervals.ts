@@ -1,4 +1,3 @@
-import { QuernError } from '../../core/errors.ts';
 import { boundsOf } from '../../core/storage.ts';
 import { sqlTypeName } from '../../core/types.ts';
 import {
@@ -34,29 +33,29 @@ function atPart(cursor: Cursor, ahead: number): boolean {
 }
 
 /** `'1-2' YEAR TO MONTH` */
-function fieldsPart(cursor: Cursor): IntervalPart {
+function fieldsPart(cursor: Cursor, isNegated: boolean): IntervalPart {
   const text = cursor.string();
   const [from, to] = [cursor.peek().key, cursor.peek(2).key];
   if (intervalUnit(from)?.type.kind !== intervalUnit(to)?.type.kind || from.endsWith('S'))
     throw invalidInterval('UNSUPPORTED_FROM_TO_EXPRESSION', text, `no interval runs from ${from} to ${to}`);
   const type = intervalUnits(cursor) as AnsiIntervalType | undefined;
   if (!type) throw cursor.unexpected('a unit from YEAR to SECOND');
-  return { type, size: intervalFieldsParser(type)(text) };
+  // The sign goes inside, since the least interval has no opposite.
+  const opposite = text.startsWith('-') ? text.slice(1) : `-${text.replace(/^\+/, '')}`;
+  return { type, size: intervalFieldsParser(type)(isNegated ? opposite : text) };
 }
 
 function signedPart(cursor: Cursor): IntervalPart {
   const isNegated = cursor.acceptOneOf('+', '-') === '-';
-  const { type, size } =
-    cursor.peek(2).key === 'TO' ? fieldsPart(cursor) : intervalPart(cursor.next().value, cursor.next().value);
+  if (cursor.peek(2).key === 'TO') return fieldsPart(cursor, isNegated);
+  const { type, size } = intervalPart(cursor.next().value, cursor.next().value);
   return { type, size: isNegated ? -size : size };
 }
 
 function partsInText(text: string): IntervalPart[] {
-  try {
-    return parseIntervalParts(text);
-  } catch (cause) {
-    throw cause instanceof QuernError ? invalidTypedLiteral({ text, type: 'INTERVAL' }, { cause }) : cause;
-  }
+  const parts = parseIntervalParts(text);
+  if (!parts) throw invalidTypedLiteral({ text, type: 'INTERVAL' });
+  return parts;
 }
 
 /** `INTERVAL 3 DAYS 4 HOURS`, `INTERVAL '3 04' DAY TO HOUR` or `INTERVAL '3 days'`; otherwise the word is a name. */

@@ -1,5 +1,5 @@
 /** Reads the spellings of intervals: `'1-2'`, `'1 02:03'` and `'3 days 4 hours'`. */
-import { defineError } from '../errors.ts';
+import { defineError, QuernError } from '../errors.ts';
 import { boundsOf } from '../storage.ts';
 import { type DayTimeType, dayTime, sqlTypeName, type YearMonthType, yearMonth } from '../types.ts';
 import { MICROS_PER_DAY } from './calendar.ts';
@@ -8,7 +8,7 @@ import { MICROS_PER_UNIT, unitsOf } from './interval-text.ts';
 
 export type AnsiIntervalType = YearMonthType | DayTimeType;
 
-export const invalidInterval = (subclass: string, text: string, reason: string) =>
+export const invalidInterval = (subclass: string, text: string, reason: string): QuernError =>
   defineError(
     `INVALID_INTERVAL_FORMAT.${subclass}`,
     (p: { text: string; reason: string }) => `'${p.text}' is not a valid interval: ${p.reason}.`,
@@ -97,15 +97,21 @@ export function intervalPart(amount: string, unitName: string): IntervalPart {
   return { type: unit.type, size: sign === '-' ? -size : size };
 }
 
-/** Reads `[interval] amount unit [amount unit]…`. */
-export function parseIntervalParts(text: string): IntervalPart[] {
+/** Reads `[interval] amount unit [amount unit]…`, or gives `undefined`. */
+export function parseIntervalParts(text: string): IntervalPart[] | undefined {
   const words = text
     .trim()
     .replace(/^interval\s+/i, '')
     .replace(/([+-])\s+/g, '$1')
     .split(/\s+/);
-  if (words.length % 2 === 1) throw invalidInterval('MISSING_UNIT', text, 'each amount needs a unit');
-  return Array.from({ length: words.length / 2 }, (_, i) => intervalPart(words[2 * i], words[2 * i + 1]));
+  try {
+    return Array.from({ length: Math.ceil(words.length / 2) }, (_, i) =>
+      intervalPart(words[2 * i], words[2 * i + 1] ?? ''),
+    );
+  } catch (error) {
+    if (error instanceof QuernError) return undefined;
+    throw error;
+  }
 }
 
 export type CalendarIntervalValue = readonly [months: number, days: number, micros: bigint];
@@ -118,8 +124,10 @@ export function calendarInterval(months: bigint, days: bigint, micros: bigint): 
 }
 
 export function parseCalendarInterval(text: string): CalendarIntervalValue | undefined {
+  const parts = parseIntervalParts(text);
+  if (!parts) return undefined;
   let [months, days, micros] = [0n, 0n, 0n];
-  for (const { type, size } of parseIntervalParts(text)) {
+  for (const { type, size } of parts) {
     if (type.kind === 'year_month') months += size;
     else if (type.to === 'day') days += size / MICROS_PER_DAY;
     else micros += size;

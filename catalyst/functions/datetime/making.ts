@@ -116,6 +116,7 @@ function fromFields(name: string, type: DataType, args: readonly Expression[]): 
   if (args.length === 1) return typedCall('cast', type, acceptArgument(name, 0, args[0], CalendarDate));
   if (args.length <= 3) {
     const [, time] = args;
+    if (time.type.kind === 'void') return castTo(time, type);
     throw unexpectedInputType({
       name,
       position: 2,

@@ -46,6 +46,8 @@ export function addDatetime(left: Expression, right: Expression): Expression | u
   if (areCalendarIntervals(left, right)) return call('add_intervals', left, right);
   const sum = moved(left, () => right, right.type) ?? moved(right, () => left, left.type);
   if (sum) return sum;
+  if (isTimestamp(left.type) && right.type.kind === 'void') return castTo(right, left.type);
+  if (isTimestamp(right.type) && left.type.kind === 'void') return castTo(left, right.type);
   if (left.type.kind === 'date') return call('date_add', left, besideDate(right));
   return right.type.kind === 'date' ? call('date_add', right, besideDate(left)) : undefined;
 }

@@ -125,6 +125,7 @@ export function castFromText(to: DataType): ((site: CallSite, text: Bytes) => Pa
   if (!parser) return undefined;
   return (site, text) => {
     const parse = (written: string): Value => parser(written, site.zone);
-    return read ? site.usually((unusual) => read(site, text, unusual), parse) : site.host(parse).payload;
+    if (read) return site.usually((unusual) => read(site, text, unusual), parse);
+    return to.kind === 'interval' ? site.host(parse) : site.host(parse).payload;
   };
 }

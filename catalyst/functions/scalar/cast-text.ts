@@ -75,7 +75,7 @@ function parserFor(type: DataType): Parser | undefined {
       return type.kind === 'day_time' ? parse : (text) => Number(parse(text));
     }
     case 'interval':
-      return parseCalendarInterval;
+      return (text) => parseCalendarInterval(text) ?? null;
     default:
       return undefined;
   }
