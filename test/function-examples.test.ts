@@ -31,7 +31,7 @@ function outcomeOf(name: string, args: readonly string[]): Promise<object> {
     .sql(`SELECT \`${name}\`(${args}) FROM example`)
     .collect({ rowMode: 'array' })
     .then(
-      ([[gives]]) => ({ gives }),
+      ([[gives]]) => ({ gives: gives instanceof Map ? new Map(gives) : gives }),
       (error) => (error instanceof QuernError ? { fails: error.code } : Promise.reject(error)),
     );
 }

@@ -104,3 +104,10 @@ export class SqlVariable {
     return this.form === 'bytes' ? { start: first as Address, length: second as Staged<I32> } : (first as Flag | Real);
   }
 }
+
+/** NULL where `isNull` is set, and elsewhere what `compute` gives, which only runs there. */
+export function valueUnless(g: Gen, isNull: Flag | undefined, type: DataType, compute: () => Payload): SqlValue {
+  const result = new SqlVariable(g, type);
+  g.unless(isNull, () => result.set(present(type, compute())));
+  return result.get(!isNull);
+}

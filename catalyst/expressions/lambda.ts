@@ -1,8 +1,10 @@
+import type { DataType } from '../../core/types.ts';
 import {
   type Attribute,
   type Expression,
   type Lambda,
   type LambdaVariable,
+  newColumn,
   somePart,
   substitute,
 } from './expression.ts';
@@ -12,6 +14,12 @@ export function lambdaOver(parameters: readonly Attribute[], body: Expression): 
   const variables = parameters.map((column): LambdaVariable => ({ ...column, kind: 'variable' }));
   const bound = substitute(body, new Map(variables.map((variable) => [variable.id, variable])));
   return { kind: 'lambda', parameters: variables, args: [bound], type: body.type, nullable: body.nullable };
+}
+
+/** A lambda for a rewrite to use, with parameters of `types`. */
+export function lambdaOf(types: readonly DataType[], body: (...parameters: Expression[]) => Expression): Lambda {
+  const parameters = types.map((type, i) => newColumn('xyz'[i], { type, nullable: true }));
+  return lambdaOver(parameters, body(...parameters));
 }
 
 export function mapBody(lambda: Lambda, rewrite: (body: Expression) => Expression): Lambda {

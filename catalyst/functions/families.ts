@@ -11,8 +11,13 @@ import * as dateParts from './datetime/parts.ts';
 import * as datePatterns from './datetime/patterns.ts';
 import * as dateTruncation from './datetime/truncation.ts';
 import * as access from './nested/access.ts';
+import * as arrays from './nested/arrays.ts';
 import * as constructors from './nested/constructors.ts';
 import * as higherOrder from './nested/higher-order.ts';
+import * as maps from './nested/maps.ts';
+import * as ranges from './nested/ranges.ts';
+import * as searching from './nested/searching.ts';
+import * as sorting from './nested/sorting.ts';
 import * as arithmetic from './scalar/arithmetic.ts';
 import * as cast from './scalar/cast.ts';
 import * as castFunctions from './scalar/cast-functions.ts';
@@ -40,6 +45,11 @@ export const families = (): object[] => [
   access,
   constructors,
   higherOrder,
+  arrays,
+  maps,
+  ranges,
+  searching,
+  sorting,
   arithmetic,
   cast,
   castFunctions,

@@ -17,14 +17,14 @@ import { equal } from '../../codegen/compare.ts';
 import { elementOrNull, forEachEntry, sequenceElement, sequenceLength } from '../../codegen/sequence.ts';
 import { type Bytes, type Payload, SqlVariable } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
-import { castTo, widerType } from '../../expressions/coercion.ts';
-import { type Expression, intLiteral, newColumn } from '../../expressions/expression.ts';
-import { lambdaOver } from '../../expressions/lambda.ts';
+import { castTo } from '../../expressions/coercion.ts';
+import { type Expression, intLiteral } from '../../expressions/expression.ts';
+import { lambdaOf } from '../../expressions/lambda.ts';
 import { printExpression } from '../../expressions/print.ts';
 import { call, typedCall } from '../call.ts';
 import { defineScalar } from '../definition.ts';
 import { Any, acceptArgument, arg, family, oneOf, type TypeFamily } from '../signature.ts';
-import { AnyArray, AnyMap, checkedMapType, elementOf, mapTypeOf, requireOrder } from './types.ts';
+import { AnyArray, AnyMap, checkedMapType, closeType, elementOf, mapTypeOf, requireOrder } from './types.ts';
 
 const fieldNotFound = defineError(
   'FIELD_NOT_FOUND',
@@ -120,8 +120,7 @@ export const mapValue = defineScalar({
 /** Casts a map and a key to look for in it, so that their types agree. */
 export function withCommonKey([map, key]: readonly Expression[]): Expression[] {
   const own = mapTypeOf(map);
-  const mixesText = (own.key.kind === 'string') !== (key.type.kind === 'string');
-  const type = mixesText && ![own.key.kind, key.type.kind].includes('void') ? undefined : widerType(own.key, key.type);
+  const type = closeType(own.key, key.type);
   if (!type) throw keyTypeDiffers({ map: sqlTypeName(own), key: sqlTypeName(key.type) });
   requireOrder(type);
   return [castTo(map, checkedMapType(type, own.value)), castTo(key, type)];
@@ -146,8 +145,11 @@ export const subscript = defineScalar({
     if (type.kind === 'array') {
       if (type.element.kind !== 'struct' || name === undefined)
         return call('array_element', value, acceptArgument('[]', 1, key, Index));
-      const element = newColumn('element', { type: type.element, nullable: true });
-      return call('transform', value, lambdaOver([element], fieldNamed(element, name)));
+      return call(
+        'transform',
+        value,
+        lambdaOf([type.element], (element) => fieldNamed(element, name)),
+      );
     }
     if (type.kind !== 'struct') throw hasNoParts({ value: printExpression(value), type: sqlTypeName(type) });
     if (name === undefined) throw notFieldName({ key: printExpression(key) });

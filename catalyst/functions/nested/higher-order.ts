@@ -43,7 +43,7 @@ import { defineScalar, type LazyArgument, type ScalarFunction, sql } from '../de
 import { sameEncoding } from '../scalar/cast.ts';
 import { Any, acceptArgument, arg, family, firstArgumentType, type Parameter, type TypeFamily } from '../signature.ts';
 import { checkedMap, identityOf } from './map-keys.ts';
-import { AnyArray, AnyMap, checkedMapType, elementOf, mapTypeOf, requireOrder } from './types.ts';
+import { AnyArray, AnyMap, checkedMapType, elementOf, firstIsNullable, mapTypeOf, requireOrder } from './types.ts';
 
 /** Evaluates the first `count` arguments, and gives NULL if one is. `emit` gets their bytes, and the other arguments. */
 export function overCollections(
@@ -72,7 +72,6 @@ const elementAndIndex: ParameterTypes = ([array], count) => [elementOf(array.typ
 const keyAndValue: ParameterTypes = ([map]) => [mapTypeOf(map).key, mapTypeOf(map).value];
 
 const indexValue = (index: Staged<I32>): SqlValue => present(Int, Whole.ofInt(index));
-const firstIsNullable = ([first]: readonly Expression[]): boolean => first.nullable;
 
 const Condition: TypeFamily = {
   name: 'BOOLEAN',

@@ -5,11 +5,13 @@ import {
   arrayOf,
   containsType,
   type DataType,
+  innerTypes,
   type MapType,
   mapOf,
   sqlTypeName,
   Void,
 } from '../../../core/types.ts';
+import { castTo, widerType } from '../../expressions/coercion.ts';
 import type { Expression } from '../../expressions/expression.ts';
 import { notOrderable } from '../errors.ts';
 import { isOrderable, type TypeFamily } from '../signature.ts';
@@ -40,3 +42,37 @@ export function checkedMapType(key: DataType, value: DataType): MapType {
   if (containsType(key, ({ kind }) => kind === 'map')) throw invalidKeyType({ type: sqlTypeName(key) });
   return mapOf(key, value);
 }
+
+/** Like `widerType`, but text goes only with text. */
+export function closeType(a: DataType, b: DataType): DataType | undefined {
+  const mixesText = (x: DataType, y: DataType): boolean =>
+    x.kind === y.kind
+      ? innerTypes(x).some((inner, i) => mixesText(inner, innerTypes(y)[i]))
+      : x.kind !== 'void' && y.kind !== 'void' && (x.kind === 'string' || y.kind === 'string');
+  const type = widerType(a, b);
+  return type && !mixesText(a, b) ? type : undefined;
+}
+
+const elementTypeDiffers = defineError(
+  'DATATYPE_MISMATCH.ARRAY_FUNCTION_DIFF_TYPES',
+  (p: { name: string; array: string; value: string }) =>
+    `\`${p.name}\` needs a value of the type of the array's elements, but has ${p.array} and ${p.value}.`,
+);
+
+/** Casts an array, and a value to look for or to put in it, so that their types agree. */
+export function withCommonElement([array, value]: readonly Expression[], name: string): Expression[] {
+  const type = closeType(elementOf(array.type), value.type);
+  if (!type) throw elementTypeDiffers({ name, array: sqlTypeName(array.type), value: sqlTypeName(value.type) });
+  return [castTo(array, arrayOf(type)), castTo(value, type)];
+}
+
+const untypedNull = defineError(
+  'DATATYPE_MISMATCH.NULL_TYPE',
+  (p: { name: string }) => `\`${p.name}\` cannot look for an untyped NULL.`,
+);
+
+export function refuseUntypedNull({ type }: Expression, name: string): void {
+  if (type.kind === 'void') throw untypedNull({ name });
+}
+
+export const firstIsNullable = ([first]: readonly Expression[]): boolean => first.nullable;
