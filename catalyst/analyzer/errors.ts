@@ -1,4 +1,4 @@
-import { defineError } from '../../core/errors.ts';
+import { defineError, type ErrorFactory } from '../../core/errors.ts';
 import { quoteName, suggestion } from '../../core/names.ts';
 
 type Missing = { name: string; nearest: string | undefined };
@@ -82,6 +82,15 @@ export const nestedAggregate = defineError(
   'NESTED_AGGREGATE_FUNCTION',
   (p: { aggregate: string }) => `The aggregate ${p.aggregate} is inside another aggregate. Compute it in a subquery.`,
 );
+
+const invalidFilter = (code: string, problem: string): ErrorFactory<{ filter: string }> =>
+  defineError(`INVALID_AGGREGATE_FILTER.${code}`, (p: { filter: string }) => `The FILTER ${p.filter} ${problem}.`);
+
+export const aggregateFilterErrors = {
+  type: invalidFilter('NOT_BOOLEAN', 'is not BOOLEAN'),
+  aggregate: invalidFilter('CONTAINS_AGGREGATE', 'has an aggregate of its own'),
+  window: invalidFilter('CONTAINS_WINDOW_FUNCTION', 'has a window function'),
+};
 
 export const missingAggregation = defineError(
   'MISSING_AGGREGATION',

@@ -1,23 +1,19 @@
 /** The keys of GROUP BY: expressions, positions, aliases, ALL and grouping sets. */
+
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
-import { defineError, type ErrorFactory } from '../../core/errors.ts';
+import { defineError, type ErrorFactory, unsupported } from '../../core/errors.ts';
 import { sameName } from '../../core/names.ts';
-import {
-  childrenOf,
-  columnsIn,
-  type Expression,
-  expressionKey,
-  forEachPart,
-  somePart,
-} from '../expressions/expression.ts';
+import { canonicalKey } from '../expressions/canonical.ts';
+import { childrenOf, columnsIn, type Expression, forEachPart, somePart } from '../expressions/expression.ts';
 import { printExpression } from '../expressions/print.ts';
 import { checkSetCount, type GroupingSets } from '../syntax/grouping-sets.ts';
+import { sameSyntax } from '../syntax/same-syntax.ts';
 import type { Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { aggregateInGroupBy, groupByPositionOutOfRange } from './errors.ts';
 import type { GroupKeys } from './grouping.ts';
 import { groupingWithoutSets, isGroupingCall } from './grouping-sets.ts';
-import type { Scope } from './scope.ts';
+import type { NamedColumn, Scope } from './scope.ts';
 import { aliasInGroupBy, type Item, inlineItems } from './select-items.ts';
 import { forbidAggregates, resolveTerm } from './terms.ts';
 import { forbidWindows } from './windows.ts';
@@ -58,10 +54,24 @@ export function atPosition<T>(
 }
 
 /** Whether `terms` are the word ALL alone, and no column has that name. */
-export function meansAll(terms: readonly (Term | GroupingSets)[], scope: Scope): boolean {
+export function meansAll(terms: readonly (Term | GroupingSets)[], columns: readonly NamedColumn[]): boolean {
   const [term] = terms;
-  return terms.length === 1 && term.kind === 'name' && sameName(term.parts.join('.'), 'all') && !scope.find(term);
+  const isAll = (name: string): boolean => sameName(name, 'all');
+  return (
+    terms.length === 1 &&
+    term.kind === 'name' &&
+    isAll(term.parts.join('.')) &&
+    !columns.some(({ name }) => isAll(name))
+  );
 }
+
+/** Each resolution of a subquery has columns of its own, so a key that repeats such an item must share the item's. */
+const itemWithSubquery = (term: Term, items: readonly Item[]): Item | undefined =>
+  items.find(
+    (item) =>
+      somePart(item.expression, ({ kind }) => kind === 'subquery') &&
+      sameSyntax(term, item.term.kind === 'alias' ? item.term.term : item.term),
+  );
 
 /** The items without aggregates. */
 function inferKeys(items: readonly Item[]): Expression[] {
@@ -81,18 +91,20 @@ export function resolveGroupBy(
   scope: Scope,
   context: Context,
 ): GroupKeys {
-  if (meansAll(terms, scope)) return { keys: inferKeys(items) };
+  if (meansAll(terms, [...scope.columns, ...items.map(({ named }) => named)])) return { keys: inferKeys(items) };
 
   const resolveKey = (term: Term): Expression => {
     const at = term.origin;
     const item = atPosition(term, items, groupByPositionOutOfRange);
     if (item && items.some(({ term: { kind } }) => kind === 'star')) throw positionWithStar({}, { at });
-    const written = item?.named.column ?? resolveTerm(term, scope, context);
+    const written = (item ?? itemWithSubquery(term, items))?.named.column ?? resolveTerm(term, scope, context);
     for (const { id } of columnsIn([written])) {
       const alias = items.find(({ named }) => named.column.id === id)?.uses[0];
       if (alias) throw aliasInGroupBy({ name: alias.named.name }, { at });
     }
     const key = inlineItems(written, items);
+    if (somePart(key, (part) => part.kind === 'subquery' && part.standIns !== undefined))
+      throw unsupported({ feature: 'A subquery in GROUP BY that uses an aggregate or an alias of its query' }).at(at);
     forEachPart(key, (part) => {
       if (part.kind === 'aggregate' && isGroupingCall(part)) throw groupingWithoutSets({}, { at });
     });
@@ -104,7 +116,7 @@ export function resolveGroupBy(
 
   const keys = uniqueBy(
     terms.flatMap((term) => (term.kind === 'groupingSets' ? term.keys : term)).map(keyFor),
-    expressionKey,
+    canonicalKey,
   );
   if (terms.every(({ kind }) => kind !== 'groupingSets')) return { keys };
   let sets: Expression[][] = [[]];
@@ -113,8 +125,8 @@ export function resolveGroupBy(
     checkSetCount(sets.length * choices.length);
     sets = sets.flatMap((set) => choices.map((choice) => [...set, ...choice.map(keyFor)]));
   }
-  const known = new Set(keys.map(expressionKey));
-  const stray = sets.flat().find((key) => !known.has(expressionKey(key)));
+  const known = new Set(keys.map(canonicalKey));
+  const stray = sets.flat().find((key) => !known.has(canonicalKey(key)));
   if (stray) throw keyOutsideList({ key: printExpression(stray) });
   return { keys, sets };
 }

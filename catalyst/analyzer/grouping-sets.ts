@@ -1,12 +1,13 @@
 /** ROLLUP, CUBE and GROUPING SETS: each row is repeated for each set, with NULL for the keys that the set leaves out. */
+
 import { getOrCreate } from '../../core/collections.ts';
 import { defineError } from '../../core/errors.ts';
 import { Int, TinyInt } from '../../core/types.ts';
+import { canonicalKey } from '../expressions/canonical.ts';
 import {
   type AggregateCall,
   type Attribute,
   type Expression,
-  expressionKey,
   intLiteral,
   literal,
   longLiteral,
@@ -41,7 +42,7 @@ const tooManyKeys = defineError(
 export const isGroupingCall = ({ name }: AggregateCall): boolean => name === 'grouping' || name === 'grouping_id';
 
 export class SetExpansion {
-  /** By the `expressionKey` of a key, the column that is NULL in the sets without it. */
+  /** By the `canonicalKey` of a key, the column that is NULL in the sets without it. */
   readonly keys = new Map<string, Attribute>();
   private readonly sets: readonly ReadonlySet<string>[];
   /** Each new column, with its value in each set. */
@@ -50,7 +51,7 @@ export class SetExpansion {
 
   constructor(keyColumns: ReadonlyMap<string, Attribute>, sets: readonly (readonly Expression[])[]) {
     if (keyColumns.size > MAX_KEYS) throw tooManyKeys({});
-    this.sets = sets.map((set) => new Set(set.map(expressionKey)));
+    this.sets = sets.map((set) => new Set(set.map(canonicalKey)));
     for (const [key, source] of keyColumns) {
       const values = this.sets.map((set) => (set.has(key) ? source : literal(null, source.type)));
       // A key of every set stays as it is, so that conditions on it can move below the expansion.
@@ -70,7 +71,7 @@ export class SetExpansion {
 
   /** The column for a call of `grouping` or `grouping_id`. */
   indicator(call: AggregateCall): Attribute {
-    const [all, given] = [[...this.keys.keys()], call.args.map(expressionKey)];
+    const [all, given] = [[...this.keys.keys()], call.args.map(canonicalKey)];
     const isOne = call.name === 'grouping';
     if (isOne && !this.keys.has(given[0])) throw notAKey({ argument: printExpression(call.args[0]) });
     if (!isOne && given.length > 0 && given.join() !== all.join()) throw notTheKeys({});

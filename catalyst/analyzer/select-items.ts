@@ -85,7 +85,7 @@ export function resolveItems(terms: readonly Term[], input: Resolved, context: C
         ? { ...findName(term, scope).named, name, hidden: false }
         : unqualified(column, name);
     const item = { named, expression, term, uses };
-    if (term.kind === 'alias') earlier.aliases.push(named);
+    if (term.kind === 'alias' || (term.kind === 'name' && expression.kind !== 'column')) earlier.aliases.push(named);
     if (!isPlain) byPlaceholder.set(column.id, item);
     return [item];
   });
@@ -93,9 +93,16 @@ export function resolveItems(terms: readonly Term[], input: Resolved, context: C
 
 /** `expression` with each placeholder replaced by its item's expression. */
 export function inlineItems(expression: Expression, items: readonly Item[]): Expression {
+  const itemFor = ({ id }: Attribute): Item | undefined =>
+    items.find((item) => item.named.column.id === id && item.expression !== item.named.column);
   return replaceParts(expression, (part) => {
-    const item = part.kind === 'column' ? items.find(({ named }) => named.column.id === part.id) : undefined;
-    return item && inlineItems(item.expression, item.uses);
+    const item = part.kind === 'column' ? itemFor(part) : undefined;
+    if (item) return inlineItems(item.expression, item.uses);
+    if (part.kind !== 'subquery') return undefined;
+    const used = part.plan.freeColumns.filter((column) => itemFor(column));
+    if (used.length === 0) return undefined;
+    const args = [...part.args, ...used].map((arg) => inlineItems(arg, items));
+    return { ...part, args, standIns: [...(part.standIns ?? []), ...used] };
   });
 }
 

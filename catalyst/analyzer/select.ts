@@ -1,52 +1,23 @@
 /** SELECT with its GROUP BY, HAVING and ORDER BY, which resolve together because each can reach into the others. */
 
 import { atOrigin } from '../../core/errors.ts';
-import { sqlTypeName } from '../../core/types.ts';
-import {
-  type Attribute,
-  columnsIn,
-  type Expression,
-  expressionKey,
-  idsOf,
-  replaceParts,
-} from '../expressions/expression.ts';
+import { type Attribute, type Expression, expressionKey, idsOf, replaceParts } from '../expressions/expression.ts';
 import { isDeterministic } from '../expressions/properties.ts';
-import { notOrderable } from '../functions/errors.ts';
-import { isOrderable } from '../functions/signature.ts';
-import { filtered, withColumns } from '../plans/build.ts';
-import { Sort } from '../plans/nodes.ts';
+import { filtered } from '../plans/build.ts';
+import { mapColumns } from '../plans/rename.ts';
 import { withWindows } from '../plans/windowing.ts';
 import type { SelectRelation, SortRelation } from '../syntax/relations.ts';
 import type { OrderTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
-import { misplacedAggregate, orderByPositionOutOfRange, unresolvedColumn } from './errors.ts';
-import { atPosition, hasAggregate, meansAll, resolveGroupBy } from './group-by.ts';
+import { hasAggregate, resolveGroupBy } from './group-by.ts';
 import { distinctRows, Grouping } from './grouping.ts';
+import { inEitherScope, resolveOrders, sorted } from './order-by.ts';
 import { resolveRelation } from './relations.ts';
-import { type NamedColumn, type Resolved, Scope, visibleColumns } from './scope.ts';
+import { type Resolved, Scope, visibleColumns } from './scope.ts';
 import { inlineItems, projectItems, resolveItems } from './select-items.ts';
 import { liftOuterAggregates } from './subqueries.ts';
-import { forbidAggregates, resolveCondition, resolveTerm } from './terms.ts';
+import { resolveCondition, resolveTerm } from './terms.ts';
 import { forbidWindows, withNamedWindows } from './windows.ts';
-
-interface SortKey extends OrderTerm {
-  readonly key: Expression;
-}
-
-/** A position, and ORDER BY ALL, refer to `selected`. */
-function resolveOrders(
-  orders: readonly OrderTerm[],
-  selected: readonly NamedColumn[],
-  scope: Scope,
-  context: Context,
-): SortKey[] {
-  const terms = orders.map(({ term }) => term);
-  if (meansAll(terms, scope)) return selected.map(({ column }) => ({ ...orders[0], key: column }));
-  return orders.map((order) => ({
-    ...order,
-    key: atPosition(order.term, selected, orderByPositionOutOfRange)?.column ?? resolveTerm(order.term, scope, context),
-  }));
-}
 
 export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm[], around: Context): Resolved {
   const input = resolveRelation(select.input, around);
@@ -66,11 +37,16 @@ export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm
     selectedFirst,
     inputFirst,
   );
-  const having =
-    select.having &&
-    liftOuterAggregates(inlineItems(resolveCondition(select.having, havingScope, context), items), input.plan, context);
-  if (having) atOrigin(select.having?.origin, () => forbidWindows(having));
-  const sortKeys = resolveOrders(orders, selected, selectedFirst, context).map(({ key, ...order }) => ({
+  const resolveHaving = (term: Term): Expression => {
+    const written = inEitherScope(havingScope, selectedFirst, (scope) => resolveCondition(term, scope, context));
+    const condition = inlineItems(written, items);
+    atOrigin(term.origin, () => forbidWindows(condition));
+    return liftOuterAggregates(condition, input.plan, context);
+  };
+  const resolveSortKey = (term: Term): Expression =>
+    inEitherScope(selectedFirst, inputFirst, (scope) => resolveTerm(term, scope, context));
+  const having = select.having && resolveHaving(select.having);
+  const sortKeys = resolveOrders(orders, selected, input.columns, resolveSortKey).map(({ key, ...order }) => ({
     ...order,
     key: replaceParts(key, (part) =>
       part.kind === 'aggregate' || part.kind === 'window' ? inlineItems(part, items) : undefined,
@@ -79,14 +55,14 @@ export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm
 
   const isGrouped =
     keys !== undefined || having !== undefined || items.some(({ expression }) => hasAggregate(expression));
-  const grouping = isGrouped ? new Grouping(input.plan, keys ?? [], groups?.sets) : undefined;
-  const overGroups = (expression: Expression, term: Term): Expression =>
-    atOrigin(term.origin, () => grouping?.overGroups(expression) ?? expression);
+  const grouping = isGrouped ? new Grouping(input, keys ?? [], groups?.sets) : undefined;
+  const overGroups = (expression: Expression, term: Term, clause?: string): Expression =>
+    atOrigin(term.origin, () => grouping?.overGroups(expression, clause) ?? expression);
   const grouped = items.map(({ expression, term }) => overGroups(expression, term));
-  const conditions = having && select.having ? [overGroups(having, select.having)] : [];
+  const conditions = having && select.having ? [overGroups(having, select.having, 'HAVING')] : [];
   const placeholders = idsOf(selected.map(({ column }) => column));
   const groupedSortKeys = sortKeys.map(({ key, term }) =>
-    key.kind === 'column' && placeholders.has(key.id) ? key : overGroups(key, term),
+    key.kind === 'column' && placeholders.has(key.id) ? key : overGroups(key, term, 'ORDER BY'),
   );
 
   const windowed = withWindows(filtered(grouping?.plan ?? input.plan, conditions), [...grouped, ...groupedSortKeys]);
@@ -98,11 +74,13 @@ export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm
   const computed = new Map<string, Attribute>();
   items.forEach(({ named }, i) => {
     computed.set(expressionKey(named.column), columns[i].column);
-    if (isDeterministic(values[i])) computed.set(expressionKey(values[i]), columns[i].column);
+    if (isDeterministic(values[i]) && values[i].kind !== 'literal')
+      computed.set(expressionKey(values[i]), columns[i].column);
   });
+  const computedFor = (part: Expression): Attribute | undefined => computed.get(expressionKey(part));
   const overItems = sortKeys.map((order, i) => ({
     ...order,
-    key: replaceParts(sortValues[i], (part) => computed.get(expressionKey(part))),
+    key: mapColumns(replaceParts(sortValues[i], computedFor), (column) => computedFor(column) ?? column),
   }));
   return sorted(select.distinct ? distinctRows(result) : result, overItems, result);
 }
@@ -111,7 +89,7 @@ export function resolveSort({ input, orders }: SortRelation, context: Context): 
   if (input.kind === 'select') return resolveSelect(input, orders, context);
   const resolved = resolveRelation(input, context);
   const scope = new Scope(resolved.columns, context.outer);
-  const keys = resolveOrders(orders, visibleColumns(resolved), scope, context);
+  const keys = resolveOrders(orders, visibleColumns(resolved), [], (term) => resolveTerm(term, scope, context));
   const { plan, expressions } = withWindows(
     resolved.plan,
     keys.map(({ key }) => key),
@@ -121,27 +99,4 @@ export function resolveSort({ input, orders }: SortRelation, context: Context): 
     keys.map((order, i) => ({ ...order, key: expressions[i] })),
     resolved,
   );
-}
-
-/** `below` is `input` before DISTINCT, which drops the columns that are not selected. */
-function sorted(input: Resolved, orders: readonly SortKey[], below: Resolved): Resolved {
-  for (const { key, term } of orders) {
-    const at = term.origin;
-    forbidAggregates(key, (aggregate) =>
-      misplacedAggregate({ aggregate, clause: 'the ORDER BY of a query without groups' }, { at }),
-    );
-    if (!isOrderable(key.type)) throw notOrderable({ type: sqlTypeName(key.type) }, { at });
-    const dropped = columnsIn([key]).find(({ id }) => below.plan.outputIds.has(id) && !input.plan.outputIds.has(id));
-    if (dropped) throw unresolvedColumn({ name: dropped.name, nearest: input.columns[0].name }).at(at);
-  }
-  const { plan, columns } = withColumns(
-    input.plan,
-    orders.map(({ key }) => key),
-  );
-  const sortOrders = orders.map(({ descending, nullsFirst = !descending }, i) => ({
-    expression: columns[i],
-    descending,
-    nullsFirst,
-  }));
-  return { plan: new Sort({ orders: sortOrders }, plan), columns: input.columns };
 }

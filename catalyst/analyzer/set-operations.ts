@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../core/collections.ts';
 import { type DataType, sqlTypeName } from '../../core/types.ts';
 import { castTo, widestType } from '../expressions/coercion.ts';
 import { type Attribute, type Expression, newColumn } from '../expressions/expression.ts';
@@ -49,10 +50,18 @@ export function resolveSet({ operator, all, inputs: relations }: SetRelation, co
 
   let combined: Input;
   if (operator === 'union') {
-    const columns = types.map((type, i) => newColumn(names[i], type));
+    // A column that every input repeats is one column, so its name is not ambiguous.
+    const shared = new Map<string, Attribute>();
+    const sources = (i: number): string => inputs.map((input) => input.columns[i].id).join();
+    const selected = types.map((type, i) => getOrCreate(shared, sources(i), () => newColumn(names[i], type)));
+    const columns = [...shared.values()];
+    const positions = columns.map((column) => selected.indexOf(column));
     combined = {
-      columns,
-      plan: new Union({ columns, inputs: inputs.map((input) => input.columns) }, ...inputs.map(({ plan }) => plan)),
+      columns: selected,
+      plan: new Union(
+        { columns, inputs: inputs.map((input) => positions.map((i) => input.columns[i])) },
+        ...inputs.map(({ plan }) => plan),
+      ),
     };
   } else {
     const type = operator === 'intersect' ? 'semi' : 'anti';

@@ -22,6 +22,7 @@ import type { CallTerm, NameTerm, StarTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { bareCall, relativeDatetime, resolveTypedText } from './datetime-terms.ts';
 import {
+  aggregateFilterErrors,
   cannotExpandStar,
   conditionNotBoolean,
   misplacedAggregate,
@@ -113,8 +114,11 @@ function resolveName(term: NameTerm, scope: Scope): Expression {
 }
 
 export function expandStar({ qualifier, except = [], origin }: StarTerm, scope: Scope): NamedColumn[] {
-  const columns =
-    qualifier.length === 0 ? visibleColumns(scope) : scope.columns.filter((named) => hasQualifier(named, qualifier));
+  const qualified = (within: Scope): NamedColumn[] => {
+    const found = within.columns.filter((named) => hasQualifier(named, qualifier));
+    return found.length === 0 && within.next ? qualified(within.next) : found;
+  };
+  const columns = qualifier.length === 0 ? visibleColumns(scope) : qualified(scope);
   if (qualifier.length > 0 && columns.length === 0) {
     const name = qualifier.join('.');
     throw cannotExpandStar(
@@ -146,6 +150,16 @@ function resolveScalarArguments(term: CallTerm, signature: Signature, scope: Sco
   return resolveArguments(term, scope, context);
 }
 
+function resolveAggregateFilter(term: Term, scope: Scope, context: Context): Expression {
+  const filter = resolveTerm(term, scope, context);
+  const [params, at] = [{ filter: printExpression(filter) }, { at: term.origin }];
+  if (filter.type.kind !== 'boolean' && filter.type.kind !== 'void') throw aggregateFilterErrors.type(params, at);
+  forEachPart(filter, ({ kind }) => {
+    if (kind === 'aggregate' || kind === 'window') throw aggregateFilterErrors[kind](params, at);
+  });
+  return castTo(filter, Bool);
+}
+
 function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression {
   const { name } = term;
   const definition = findFunction(name);
@@ -164,9 +178,8 @@ function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression
   const rowScope = term.over ? scope : (scope.inAggregates ?? scope);
   const args = resolveArguments(term, rowScope, context);
   if (term.ignoreNulls && definition.kind === 'aggregate') args[1] = TRUE;
-  const filter = term.filter && resolveCondition(term.filter, rowScope, context);
-  for (const input of filter ? [...args, filter] : args)
-    if (!term.over) forbidAggregates(input, (aggregate) => nestedAggregate({ aggregate }));
+  const filter = term.filter && resolveAggregateFilter(term.filter, rowScope, context);
+  for (const input of args) if (!term.over) forbidAggregates(input, (aggregate) => nestedAggregate({ aggregate }));
   // An aggregate may have been rewritten to several, and each of them sees the same rows.
   const restrict = (aggregate: AggregateCall): AggregateCall => ({
     ...aggregate,

@@ -28,6 +28,7 @@ import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
 import * as rounding from './scalar/math/rounding.ts';
 import * as sortKey from './scalar/sort-key.ts';
+import * as sortMaps from './scalar/sort-maps.ts';
 import * as stored from './scalar/stored.ts';
 import * as strings from './scalar/strings.ts';
 import * as offsets from './window/offsets.ts';
@@ -67,6 +68,7 @@ export const families = (): object[] => [
   logic,
   rounding,
   sortKey,
+  sortMaps,
   stored,
   strings,
 ];

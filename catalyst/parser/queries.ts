@@ -1,10 +1,11 @@
 import { ONE_ROW, type Relation, type SetRelation, type WithRelation } from '../syntax/relations.ts';
 import { type Cursor, MAX_NESTING } from './cursor.ts';
-import { expression, namedExpression, orderTerm } from './expressions.ts';
+import { expression, namedExpression } from './expressions.ts';
 import { fromClause, inlineTable } from './from.ts';
 import { groupByItems } from './group-by.ts';
 import { withHints } from './hints.ts';
 import { QUERY_WORDS } from './keywords.ts';
+import { withOrder } from './order-by.ts';
 import { windowClause } from './windows.ts';
 
 const QUERY_CONTINUATIONS = new Set([')', 'UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT', 'OFFSET', '|>']);
@@ -36,9 +37,7 @@ export function commonTable(cursor: Cursor): WithRelation['definitions'][number]
 }
 
 function ordered(cursor: Cursor, unordered: Relation): Relation {
-  const input: Relation = cursor.accept('ORDER', 'BY')
-    ? { kind: 'sort', input: unordered, orders: cursor.list(orderTerm) }
-    : unordered;
+  const input = withOrder(cursor, unordered);
   const count = cursor.accept('LIMIT') && !cursor.accept('ALL') ? expression(cursor) : undefined;
   const offset = cursor.accept('OFFSET') ? expression(cursor) : undefined;
   return count || offset ? { kind: 'limit', input, count, offset } : input;
@@ -78,7 +77,7 @@ const where = (cursor: Cursor, input: Relation): Relation =>
 function select(cursor: Cursor, leadingFrom?: Relation): Relation {
   cursor.expect('SELECT');
   const { hints } = cursor.peek();
-  const distinct = cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
+  const distinct = ![',', 'FROM'].includes(cursor.peek(1).key) && cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const items = cursor.list(namedExpression);
   const input = where(cursor, leadingFrom ?? (cursor.accept('FROM') ? fromClause(cursor) : ONE_ROW));
   const groupBy = cursor.accept('GROUP', 'BY') ? groupByItems(cursor) : undefined;
