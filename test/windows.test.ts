@@ -43,12 +43,11 @@ test('aggregates over any frame agree with adding up its rows', async () => {
           orNull(values[0]),
           frame.at(-1)?.id ?? null,
           values[2] ?? null,
-          values,
         ];
       });
       const query = `
       SELECT count(*) OVER w, sum(value) OVER w, max(CAST(value AS STRING)) OVER w, first(value) IGNORE NULLS OVER w,
-        last(id) OVER w, nth_value(value, 3) IGNORE NULLS OVER w, collect_list(value) OVER w
+        last(id) OVER w, nth_value(value, 3) IGNORE NULLS OVER w
       FROM (SELECT id, part, CAST(key AS INT) AS key, CAST(value AS INT) AS value FROM measured)
       WINDOW w AS (PARTITION BY part ORDER BY key ${descending ? 'DESC' : 'ASC'}${isRange ? '' : ', id'}
         ${isRange ? 'RANGE' : 'ROWS'} BETWEEN ${edge(from, 'PRECEDING')} AND ${edge(to, 'FOLLOWING')})

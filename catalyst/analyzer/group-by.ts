@@ -1,7 +1,7 @@
 /** The keys of GROUP BY: expressions, positions, aliases, ALL and grouping sets. */
 
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
-import { defineError, type ErrorFactory, unsupported } from '../../core/errors.ts';
+import { defineError, type ErrorFactory } from '../../core/errors.ts';
 import { sameName } from '../../core/names.ts';
 import { canonicalKey } from '../expressions/canonical.ts';
 import { childrenOf, columnsIn, type Expression, forEachPart, somePart } from '../expressions/expression.ts';
@@ -103,8 +103,6 @@ export function resolveGroupBy(
       if (alias) throw aliasInGroupBy({ name: alias.named.name }, { at });
     }
     const key = inlineItems(written, items);
-    if (somePart(key, (part) => part.kind === 'subquery' && part.standIns !== undefined))
-      throw unsupported({ feature: 'A subquery in GROUP BY that uses an aggregate or an alias of its query' }).at(at);
     forEachPart(key, (part) => {
       if (part.kind === 'aggregate' && isGroupingCall(part)) throw groupingWithoutSets({}, { at });
     });

@@ -1,4 +1,5 @@
 /** What each form of subquery means, as a join whose right side may depend on its left. */
+import { unsupported } from '../../../core/errors.ts';
 import { Bool } from '../../../core/types.ts';
 import {
   type AggregateCall,
@@ -27,6 +28,8 @@ export interface Joined {
 
 /** One subquery can stand in several places, as in BETWEEN, and each join needs columns of its own. */
 function ownCopy(subquery: Subquery): Subquery {
+  if (subquery.standIns)
+    throw unsupported({ feature: 'A subquery in a key, an aggregate or a window that uses an alias of its query' });
   const { plan, copyOf } = copyPlan(subquery.plan);
   return { ...subquery, plan, columns: subquery.columns.map(copyOf) };
 }
