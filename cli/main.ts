@@ -2,20 +2,23 @@
 import { createRequire } from 'node:module';
 import { type Command, Option, program } from 'commander';
 import { positiveInteger } from './arguments.ts';
-import { type CommandOptions, FORMAT_NAMES, type SqlOptions } from './options.ts';
+import { type CommandOptions, FORMAT_NAMES, type PlanDiagramOptions, type SqlOptions } from './options.ts';
 
 const { version, description } = createRequire(import.meta.url)('quern/package.json');
 
 program.name('quern').description(description).version(version);
 
-const queryCommand = (name: string): Command =>
+const engineCommand = (name: string): Command =>
   program
     .command(name)
-    .addOption(new Option('--format <format>', 'how to print results').choices(FORMAT_NAMES).default('table'))
-    .option('--allow-formulas', 'in CSV, leave text that a spreadsheet would run as it is')
     .option('--threads <count>', 'threads for each query (default: one a core)', positiveInteger)
     .option('--time-zone <zone>', 'a region or an offset (default: UTC)')
     .option('--memory-limit <size>', "what queries may use, as in 2GB (default: 70% of the machine's memory)");
+
+const queryCommand = (name: string): Command =>
+  engineCommand(name)
+    .addOption(new Option('--format <format>', 'how to print results').choices(FORMAT_NAMES).default('table'))
+    .option('--allow-formulas', 'in CSV, leave text that a spreadsheet would run as it is');
 
 // The engine is loaded by the actions, so that help and usage errors come at once.
 queryCommand('sql')
@@ -23,11 +26,25 @@ queryCommand('sql')
   .argument('[text]', 'statements with semicolons between them (default: standard input)')
   .option('-f, --file <file>', 'read the statements from a file')
   .option('--explain', "print each query's plan in place of its result")
+  .addOption(new Option('--profile <page.html>', 'write a profile of the last query').conflicts('explain'))
   .action(async (text: string | undefined, options: SqlOptions) => (await import('./sql.ts')).runSql(text, options));
 
 queryCommand('shell')
   .description('type statements and see their results')
   .action(async (options: CommandOptions) => (await import('./shell.ts')).runShell(options));
+
+engineCommand('plan-diagram')
+  .description('map which plan a query gets as two selectivities or table sizes vary')
+  .argument('[text]', 'statements, of which the last is the query (default: standard input)')
+  .option('-f, --file <file>', 'read the statements from a file')
+  .requiredOption('-x <axis>', 'COLUMN for the selectivity of a condition on it, or rows:TABLE for its size')
+  .requiredOption('-y <axis>', 'the other axis')
+  .requiredOption('-o, --output <map.svg>', 'where to write the diagram')
+  .option('--steps <count>', 'points along each axis (default: 30)', positiveInteger)
+  .option('--measure', 'run every plan at 25 points, and compare the chosen one with the fastest')
+  .action(async (text: string | undefined, options: PlanDiagramOptions) =>
+    (await import('./plan-diagram.ts')).runPlanDiagram(text, options),
+  );
 
 // A failed write is also reported to its writer, which is where it is handled.
 process.stdout.on('error', () => {});

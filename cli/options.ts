@@ -2,15 +2,28 @@ export const FORMAT_NAMES = ['table', 'csv', 'json', 'jsonl'] as const;
 
 export type FormatName = (typeof FORMAT_NAMES)[number];
 
-export interface CommandOptions {
-  readonly format: FormatName;
-  readonly allowFormulas?: boolean;
+export interface EngineOptions {
   readonly threads?: number;
   readonly timeZone?: string;
   readonly memoryLimit?: string;
 }
 
+export interface CommandOptions extends EngineOptions {
+  readonly format: FormatName;
+  readonly allowFormulas?: boolean;
+}
+
 export interface SqlOptions extends CommandOptions {
   readonly file?: string;
   readonly explain?: boolean;
+  readonly profile?: string;
+}
+
+export interface PlanDiagramOptions extends EngineOptions {
+  readonly file?: string;
+  readonly x: string;
+  readonly y: string;
+  readonly steps?: number;
+  readonly measure?: boolean;
+  readonly output: string;
 }

@@ -5,7 +5,7 @@ import { unreadableFile } from '../sources/files/errors.ts';
 import type { SqlOptions } from './options.ts';
 import { ScriptRunner } from './script-runner.ts';
 
-async function readScript(text: string | undefined, file: string | undefined): Promise<string> {
+export async function readScript(text: string | undefined, file: string | undefined): Promise<string> {
   if (text !== undefined && file !== undefined) throw invalidArgument({ detail: 'Give SQL text or --file, not both' });
   if (text !== undefined) return text;
   if (file === undefined && process.stdin.isTTY) {

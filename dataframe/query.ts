@@ -12,6 +12,7 @@ import { CachedResult } from './cached-result.ts';
 import type { SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { explain } from './explain/text.ts';
+import type { PlanDiagram, PlanDiagramOptions } from './plan-diagram/plan-diagram.ts';
 import { type RowMode, rowAppender } from './rows.ts';
 import { formatSchema, formatTable } from './show.ts';
 import { View } from './tables/entries.ts';
@@ -142,6 +143,12 @@ export class Query<Row> {
   /** Runs the query, drops its rows, and gives what was measured. */
   profile(options?: ActionOptions): Promise<QueryProfile> {
     return this.session.engine.profile(this.relation, options);
+  }
+
+  /** Maps which plan the query gets as two selectivities or table sizes vary. */
+  async planDiagram(options: PlanDiagramOptions): Promise<PlanDiagram> {
+    const { planDiagram } = await import('./plan-diagram/plan-diagram.ts');
+    return planDiagram(this.session.engine, this.relation, options);
   }
 
   /** Keeps the rows in memory from the next action on, for this DataFrame and those that are then made from it. */
