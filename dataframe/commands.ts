@@ -5,6 +5,7 @@ import { Int, Text } from '../core/types.ts';
 import { bind, type SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { explain } from './explain/text.ts';
+import { analyzeTable } from './statements/analyze.ts';
 import { createTable, drop } from './statements/tables.ts';
 import { cache, createView, uncache } from './statements/views.ts';
 import { insert } from './statements/writes.ts';
@@ -41,6 +42,9 @@ export async function runStatement(
       break;
     case 'insert':
       await insert(statement, session, options);
+      break;
+    case 'analyze':
+      await analyzeTable(statement, session, options);
       break;
     case 'cache':
       await cache(statement, session, options);

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { analyze } from '../catalyst/analyzer/analyze.ts';
+import { Analyses } from '../catalyst/cost/analyses.ts';
 import { threadCostModel } from '../catalyst/cost/cost-model.ts';
 import { analyzerBatches, extendedCosts, optimizerBatches } from '../catalyst/extensions.ts';
 import type { QueryContext } from '../catalyst/functions/definition.ts';
@@ -52,6 +53,7 @@ const schemaOfResult = ({ output }: Result): Schema =>
 
 /** Takes a relation through the analyzer, the optimizer and the planner to the scheduler. */
 export class Engine {
+  readonly analyses = new Analyses();
   private readonly scheduler: Scheduler;
 
   constructor(readonly settings: Settings) {
@@ -68,7 +70,7 @@ export class Engine {
     signal?.throwIfAborted();
     const start = performance.now();
     const context = this.newContext();
-    const resolved = await analyze(relation, { ...context, signal, revisions });
+    const resolved = await analyze(relation, { ...context, signal, revisions, analyses: this.analyses });
     return { ...this.planResolved(resolved, context, options), planningTime: performance.now() - start };
   }
 

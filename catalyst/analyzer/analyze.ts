@@ -1,5 +1,6 @@
 import type { Table, TableOpener } from '../../core/connector/table.ts';
 import { atOrigin, QuernError } from '../../core/errors.ts';
+import type { Analyses } from '../cost/analyses.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import { Result } from '../plans/nodes.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
@@ -12,6 +13,7 @@ const NO_TABLES: Catalog = { find: () => undefined, names: () => [] };
 
 export interface AnalyzeOptions extends QueryContext {
   readonly catalog?: Catalog;
+  readonly analyses?: Analyses;
   readonly revisions?: readonly unknown[];
   readonly signal?: AbortSignal | undefined;
 }
@@ -21,7 +23,8 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
   const { timeZone, now, catalog = NO_TABLES, signal = new AbortController().signal } = options;
   const opening = [...findSources(relation, catalog)].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
     try {
-      return [open, await open({ signal, timeZone, revisions: options.revisions })];
+      const table = await open({ signal, timeZone, revisions: options.revisions });
+      return [open, options.analyses?.refine(open, table) ?? table];
     } catch (error) {
       // It is thrown where the source is used: a name may turn out to mean a common table, and not this source.
       if (error instanceof QuernError) return [open, error];

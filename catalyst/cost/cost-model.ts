@@ -1,6 +1,7 @@
 import { sumOf } from '../../core/collections.ts';
 import { storageOf, WIDTH } from '../../core/storage.ts';
 import type { Attribute } from '../expressions/expression.ts';
+import type { Partitioning } from '../planner/physical-plan.ts';
 
 /** A number of rows, and the bytes that each takes. */
 export interface Volume {
@@ -17,7 +18,7 @@ export interface CostModel {
   /** Filtering, projecting or emitting rows. */
   stream(rows: number): number;
   /** Writing rows to blocks and reading them back once. */
-  exchange(input: Volume, kind: 'hash' | 'range' | 'single' | 'broadcast'): number;
+  exchange(input: Volume, kind: Partitioning['kind']): number;
   /** Filling a hash table, and looking `probes` rows up in it. A partitioned table is built a cache-sized part at a time. */
   hashTable(table: Volume, probes: number, isPartitioned: boolean): { build: number; probe: number };
   sort(input: Volume, limit: number | undefined): number;

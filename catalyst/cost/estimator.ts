@@ -23,7 +23,7 @@ import { Window } from '../plans/window.ts';
 import { selectivity } from './selectivity.ts';
 
 /** What is expected of a column where it is made, before any filter. */
-export interface ColumnProfile {
+export interface ColumnProfile extends Pick<ColumnStatistics, 'histogram' | 'frequentValues'> {
   /** The number of rows there. */
   readonly rows: number;
   /** `undefined` when nothing is known. */
@@ -50,7 +50,8 @@ const asNumber = (value: unknown): number | undefined =>
     : undefined;
 
 function profileOf(column: Attribute, rows: number, statistics: ColumnStatistics = {}): ColumnProfile {
-  const [min, max] = [asNumber(statistics.min), asNumber(statistics.max)];
+  const { histogram, frequentValues } = statistics;
+  const [min, max] = [asNumber(statistics.min ?? histogram?.[0]), asNumber(statistics.max ?? histogram?.at(-1))];
   const span =
     column.type.kind === 'boolean'
       ? 2
@@ -61,7 +62,7 @@ function profileOf(column: Attribute, rows: number, statistics: ColumnStatistics
   const unknownNulls = column.nullable ? UNKNOWN_NULL_FRACTION : 0;
   const nullFraction = statistics.nullCount === undefined ? unknownNulls : statistics.nullCount / rows;
   const plausible = distinct === undefined ? undefined : Math.max(Math.min(distinct, rows, span ?? rows), 1);
-  return { rows, distinct: plausible, nullFraction, min, max };
+  return { rows, distinct: plausible, nullFraction, min, max, histogram, frequentValues };
 }
 
 /** Estimates row counts for the plans of one query. */

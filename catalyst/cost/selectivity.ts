@@ -1,4 +1,5 @@
-import { clamp, getOrCreate } from '../../core/collections.ts';
+import { clamp, getOrCreate, sumOf } from '../../core/collections.ts';
+import { compareValues, type Value } from '../../core/values/value.ts';
 import type { Attribute, Call, Expression } from '../expressions/expression.ts';
 import { conjunctsOf } from '../expressions/predicates.ts';
 import type { ColumnProfile } from './estimator.ts';
@@ -13,19 +14,45 @@ interface Interval {
   high: number;
 }
 
+/**
+ * Conditions that each pass few rows, as on a city and its postcode, tend to pass the same ones. So after the most
+ * selective, what each takes beyond this share counts half as much, in the exponent, as for the one before.
+ */
+const INDEPENDENT_SHARE = 0.1;
+
+const backedOff = (share: number, rank: number): number =>
+  share >= INDEPENDENT_SHARE ? share : INDEPENDENT_SHARE * (share / INDEPENDENT_SHARE) ** (0.5 ** rank);
+
 /** The share of rows that pass all `conditions`. Bounds on one column are taken together, as a range. */
 export function selectivity(conditions: readonly Expression[], profiles: Profiles): number {
   const intervals = new Map<ColumnProfile, Interval>();
-  let share = 1;
-  for (const condition of conditions) {
-    if (!narrowInterval(condition, profiles, intervals)) share *= selectivityOf(condition, profiles);
-  }
-  for (const [{ min = 0, max = 0, distinct, rows, nullFraction }, { low, high }] of intervals) {
-    const oneValue = 1 / (distinct ?? rows);
-    const covered = max > min ? (high - low) / (max - min) : Number(high >= low);
-    share *= (1 - nullFraction) * clamp(covered + oneValue, oneValue, 1);
-  }
-  return share;
+  const shares = conditions.flatMap((condition) =>
+    narrowInterval(condition, profiles, intervals) ? [] : selectivityOf(condition, profiles),
+  );
+  for (const [profile, interval] of intervals) shares.push(intervalShare(profile, interval));
+  return shares.sort((a, b) => a - b).reduce((product, share, i) => product * backedOff(share, i), 1);
+}
+
+/** The share of the values that are below `bound`, taking them to be spread evenly between any two of `steps`. */
+function shareBelow(steps: readonly number[], bound: number, orEqual: boolean): number {
+  const next = steps.findIndex((step) => (orEqual ? step > bound : step >= bound));
+  if (next <= 0) return next === 0 ? 0 : 1;
+  return (next - 1 + (bound - steps[next - 1]) / (steps[next] - steps[next - 1])) / (steps.length - 1);
+}
+
+function intervalShare(profile: ColumnProfile, { low, high }: Interval): number {
+  const { min = 0, max = 0, distinct, rows, nullFraction, histogram } = profile;
+  const steps = histogram?.map(Number) ?? [min, max];
+  const oneValue = 1 / (distinct ?? rows);
+  const covered = shareBelow(steps, high, true) - shareBelow(steps, low, false);
+  return (1 - nullFraction) * clamp(covered + oneValue, oneValue, 1);
+}
+
+/** A value that is not among the frequent ones has an even part of what those leave. */
+function valueShare({ frequentValues = [], distinct, rows, nullFraction }: ColumnProfile, value: Value): number {
+  const frequent = frequentValues.find((each) => compareValues(each.value, value) === 0);
+  const rest = 1 - nullFraction - sumOf(frequentValues, ({ share }) => share);
+  return frequent?.share ?? Math.max(rest / Math.max((distinct ?? rows) - frequentValues.length, 1), 1 / rows);
 }
 
 function narrowInterval(condition: Expression, profiles: Profiles, intervals: Map<ColumnProfile, Interval>): boolean {
@@ -42,6 +69,9 @@ function narrowInterval(condition: Expression, profiles: Profiles, intervals: Ma
 }
 
 function equalityShare({ args }: Call, profiles: Profiles): number {
+  const [column, other] = args;
+  if (column.kind === 'column' && other?.kind === 'literal' && profiles(column).frequentValues)
+    return valueShare(profiles(column), other.value);
   const counts = args.flatMap((arg) => (arg.kind === 'column' ? (profiles(arg).distinct ?? []) : []));
   return counts.length > 0 ? 1 / Math.max(...counts) : GUESSES.equality;
 }
@@ -63,8 +93,12 @@ function selectivityOf(condition: Expression, profiles: Profiles): number {
     case '<>':
       return 1 - equalityShare(condition, profiles);
     case 'in':
+      return Math.min(
+        sumOf(args.slice(1), (item) => equalityShare({ ...condition, args: [args[0], item] }, profiles)),
+        1,
+      );
     case 'in_sorted': {
-      const count = name === 'in' ? args.length - 1 : ((args[1] as { value?: unknown[] }).value?.length ?? 1);
+      const count = (args[1] as { value?: unknown[] }).value?.length ?? 1;
       return Math.min(count * equalityShare({ ...condition, args: [args[0]] }, profiles), 1);
     }
     case 'isnull':

@@ -3,6 +3,7 @@ import type { ExplainMode, Statement } from '../syntax/statements.ts';
 import type { Cursor } from './cursor.ts';
 import { QUERY_WORDS } from './keywords.ts';
 import { query } from './queries.ts';
+import { analyzeTable } from './statements/analyze.ts';
 import { create, drop } from './statements/definitions.ts';
 import { atInsert, insert } from './statements/insert.ts';
 
@@ -39,6 +40,7 @@ function explain(cursor: Cursor): Statement {
 const COMMANDS = new Map<string, (cursor: Cursor) => Statement>([
   ['CREATE', create],
   ['DROP', drop],
+  ['ANALYZE', analyzeTable],
   ['CACHE', cache],
   ['UNCACHE', uncache],
   ['EXPLAIN', explain],

@@ -2,8 +2,10 @@
  * Plans the rest of a running query again. The joins keep their order, and each finished stage becomes a leaf whose
  * size is known and which costs nothing, so the search chooses methods, build sides and exchanges afresh.
  */
+
 import type { Estimator } from '../cost/estimator.ts';
 import { Aggregate } from '../plans/nodes.ts';
+import { Shared } from './common-subplans.ts';
 import { SCATTERED } from './distribution.ts';
 import type { Group } from './memo.ts';
 import type { ExchangeOp, MeasuredRows } from './physical-plan.ts';
@@ -35,7 +37,7 @@ function withMeasurements(plan: Candidate, measured: MeasuredRows): Candidate {
 /** Rows that were to be broadcast can as well be shared out between the threads. */
 function asInput(exchange: Candidate): Candidate {
   if (exchange.distribution.kind !== 'broadcast') return exchange;
-  const op: ExchangeOp = { ...(exchange.op as ExchangeOp), partitioning: { kind: 'hash', keys: [] } };
+  const op: ExchangeOp = { ...(exchange.op as ExchangeOp), partitioning: { kind: 'spread' } };
   return { ...exchange, op, distribution: SCATTERED };
 }
 
@@ -55,7 +57,7 @@ function revise({ group, node, inputs, plan }: Choice, measured: MeasuredRows, e
       revised.set(part.choice.group, revise(part.choice, measured, estimator));
     } else if (measuredRowsOf(part, measured) === undefined) {
       part.children.forEach(findInputs);
-    } else if (input) {
+    } else if (input && !(node instanceof Shared)) {
       const settled = asInput(withMeasurements(part, measured));
       // Runtime filters take from a shuffled side what its join would drop, and that does not shrink the join.
       const rows = Math.max(settled.estimatedRows, part.distribution.kind === 'hash' ? input.rows : 0);
@@ -68,7 +70,8 @@ function revise({ group, node, inputs, plan }: Choice, measured: MeasuredRows, e
   if (!node || isUnderway) {
     // A half-done operator, such as an aggregate whose partial phase has run, must end as it began.
     const settled = withMeasurements(plan, measured);
-    const rows = node instanceof Aggregate ? Math.min(group.rows, firstExchangeRows(settled)) : group.rows;
+    const most = node instanceof Aggregate ? firstExchangeRows(settled) : group.rows;
+    const rows = settled.isFinished ? settled.estimatedRows : Math.min(group.rows, most);
     return { group: { ...group, rows, settled: { ...settled, estimatedRows: rows } }, rows };
   }
   const after = inputs.map((input) => revised.get(input) ?? { group: input, rows: input.rows });

@@ -4,7 +4,9 @@ import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
-import { Filter, Join, Scan } from '../plans/nodes.ts';
+import { Aggregate, Filter, Join, Scan } from '../plans/nodes.ts';
+import { findRepeatedAggregates, isWorthSharing, Shared } from './common-subplans.ts';
+import { eagerAggregations } from './eager-aggregation.ts';
 import { isReorderable } from './join-graph.ts';
 import { exploreJoins } from './join-order.ts';
 import type { Candidate } from './search.ts';
@@ -34,12 +36,14 @@ export class Memo {
   private readonly groups = new Map<LogicalPlan, Group>();
   /** Columns that are used after the filter on their scan, and so may have to be moved. */
   private readonly carried = new Set<number>();
+  private readonly repeated: ReadonlySet<LogicalPlan>;
 
   constructor(
     root: LogicalPlan,
     readonly estimator: Estimator,
     private readonly explores = true,
   ) {
+    this.repeated = findRepeatedAggregates(root);
     root.transformDown((node) => {
       if (!(node instanceof Filter && node.child instanceof Scan))
         for (const { id } of node.references) this.carried.add(id);
@@ -51,12 +55,23 @@ export class Memo {
     return getOrCreate(this.groups, plan, () => {
       if (this.explores && isReorderable(plan)) return exploreJoins(plan, this);
       const inputs = plan.children.map((_, i) => this.inputOf(plan, i));
-      const rows = this.estimator.rowsGiven(
-        plan,
-        inputs.map((input) => input.rows),
-      );
-      return { plan, rows, width: this.widthOf(plan.output), alternatives: [{ node: plan, inputs }] };
+      const written = this.groupOver(plan, inputs);
+      if (!this.explores || !(plan instanceof Aggregate)) return written;
+      const group = {
+        ...written,
+        alternatives: [...written.alternatives, ...eagerAggregations(plan, inputs[0], this)],
+      };
+      return this.repeated.has(plan) && isWorthSharing(group) ? this.groupOver(new Shared({}, plan), [group]) : group;
     });
+  }
+
+  /** The group whose one alternative is `node` over `inputs`. */
+  groupOver(node: LogicalPlan, inputs: readonly Group[]): Group {
+    const rows = this.estimator.rowsGiven(
+      node,
+      inputs.map((input) => input.rows),
+    );
+    return { plan: node, rows, width: this.widthOf(node.output), alternatives: [{ node, inputs }] };
   }
 
   /** The group of one child of `plan`, with the hint that `plan` has for it. */

@@ -60,14 +60,20 @@ export interface JoinOp {
   readonly isMerge: boolean;
 }
 
-/** The one key of a `range` is a sort key, and its partitions follow each other in that order. */
+/**
+ * The one key of a `range` is a sort key, and its partitions follow each other in that order. The rows of `spread`
+ * are dealt out evenly.
+ */
 export type Partitioning =
-  { readonly kind: 'hash' | 'range'; readonly keys: readonly Attribute[] } | { readonly kind: 'single' | 'broadcast' };
+  | { readonly kind: 'hash' | 'range'; readonly keys: readonly Attribute[] }
+  | { readonly kind: 'single' | 'broadcast' | 'spread' };
 
 export interface ExchangeOp {
   readonly kind: 'Exchange';
   readonly id: number;
   readonly partitioning: Partitioning;
+  /** Other parts of the query read the same rows, so none may be filtered or trimmed for this one. */
+  readonly isShared?: boolean;
 }
 
 export type ScanOp = { readonly kind: 'Scan' } & ScanArgs;

@@ -3,6 +3,7 @@ import { Estimator } from '../cost/estimator.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { Result } from '../plans/nodes.ts';
 import { isMisjudged, remainderOf } from './adaptation.ts';
+import { planShared } from './common-subplans.ts';
 import { ANY } from './distribution.ts';
 import { type Group, Memo } from './memo.ts';
 import type { QueryPlan } from './physical-plan.ts';
@@ -24,6 +25,7 @@ const STRATEGIES: readonly Strategy[] = [
   planWindow,
   planSort,
   planLimit,
+  planShared,
 ];
 
 /** The cheapest way to run an optimized query. Its output is the query's columns, in order. */

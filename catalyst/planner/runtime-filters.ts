@@ -89,6 +89,7 @@ function columnsBelow({ op, children }: PhysicalPlan, index: number, column: Att
   const same = gives(children[index], column) ? [column] : [];
   switch (op.kind) {
     case 'Exchange':
+      return op.isShared ? [] : same;
     case 'Coalesce':
     case 'Generate':
     case 'Expand':

@@ -186,13 +186,14 @@ export class Search {
   exchange(input: Candidate, partitioning: Partitioning): Candidate {
     const isShuffle = 'keys' in partitioning;
     const { kind } = partitioning;
+    const distribution = distributionOf(partitioning);
     // Whatever way finished rows were partitioned, they can be read whole.
-    if (input.isFinished && input.op.kind === 'Exchange' && !isShuffle)
-      return { ...input, op: { ...input.op, partitioning }, distribution: partitioning };
+    if (input.isFinished && input.op.kind === 'Exchange' && (kind === 'single' || kind === 'broadcast'))
+      return { ...input, op: { ...input.op, partitioning }, distribution };
     const step: Step = {
       op: { kind: 'Exchange', id: ++lastExchangeId, partitioning },
       children: [input],
-      distribution: isShuffle ? (kind === 'hash' ? hashedOn(partitioning.keys) : SCATTERED) : partitioning,
+      distribution,
       work: this.costs.exchange(volumeOf(input), kind),
       delay: this.costs.stage * (isShuffle ? 3 : 1),
     };
@@ -207,6 +208,12 @@ export class Search {
       { ...volumeOf(input), output: input.output },
     );
   }
+}
+
+function distributionOf(partitioning: Partitioning): Distribution {
+  const { kind } = partitioning;
+  if (kind === 'hash') return hashedOn(partitioning.keys);
+  return kind === 'single' || kind === 'broadcast' ? { kind } : SCATTERED;
 }
 
 const cheapest = (candidates: readonly Candidate[]): Candidate =>

@@ -37,7 +37,8 @@ function usedBy(op: PhysicalOp): readonly Expression[] {
 /** Cuts each node's output down to the columns that are used above it, which are what exchanges, sorts and joins keep. */
 export function trimOutputs(plan: PhysicalPlan, wanted: readonly Attribute[]): PhysicalPlan {
   const wantedIds = new Set(wanted.map(({ id }) => id));
-  const output = plan.output.filter(({ id }) => wantedIds.has(id));
+  const isShared = plan.op.kind === 'Exchange' && plan.op.isShared;
+  const output = plan.output.filter(({ id }) => isShared || wantedIds.has(id));
   const below = [...output, ...columnsIn(usedBy(plan.op))];
   return {
     op: plan.op,

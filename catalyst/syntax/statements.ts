@@ -67,5 +67,6 @@ export type Statement =
   | CreateTable
   | Drop
   | Insert
+  | { readonly kind: 'analyze'; readonly name: Name; readonly scans: boolean; readonly columns: readonly string[] }
   | { readonly kind: 'cache'; readonly name: readonly string[]; readonly query: Relation | undefined }
   | { readonly kind: 'uncache'; readonly name: readonly string[]; readonly ifExists: boolean };

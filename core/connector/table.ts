@@ -26,6 +26,10 @@ export interface ColumnStatistics {
   readonly max?: Value | undefined;
   readonly nullCount?: number | undefined;
   readonly distinctCount?: number | undefined;
+  /** Ascending values, with an equal share of the values that are not NULL between each and the next. */
+  readonly histogram?: readonly Value[] | undefined;
+  /** The commonest values, each with its share of all rows. */
+  readonly frequentValues?: readonly { readonly value: Value; readonly share: number }[] | undefined;
 }
 
 export interface TableStatistics {

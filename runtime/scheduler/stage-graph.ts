@@ -47,7 +47,11 @@ export function cutIntoStages(
     function operatorOf(node: PhysicalPlan): StageOp {
       const { op } = node;
       if (op.kind === 'Exchange')
-        return { kind: 'Read', input: inputOf(node), isPartitioned: 'keys' in op.partitioning } satisfies ReadOp;
+        return {
+          kind: 'Read',
+          input: inputOf(node),
+          isPartitioned: 'keys' in op.partitioning || op.partitioning.kind === 'spread',
+        } satisfies ReadOp;
       if (op.kind === 'Scan') {
         return {
           kind: 'Source',

@@ -107,7 +107,8 @@ const shuffleHash: Method = ({ op, probe, build, result, probeRows }, search) =>
     children[1] = search.exchange(children[1], keysOf(op, 'build'));
   }
   const spared = costs.exchange({ rows: movesProbe ? probe.rows - probeRows : 0, width: probe.width }, 'hash');
-  const work = table.build + table.probe + costs.stream(result.rows) - spared;
+  children[0] = { ...children[0], cost: children[0].cost - spared / costs.parallelism };
+  const work = table.build + table.probe + costs.stream(result.rows);
   const distribution = partitionedOutput(op);
   return [search.add({ op: { ...op, isPartitioned: true }, children, distribution, work }, shapeOf(result))];
 };
