@@ -10,6 +10,8 @@ import * as dateMaking from './datetime/making.ts';
 import * as dateParts from './datetime/parts.ts';
 import * as datePatterns from './datetime/patterns.ts';
 import * as dateTruncation from './datetime/truncation.ts';
+import * as csv from './formats/csv.ts';
+import * as json from './formats/json.ts';
 import * as access from './nested/access.ts';
 import * as arrays from './nested/arrays.ts';
 import * as constructors from './nested/constructors.ts';
@@ -51,6 +53,8 @@ export const families = (): object[] => [
   ranges,
   searching,
   sorting,
+  csv,
+  json,
   arithmetic,
   cast,
   castFunctions,

@@ -63,7 +63,11 @@ const keyTypeDiffers = defineError(
 );
 
 const Collection = oneOf(AnyArray, AnyMap);
-const Index = family('an integer', isIntegral, Int);
+const TypedArray = family('an array', ({ kind }) => kind === 'array');
+const Index: TypeFamily = {
+  name: 'an integer',
+  convert: (type) => (isIntegral(type) || type.kind === 'void' ? Int : undefined),
+};
 const elementType = ([array]: readonly Expression[]): DataType => elementOf(array.type);
 
 export const structField = defineScalar({
@@ -165,7 +169,7 @@ export const subscript = defineScalar({
 
 export const get = defineScalar({
   name: 'get',
-  signature: { args: [arg('array', AnyArray), arg('index', Int)], returns: elementType },
+  signature: { args: [arg('array', TypedArray), arg('index', Int)], returns: elementType },
   nullable: true,
   safe: true,
   emit: ({ type }, array: Bytes, index: Whole) => elementOrNull(array, index.int, type),
@@ -181,16 +185,11 @@ function indexAt(site: CallSite, array: Bytes, { int: position }: Whole): Staged
   return position.lt(0).choose(position.add(sequenceLength(array)), position.sub(1));
 }
 
-const Position: TypeFamily = {
-  name: 'INT',
-  convert: (type) => (['tinyint', 'smallint', 'int', 'bigint', 'void'].includes(type.kind) ? Int : undefined),
-};
-
 export const elementAt = defineScalar({
   name: 'element_at',
   signature: {
     args: [arg('collection', Collection), arg('key', Any)],
-    coerce: ([array, position], name) => [array, acceptArgument(name, 1, position, Position)],
+    coerce: ([array, position], name) => [array, acceptArgument(name, 1, position, Index)],
     returns: elementType,
   },
   rewrite: (args) => (args[0].type.kind === 'map' ? call('map_value', ...withCommonKey(args)) : undefined),

@@ -43,7 +43,16 @@ import { defineScalar, type LazyArgument, type ScalarFunction, sql } from '../de
 import { sameEncoding } from '../scalar/cast.ts';
 import { Any, acceptArgument, arg, family, firstArgumentType, type Parameter, type TypeFamily } from '../signature.ts';
 import { checkedMap, identityOf } from './map-keys.ts';
-import { AnyArray, AnyMap, checkedMapType, elementOf, firstIsNullable, mapTypeOf, requireOrder } from './types.ts';
+import {
+  AnyArray,
+  AnyMap,
+  checkedMapType,
+  elementOf,
+  firstIsNullable,
+  mapTypeOf,
+  requireOrder,
+  StrictBool,
+} from './types.ts';
 
 /** Evaluates the first `count` arguments, and gives NULL if one is. `emit` gets their bytes, and the other arguments. */
 export function overCollections(
@@ -73,11 +82,6 @@ const keyAndValue: ParameterTypes = ([map]) => [mapTypeOf(map).key, mapTypeOf(ma
 
 const indexValue = (index: Staged<I32>): SqlValue => present(Int, Whole.ofInt(index));
 
-const Condition: TypeFamily = {
-  name: 'BOOLEAN',
-  convert: ({ kind }) => (kind === 'boolean' || kind === 'void' ? Bool : undefined),
-};
-
 export const transform = defineScalar({
   name: 'transform',
   signature: {
@@ -98,7 +102,7 @@ export const transform = defineScalar({
 export const filter = defineScalar({
   name: 'filter',
   signature: {
-    args: [arg('array', AnyArray), arg('keep', Condition, { lambda: elementAndIndex })],
+    args: [arg('array', AnyArray), arg('keep', StrictBool, { lambda: elementAndIndex })],
     returns: firstArgumentType,
   },
   nullable: firstIsNullable,
@@ -116,7 +120,7 @@ export const filter = defineScalar({
 
 /** Stops at the first element whose test gives `decisive`. Failing that, a NULL test makes the result NULL. */
 const quantifier = (decisive: 0 | 1): Omit<ScalarFunction, 'kind' | 'name'> => ({
-  signature: { args: [arg('array', AnyArray), arg('test', Condition, { lambda: element })], returns: Bool },
+  signature: { args: [arg('array', AnyArray), arg('test', StrictBool, { lambda: element })], returns: Bool },
   nullable: true,
   safe: true,
   emitLazily: overCollections(1, ({ g, argTypes }, [array], test) => {
@@ -237,7 +241,7 @@ const PRICES = new Map([
 export const mapFilter = defineScalar({
   name: 'map_filter',
   signature: {
-    args: [arg('map', AnyMap), arg('keep', Condition, { lambda: keyAndValue })],
+    args: [arg('map', AnyMap), arg('keep', StrictBool, { lambda: keyAndValue })],
     returns: firstArgumentType,
   },
   nullable: firstIsNullable,

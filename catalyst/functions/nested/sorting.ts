@@ -1,5 +1,5 @@
 import { defineError } from '../../../core/errors.ts';
-import { Bool, sqlTypeName } from '../../../core/types.ts';
+import { sqlTypeName } from '../../../core/types.ts';
 import type { Value } from '../../../core/values/value.ts';
 import type { I32 } from '../../../core/wasm/binary.ts';
 import type { Flag, Staged } from '../../../core/wasm/staged.ts';
@@ -13,7 +13,7 @@ import { call } from '../call.ts';
 import { defineScalar, sql } from '../definition.ts';
 import { Any, arg, firstArgumentType } from '../signature.ts';
 import { overCollections } from './higher-order.ts';
-import { AnyArray, elementOf, firstIsNullable, requireOrder } from './types.ts';
+import { AnyArray, elementOf, firstIsNullable, requireOrder, StrictBool } from './types.ts';
 
 /** A stable merge sort of the elements' indexes, from the bottom up. `comesAfter` is emitted once. */
 function sorted(site: CallSite, array: Bytes, comesAfter: (a: SqlValue, b: SqlValue) => Flag): Bytes {
@@ -67,14 +67,14 @@ const comparatorType = defineError(
 function inNaturalOrder(array: Expression, descending: boolean, nullsFirst: boolean): Expression {
   const type = elementOf(array.type);
   requireOrder(type);
-  const compare = lambdaOf([type, type], (a, b) => {
+  const compare = lambdaOf([type, type], (b, a) => {
     const [first, last] = nullsFirst ? [a, b] : [b, a];
     const isAfter = call(
       'coalesce',
       call(descending ? '<' : '>', a, b),
       call('and', call('isnotnull', first), call('isnull', last)),
     );
-    return call('if', isAfter, intLiteral(1), intLiteral(0));
+    return call('if', isAfter, intLiteral(-1), intLiteral(0));
   });
   return call('array_sort', array, compare);
 }
@@ -96,12 +96,12 @@ export const arraySort = defineScalar({
   nullable: firstIsNullable,
   emitLazily: overCollections(1, (site, [array], compare) =>
     sorted(site, array, (a, b) => {
-      const { isNull, payload } = compare(a, b);
+      const { isNull, payload } = compare(b, a);
       site.failIf(isNull, () => nullComparison({}));
-      return (payload as Whole).low.gt(0);
+      return (payload as Whole).low.lt(0);
     }),
   ),
-  doc: '`array` in rising order with NULLs last, or by `compare`, which is positive if its first parameter comes later.',
+  doc: '`array` in rising order with NULLs last, or by `compare`, which is negative if its first parameter comes first.',
   examples: [
     { args: [[3, null, 1, 2, 0]], gives: [0, 1, 2, 3, null] },
     { args: [['bb', 'c', 'aa'], sql('(a, b) -> length(a) - length(b)')], gives: ['c', 'bb', 'aa'] },
@@ -111,7 +111,7 @@ export const arraySort = defineScalar({
 
 export const sortArray = defineScalar({
   name: 'sort_array',
-  signature: { args: [arg('array', AnyArray), arg('ascending', Bool, { default: TRUE, constant: true })] },
+  signature: { args: [arg('array', AnyArray), arg('ascending', StrictBool, { default: TRUE, constant: true })] },
   rewrite([array, ascending]) {
     if (isLiteral(ascending, null)) return literal(null, array.type);
     return inNaturalOrder(array, isLiteral(ascending, false), isLiteral(ascending, true));

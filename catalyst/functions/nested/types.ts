@@ -3,6 +3,7 @@ import { defineError } from '../../../core/errors.ts';
 import {
   type ArrayType,
   arrayOf,
+  Bool,
   containsType,
   type DataType,
   innerTypes,
@@ -24,6 +25,9 @@ const kindOf = (name: string, ofNull: DataType): TypeFamily => ({
 
 export const AnyArray = kindOf('an array', arrayOf(Void));
 export const AnyMap = kindOf('a map', mapOf(Void, Void));
+
+/** Unlike a plain BOOLEAN parameter, it takes no text. */
+export const StrictBool = kindOf('BOOLEAN', Bool);
 
 export const elementOf = (array: DataType): DataType => (array as ArrayType).element;
 
