@@ -23,13 +23,33 @@ function wideResult(g: Gen, bounds: Bounds): Whole {
   return Whole.wide(g.load('i64', cell), g.load('i64', cell, 8), intersectBounds(bounds, KERNEL_BOUNDS));
 }
 
+/** The exact product. Jumps to `tooWide` if both factors are over 64 bits, or the product is over 126. */
+export function multiplyWhole(a: Whole, b: Whole, tooWide: Label): Whole {
+  if (!a.high && !b.high) return a.mul(b, tooWide);
+  const { g } = a;
+  const [low, high] = [g.variable(g.i64(0)), g.variable(g.i64(0))];
+  const finish = (product: Whole): void => {
+    low.set(product.low);
+    high.set(product.top);
+  };
+  g.block((done) => {
+    g.block((oneIsWide) => {
+      finish(a.mul(b, oneIsWide));
+      done.jump();
+    });
+    const isFirst = a.top.ne(a.low.shr(63));
+    const [wide, narrow] = [Whole.choose(isFirst, a, b), Whole.choose(isFirst, b, a).narrow(tooWide)];
+    tooWide.jumpIf(g.call(decimalsKernels.import('multiplyWide'), wide.low, wide.top, narrow.low, resultCell()));
+    finish(wideResult(g, KERNEL_BOUNDS));
+  });
+  const corners = [a.bounds.min, a.bounds.max].flatMap((bound) => [bound * b.bounds.min, bound * b.bounds.max]);
+  return Whole.wide(low, high, intersectBounds(boundsAround(...corners), KERNEL_BOUNDS));
+}
+
 function scaleUp(value: Whole, digits: number, tooWide: Label): Whole {
-  if (digits > LONGEST_STEP) return scaleUp(scaleUp(value, LONGEST_STEP, tooWide), digits - LONGEST_STEP, tooWide);
-  const { g, bounds } = value;
-  const factor = powerOfTen(digits);
-  if (!value.high) return value.mul(Whole.constant(g, factor), tooWide);
-  tooWide.jumpIf(g.call(decimalsKernels.import('multiplyWide'), value.low, value.high, factor, resultCell()));
-  return wideResult(g, { min: bounds.min * factor, max: bounds.max * factor });
+  const step = Math.min(digits, LONGEST_STEP);
+  const product = multiplyWhole(value, Whole.constant(value.g, powerOfTen(step)), tooWide);
+  return step === digits ? product : scaleUp(product, digits - step, tooWide);
 }
 
 /** Divides by a `divisor` that is not zero. Jumps to `tooWide` if that is over 64 bits. */

@@ -68,6 +68,13 @@ export class Whole {
     return this.low.sub(min).gtU(max - min);
   }
 
+  /** The same value; jumps to `otherwise` if it lies outside `bounds`. */
+  within(bounds: Bounds, otherwise: Label): Whole {
+    const outside = this.outside(bounds);
+    if (outside) otherwise.jumpIf(outside);
+    return this.assume(bounds);
+  }
+
   /** The value in 64 bits; jumps to `tooWide` if it does not fit. */
   narrow(tooWide: Label): Whole {
     if (!this.high) return this;

@@ -5,6 +5,7 @@ import * as picking from './aggregate/picking.ts';
 import * as sums from './aggregate/sums.ts';
 import * as dateArithmetic from './datetime/arithmetic.ts';
 import * as clock from './datetime/clock.ts';
+import * as dates from './datetime/dates.ts';
 import * as intervals from './datetime/intervals.ts';
 import * as dateMaking from './datetime/making.ts';
 import * as dateParts from './datetime/parts.ts';
@@ -61,6 +62,7 @@ export const families = (): object[] => [
   comparison,
   conditional,
   dateArithmetic,
+  dates,
   dateParts,
   dateMaking,
   datePatterns,

@@ -1,15 +1,12 @@
-/** Moving dates and timestamps, and measuring between them. */
+/** Moving timestamps, and measuring between them. */
 
 import { defineError } from '../../../core/errors.ts';
+import { boundsOf } from '../../../core/storage.ts';
 import {
-  Bool,
-  CalendarDate,
   type DataType,
-  Double,
   dayTime,
   Int,
   isDatetime,
-  isIntegral,
   isTimestamp,
   Long,
   sqlTypeName,
@@ -17,26 +14,21 @@ import {
   Timestamp,
   TimestampNtz,
 } from '../../../core/types.ts';
-import {
-  addMonths as addMonthsToDays,
-  civilFromDays,
-  daysInMonth,
-  MICROS_PER_DAY,
-  MICROS_PER_SECOND,
-  splitMicros,
-  WEEKDAY_NAMES,
-  weekdayOf,
-} from '../../../core/values/calendar.ts';
-import type { CalendarIntervalValue, IntervalPart } from '../../../core/values/interval-parse.ts';
+import { addMonths as addMonthsToDays, MICROS_PER_DAY, splitMicros } from '../../../core/values/calendar.ts';
+import type { AnsiIntervalType, CalendarIntervalValue, IntervalPart } from '../../../core/values/interval-parse.ts';
 import type { TimeZone } from '../../../core/values/time-zone.ts';
+import type { I64 } from '../../../core/wasm/binary.ts';
+import type { Label } from '../../../core/wasm/gen.ts';
+import type { Staged } from '../../../core/wasm/staged.ts';
 import * as staged from '../../codegen/calendar.ts';
-import type { CallShape, Failure } from '../../codegen/call-site.ts';
+import type { CallShape, CallSite, Failure } from '../../codegen/call-site.ts';
 import { Whole } from '../../codegen/whole.ts';
+import { shiftByZone } from '../../codegen/zones.ts';
 import { castTo } from '../../expressions/coercion.ts';
-import { TRUE } from '../../expressions/expression.ts';
+import type { Expression } from '../../expressions/expression.ts';
 import { defineScalar } from '../definition.ts';
 import { arithmeticOverflow } from '../errors.ts';
-import { Any, arg, family, firstArgumentType, type TypeFamily } from '../signature.ts';
+import { Any, arg, firstArgumentType, type TypeFamily } from '../signature.ts';
 import { findUnit, invalidUnit } from './units.ts';
 
 export const outOfRange =
@@ -54,44 +46,6 @@ export const AnyTimestamp: TypeFamily = {
         ? Timestamp
         : undefined,
 };
-
-export const dateAdd = defineScalar({
-  name: 'date_add',
-  aliases: ['dateadd'],
-  signature: {
-    args: [arg('date', CalendarDate), arg('days', family('an integer', isIntegral, Int))],
-    returns: CalendarDate,
-  },
-  emit: (site, date: Whole, days: Whole) => site.checked(date.add(days), outOfRange(site.type)),
-  doc: 'The date `days` days after `date`.',
-  examples: [{ args: ['2023-12-31', 1], gives: '2024-01-01' }],
-});
-
-export const dateSub = defineScalar({
-  name: 'date_sub',
-  signature: dateAdd.signature,
-  emit: (site, date: Whole, days: Whole) => site.checked(date.sub(days), outOfRange(site.type)),
-  doc: 'The date `days` days before `date`.',
-  examples: [{ args: ['2024-03-01', 1], gives: '2024-02-29' }],
-});
-
-export const datediff = defineScalar({
-  name: 'datediff',
-  aliases: ['date_diff'],
-  signature: { args: [arg('end', CalendarDate), arg('start', CalendarDate)], returns: Int },
-  emit: (site, end: Whole, start: Whole) => site.checked(end.sub(start), outOfRange(site.type)),
-  doc: 'The number of days from `start` to `end`.',
-  examples: [{ args: ['2024-03-01', '2024-02-01'], gives: 29 }],
-});
-
-export const addMonths = defineScalar({
-  name: 'add_months',
-  signature: { args: [arg('date', CalendarDate), arg('months', Int)], returns: CalendarDate },
-  emit: (site, date: Whole, months: Whole) =>
-    site.checked(Whole.of(staged.addMonths(date.low, months.low)), outOfRange(site.type)),
-  doc: "The date `months` months after `date`, or that month's last day if it is shorter.",
-  examples: [{ args: ['2023-01-31', 1], gives: '2023-02-28' }],
-});
 
 /** The zone in which a timestamp has its wall-clock time; none for TIMESTAMP_NTZ. */
 const zoneOf = (type: DataType, zone: TimeZone): TimeZone | undefined => (type.kind === 'timestamp' ? zone : undefined);
@@ -113,12 +67,48 @@ function addInterval(shape: CallShape, timestamp: bigint, [months, days, elapsed
 const addMicros = (shape: CallShape, timestamp: bigint, micros: bigint): bigint =>
   addInterval(shape, timestamp, [0, Number(micros / MICROS_PER_DAY), micros % MICROS_PER_DAY]);
 
+const changesOffset = (type: DataType, zone: TimeZone): boolean =>
+  type.kind === 'timestamp' && zone.fixedOffset === undefined;
+
+/** Adds months or microseconds. Jumps to `unusual` on an overflow, and where the whole days lead to another offset of the zone. */
+function stagedAdd(
+  site: CallSite,
+  timestamp: Whole,
+  amount: Whole,
+  kind: AnsiIntervalType['kind'],
+  unusual: Label,
+): Whole {
+  const toLocal = (instant: Whole): Whole =>
+    site.type.kind === 'timestamp' ? shiftByZone(site, instant, 'toLocal').narrow(unusual) : instant;
+  const local = toLocal(timestamp);
+  let elapsed = amount;
+  if (kind === 'year_month') {
+    const days = staged.floorDivide(local.low, MICROS_PER_DAY);
+    const moved = staged.addMonths(days, amount.within(boundsOf(Int), unusual).low);
+    elapsed = Whole.of(moved.sub(days)).mul(Whole.constant(site.g, MICROS_PER_DAY), unusual);
+  }
+  const result = timestamp.add(elapsed.narrow(unusual)).narrow(unusual);
+  if (changesOffset(site.type, site.zone)) {
+    const wholeDays = elapsed.low.sub(elapsed.low.rem(MICROS_PER_DAY));
+    unusual.jumpIf(
+      toLocal(Whole.of(timestamp.low.add(wholeDays)))
+        .low.sub(local.low)
+        .ne(wholeDays),
+    );
+  }
+  return result;
+}
+
 const timestampAndAmount = { args: [arg('timestamp', AnyTimestamp), arg('amount', Any)], returns: firstArgumentType };
 
 export const timestampAddMonths = defineScalar({
   name: 'timestamp_add_months',
   signature: timestampAndAmount,
-  prepare: (shape) => (timestamp: bigint, months: number) => addInterval(shape, timestamp, [months, 0, 0n]),
+  emit: (site, timestamp: Whole, months: Whole) =>
+    site.usually(
+      (unusual) => stagedAdd(site, timestamp, months, 'year_month', unusual),
+      (start: bigint, count: number) => addInterval(site, start, [count, 0, 0n]),
+    ),
 });
 
 export const timestampAddInterval = defineScalar({
@@ -127,42 +117,23 @@ export const timestampAddInterval = defineScalar({
   prepare: (shape) => (timestamp: bigint, interval: CalendarIntervalValue) => addInterval(shape, timestamp, interval),
 });
 
-const intervalHasTime = defineError(
-  'INVALID_INTERVAL_WITH_MICROSECONDS_ADDITION',
-  () => 'An interval with hours, minutes or seconds cannot be added to a date. Cast the date to a timestamp first.',
-);
-
-export const dateAddInterval = defineScalar({
-  name: 'date_add_interval',
-  signature: { args: [arg('date', CalendarDate), arg('interval', Any)], returns: CalendarDate },
-  impl(date: number, [months, days, micros]: CalendarIntervalValue) {
-    if (micros !== 0n) throw intervalHasTime({});
-    const moved = addMonthsToDays(date, months) + days;
-    if ((moved | 0) !== moved) throw outOfRange(CalendarDate)();
-    return moved;
-  },
-});
-
-const changesOffset = (shape: CallShape): boolean =>
-  shape.argTypes[0].kind === 'timestamp' && shape.zone.fixedOffset === undefined;
-
 export const timestampAddMicros = defineScalar({
   name: 'timestamp_add_micros',
   signature: timestampAndAmount,
-  emit(site, timestamp: Whole, micros: Whole) {
-    if (!changesOffset(site)) return site.checked(timestamp.add(micros), outOfRange(site.type));
-    return site.host((start: bigint, amount: bigint) => addMicros(site, start, amount)).payload;
-  },
+  emit: (site, timestamp: Whole, micros: Whole) =>
+    site.usually(
+      (unusual) => stagedAdd(site, timestamp, micros, 'day_time', unusual),
+      (start: bigint, amount: bigint) => addMicros(site, start, amount),
+    ),
 });
+
+const onWallClock = (times: readonly Expression[]): Expression[] => times.map((time) => castTo(time, TimestampNtz));
 
 /** The difference between the wall-clock times. */
 export const timestampDifference = defineScalar({
   name: 'timestamp_difference',
-  signature: { args: [arg('end', Any), arg('start', Any)], returns: dayTime() },
-  emit: (site, end: Whole, start: Whole) =>
-    changesOffset(site)
-      ? site.host((a: bigint, b: bigint) => site.zone.toLocal(a) - site.zone.toLocal(b)).payload
-      : site.checked(end.sub(start), outOfRange(site.type)),
+  signature: { args: [arg('end', Any), arg('start', Any)], coerce: onWallClock, returns: dayTime() },
+  emit: (site, end: Whole, start: Whole) => site.checked(end.sub(start), outOfRange(site.type)),
 });
 
 function unitOf({ constants: [name] }: CallShape): IntervalPart {
@@ -182,111 +153,52 @@ const UNIT = arg('unit', Text, { constant: true });
 export const timestampAdd = defineScalar({
   name: 'timestamp_add',
   signature: { args: [UNIT, arg('quantity', Long), arg('timestamp', AnyTimestamp)], returns: ([, , { type }]) => type },
-  prepare(shape) {
-    const { type, size } = unitOf(shape);
-    return (unit: string, quantity: bigint, timestamp: bigint) => {
+  emit(site, _: unknown, count: Whole, start: Whole) {
+    const { type, size } = unitOf(site);
+    const add = (unit: string, quantity: bigint, timestamp: bigint): bigint => {
       const amount = quantity * size;
       try {
         return type.kind === 'day_time'
-          ? addMicros(shape, timestamp, amount)
-          : addInterval(shape, timestamp, [Number(amount), 0, 0n]);
+          ? addMicros(site, timestamp, amount)
+          : addInterval(site, timestamp, [Number(amount), 0, 0n]);
       } catch (cause) {
         throw datetimeOverflow({ quantity: String(quantity), unit }, { cause });
       }
     };
+    return site.usually(
+      (unusual) => stagedAdd(site, start, count.mul(Whole.constant(site.g, size), unusual), type.kind, unusual),
+      add,
+    );
   },
   doc: 'Moves `timestamp` by `quantity` units. SQL also spells it `timestampadd(MONTH, 1, t)`.',
   examples: [{ args: ['quarter', 1, '2024-01-31'], gives: new Date('2024-04-30T00:00Z') }],
 });
 
-/** The months between the months of two wall-clock times, and what is needed to count part of one. */
-function monthsApart(start: bigint, end: bigint) {
-  const [from, to] = [start, end]
-    .map(splitMicros)
-    .map(({ days, timeOfDay }) => ({ ...civilFromDays(days), timeOfDay }));
-  return { from, to, months: 12 * (to.year - from.year) + to.month - from.month };
-}
-
-function wholeMonths(start: bigint, end: bigint): bigint {
-  const [from, to] = [splitMicros(start), splitMicros(end)];
-  // A last day that is not complete does not count.
-  const isPartial = end > start ? to.timeOfDay < from.timeOfDay : to.timeOfDay > from.timeOfDay;
-  const lastDay = isPartial ? end + (end > start ? -MICROS_PER_DAY : MICROS_PER_DAY) : end;
-  const apart = monthsApart(start, lastDay);
-  return BigInt(Math.trunc((32 * apart.months + apart.to.day - apart.from.day) / 32));
+/** A last month counts only if its day and time have been reached. */
+function wholeMonths(start: Staged<I64>, end: Staged<I64>): Staged<I64> {
+  const [from, to] = [start, end].map((local) => {
+    const days = staged.floorDivide(local, MICROS_PER_DAY);
+    const date = staged.civilFromDays(days);
+    return { months: staged.monthsOf(date), inMonth: local.sub(days.sub(date.day.extend()).mul(MICROS_PER_DAY)) };
+  });
+  const months = to.months.sub(from.months);
+  const fallsShort = months.gt(0).and(to.inMonth.lt(from.inMonth));
+  const overshoots = months.lt(0).and(to.inMonth.gt(from.inMonth));
+  return months.add(overshoots.sub(fallsShort).extend());
 }
 
 export const timestampDiff = defineScalar({
   name: 'timestamp_diff',
   signature: {
     args: [UNIT, arg('start', AnyTimestamp), arg('end', AnyTimestamp)],
-    coerce: ([unit, ...times]) => [unit, ...times.map((time) => castTo(time, TimestampNtz))],
+    coerce: ([unit, ...times]) => [unit, ...onWallClock(times)],
     returns: Long,
   },
-  prepare(shape) {
-    const { type, size } = unitOf(shape);
-    return (_: string, start: bigint, end: bigint) =>
-      (type.kind === 'day_time' ? end - start : wholeMonths(start, end)) / size;
+  emit(site, _: unknown, start: Whole, end: Whole) {
+    const { type, size } = unitOf(site);
+    if (type.kind === 'year_month') return Whole.of(wholeMonths(start.low, end.low).div(size));
+    return Whole.of(site.checked(end.sub(start), outOfRange(site.type)).low.div(size));
   },
   doc: 'The whole units from `start` to `end` on the wall clock. SQL also spells it `timestampdiff(MONTH, a, b)`.',
   examples: [{ args: ['month', '2024-01-15 12:00', '2024-03-15 11:00'], gives: 1 }],
-});
-
-const SECONDS_PER_DAY = 86_400;
-
-export const monthsBetween = defineScalar({
-  name: 'months_between',
-  signature: {
-    args: [arg('end', Timestamp), arg('start', Timestamp), arg('roundOff', Bool, { default: TRUE })],
-    returns: Double,
-  },
-  prepare:
-    ({ zone }) =>
-    (end: bigint, start: bigint, rounds: boolean) => {
-      const { from, to, months } = monthsApart(zone.toLocal(start), zone.toLocal(end));
-      if (from.day === to.day || [from, to].every(({ year, month, day }) => day === daysInMonth(year, month)))
-        return months;
-      const elapsed = (instant: bigint, timeOfDay: bigint): number =>
-        Number((instant - zone.toInstant(zone.toLocal(instant) - timeOfDay)) / MICROS_PER_SECOND);
-      const seconds =
-        (to.day - from.day) * SECONDS_PER_DAY + elapsed(end, to.timeOfDay) - elapsed(start, from.timeOfDay);
-      const exact = months + seconds / (31 * SECONDS_PER_DAY);
-      return rounds ? Math.round(exact * 1e8) / 1e8 : exact;
-    },
-  doc: 'The months from `start` to `end`, where a part of a month counts in 31sts. It is rounded to 8 digits unless `roundOff` is false.',
-  examples: [
-    { args: ['2024-03-31', '2024-02-29'], gives: 1 },
-    { args: ['2024-03-02', '2024-02-01'], gives: 1.03225806 },
-  ],
-});
-
-export const lastDay = defineScalar({
-  name: 'last_day',
-  signature: { args: [arg('date', CalendarDate)], returns: CalendarDate },
-  emit(site, date: Whole) {
-    const nextMonth = staged.monthsOf(staged.civilFromDays(date.low)).add(1);
-    return site.checked(Whole.of(staged.firstOfMonth(nextMonth).sub(1)), outOfRange(site.type));
-  },
-  doc: 'The last day of the month of `date`.',
-  examples: [{ args: ['2024-02-10'], gives: '2024-02-29' }],
-});
-
-const illegalDayOfWeek = defineError(
-  'ILLEGAL_DAY_OF_WEEK',
-  (p: { name: string }) => `'${p.name}' is not a day of the week.`,
-);
-
-export const nextDay = defineScalar({
-  name: 'next_day',
-  signature: { args: [arg('date', CalendarDate), arg('dayOfWeek', Text)], returns: CalendarDate },
-  impl(date: number, name: string) {
-    const lower = name.toLowerCase();
-    const weekday = WEEKDAY_NAMES.findIndex(
-      (day) => [2, 3, day.length].includes(name.length) && day.toLowerCase().startsWith(lower),
-    );
-    if (weekday < 0) throw illegalDayOfWeek({ name });
-    return date + 1 + ((weekday - weekdayOf(date) + 6) % 7);
-  },
-  doc: 'The first date after `date` that falls on `dayOfWeek`, given as its name or its first two or three letters.',
-  examples: [{ args: ['2024-02-29', 'thu'], gives: '2024-03-07' }],
 });

@@ -1,13 +1,19 @@
 /** The time at which a query started, and time zones. */
+
 import { CalendarDate, type DataType, Text, Timestamp, TimestampNtz } from '../../../core/types.ts';
 import { splitMicros } from '../../../core/values/calendar.ts';
 import { TimeZone } from '../../../core/values/time-zone.ts';
 import type { Value } from '../../../core/values/value.ts';
+import type { CallSite } from '../../codegen/call-site.ts';
+import type { Payload } from '../../codegen/sql-value.ts';
+import type { Whole } from '../../codegen/whole.ts';
+import { shiftByZone } from '../../codegen/zones.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { literal, textLiteral } from '../../expressions/expression.ts';
 import { call } from '../call.ts';
 import { defineScalar, type QueryContext, type ScalarFunction } from '../definition.ts';
 import { arg, oneOf } from '../signature.ts';
+import { outOfRange } from './arithmetic.ts';
 
 const wallClock = ({ now, timeZone }: QueryContext): bigint => TimeZone.of(timeZone).toLocal(now);
 
@@ -42,12 +48,24 @@ export const currentTimezone = defineScalar({
   examples: [{ args: [], gives: 'UTC' }],
 });
 
-const timestampAndZone = { args: [arg('timestamp', Timestamp), arg('zone', Text)], returns: Timestamp };
+const timestampAndZone = {
+  args: [arg('timestamp', Timestamp), arg('zone', Text, { specialize: true })],
+  returns: Timestamp,
+};
+
+const shiftBy =
+  (direction: 'toLocal' | 'toInstant') =>
+  (site: CallSite, timestamp: Whole): Payload => {
+    const name = site.constants[1];
+    const zone = typeof name === 'string' ? TimeZone.find(name) : undefined;
+    if (zone) return site.checked(shiftByZone(site, timestamp, direction, zone), outOfRange(Timestamp));
+    return site.host((micros: bigint, named: string) => TimeZone.of(named)[direction](micros)).payload;
+  };
 
 export const fromUtcTimestamp = defineScalar({
   name: 'from_utc_timestamp',
   signature: timestampAndZone,
-  impl: (timestamp: bigint, zone: string) => TimeZone.of(zone).toLocal(timestamp),
+  emit: shiftBy('toLocal'),
   doc: 'Moves `timestamp` forward by the offset that `zone` has at that instant.',
   examples: [{ args: ['2024-07-01 12:00', 'Europe/Oslo'], gives: new Date('2024-07-01T14:00Z') }],
 });
@@ -55,7 +73,7 @@ export const fromUtcTimestamp = defineScalar({
 export const toUtcTimestamp = defineScalar({
   name: 'to_utc_timestamp',
   signature: timestampAndZone,
-  impl: (timestamp: bigint, zone: string) => TimeZone.of(zone).toInstant(timestamp),
+  emit: shiftBy('toInstant'),
   doc: 'Moves `timestamp` back by the offset that `zone` has at that wall-clock time.',
   examples: [{ args: ['2024-01-01 12:00', 'Europe/Oslo'], gives: new Date('2024-01-01T11:00Z') }],
 });

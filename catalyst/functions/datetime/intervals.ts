@@ -1,4 +1,5 @@
 /** Making intervals, and arithmetic on them. */
+
 import { defineError } from '../../../core/errors.ts';
 import { boundsOf } from '../../../core/storage.ts';
 import {
@@ -16,8 +17,12 @@ import { MICROS_PER_DAY, MICROS_PER_HOUR, MICROS_PER_MINUTE } from '../../../cor
 import { divideHalfUp, powerOfTen } from '../../../core/values/decimal.ts';
 import { type CalendarIntervalValue, calendarInterval } from '../../../core/values/interval-parse.ts';
 import type { Value } from '../../../core/values/value.ts';
-import type { CallShape } from '../../codegen/call-site.ts';
+import type { Label } from '../../../core/wasm/gen.ts';
+import type { CallShape, CallSite } from '../../codegen/call-site.ts';
+import { divideWhole, multiplyWhole, rescaleWhole } from '../../codegen/decimals.ts';
 import type { HostFunction } from '../../codegen/host-call.ts';
+import type { Payload } from '../../codegen/sql-value.ts';
+import type { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { intLiteral, literal } from '../../expressions/expression.ts';
 import { call, orNull } from '../call.ts';
@@ -75,16 +80,31 @@ function scaler({ type, argTypes: [, factorType] }: CallShape, divides: boolean)
   };
 }
 
+function emitScaled(site: CallSite, interval: Whole, factor: Whole, divides: boolean): Payload {
+  const [, factorType] = site.argTypes;
+  const scale = scaler(site, divides);
+  if (isFloating(factorType)) return site.host(scale).payload;
+  const bounds = boundsOf(site.type);
+  const staged = (unusual: Label): Whole => {
+    if (divides) unusual.jumpIf(factor.isZero());
+    const result = divides
+      ? divideWhole(rescaleWhole(interval, 0, scaleOf(factorType), unusual), factor, 'halfUp', unusual)
+      : rescaleWhole(multiplyWhole(interval, factor, unusual), scaleOf(factorType), 0, unusual);
+    return result.within(bounds, unusual);
+  };
+  return site.usually(staged, scale).assume(bounds);
+}
+
 export const multiplyInterval = defineScalar({
   name: 'multiply_interval',
   signature: scaling,
-  prepare: (shape) => scaler(shape, false),
+  emit: (site, interval: Whole, factor: Whole) => emitScaled(site, interval, factor, false),
 });
 
 export const divideInterval = defineScalar({
   name: 'divide_interval',
   signature: scaling,
-  prepare: (shape) => scaler(shape, true),
+  emit: (site, interval: Whole, factor: Whole) => emitScaled(site, interval, factor, true),
 });
 
 export const addIntervals = defineScalar({

@@ -1,4 +1,5 @@
 /** Dates and timestamps from their fields, and to and from counts since 1970. */
+
 import { defineError } from '../../../core/errors.ts';
 import { boundsOf } from '../../../core/storage.ts';
 import {
@@ -25,12 +26,14 @@ import { powerOfTen } from '../../../core/values/decimal.ts';
 import { TimeZone } from '../../../core/values/time-zone.ts';
 import * as staged from '../../codegen/calendar.ts';
 import type { CallShape } from '../../codegen/call-site.ts';
+import { wallClockOf } from '../../codegen/datetime-layout.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import type { Expression } from '../../expressions/expression.ts';
 import { printExpression } from '../../expressions/print.ts';
 import { orNull, typedCall } from '../call.ts';
 import { defineScalar, type ScalarFunction, sql } from '../definition.ts';
+import { fromWallClock } from '../scalar/cast-plain-text.ts';
 import { scaleOf } from '../scalar/decimal-types.ts';
 import { Any, acceptArgument, arg, family, Numeric, unexpectedInputType, wrongArgumentCount } from '../signature.ts';
 import { outOfRange } from './arithmetic.ts';
@@ -92,24 +95,40 @@ const TIMESTAMP_FIELDS = [
   arg('timezone', Text),
 ];
 
+const fieldCombiner =
+  ({ type, zone }: CallShape) =>
+  (
+    year: number,
+    month: number,
+    day: number,
+    hour: number,
+    minute: number,
+    micros: bigint,
+    zoneName?: string,
+  ): bigint => {
+    if (micros > MICROS_PER_MINUTE && micros < MICROS_PER_MINUTE + MICROS_PER_SECOND) throw invalidFraction({});
+    checkField('hour', hour, 0, 23);
+    checkField('minute', minute, 0, 59);
+    checkField('second', Number(micros) / 1e6, 0, 60);
+    const local =
+      BigInt(checkedDate(year, month, day)) * MICROS_PER_DAY + BigInt(60 * hour + minute) * MICROS_PER_MINUTE + micros;
+    if (type.kind === 'timestamp_ntz') return checkedTimestamp(local);
+    return checkedTimestamp((zoneName === undefined ? zone : TimeZone.of(zoneName)).toInstant(local));
+  };
+
 /** The call's own type says which kind of timestamp it gives. */
 export const timestampFromFields = defineScalar({
   name: 'timestamp_from_fields',
   signature: { args: TIMESTAMP_FIELDS },
-  prepare:
-    ({ type, zone }: CallShape) =>
-    (year: number, month: number, day: number, hour: number, minute: number, micros: bigint, zoneName?: string) => {
-      if (micros > MICROS_PER_MINUTE && micros < MICROS_PER_MINUTE + MICROS_PER_SECOND) throw invalidFraction({});
-      checkField('hour', hour, 0, 23);
-      checkField('minute', minute, 0, 59);
-      checkField('second', Number(micros) / 1e6, 0, 60);
-      const local =
-        BigInt(checkedDate(year, month, day)) * MICROS_PER_DAY +
-        BigInt(60 * hour + minute) * MICROS_PER_MINUTE +
-        micros;
-      if (type.kind === 'timestamp_ntz') return checkedTimestamp(local);
-      return checkedTimestamp((zoneName === undefined ? zone : TimeZone.of(zoneName)).toInstant(local));
-    },
+  emit(site, ...[year, month, day, hour, minute, micros]: Whole[]) {
+    const combine = fieldCombiner(site);
+    if (site.args.length === TIMESTAMP_FIELDS.length) return site.host(combine).payload;
+    return site.usually((unusual) => {
+      unusual.jumpIf(micros.low.geU(MICROS_PER_MINUTE));
+      const days = staged.daysFromCivil({ year: year.int, month: month.int, day: day.int }, unusual);
+      return fromWallClock(site, wallClockOf(days, hour.int, minute.int, micros.low, unusual));
+    }, combine);
+  },
 });
 
 function fromFields(name: string, type: DataType, args: readonly Expression[]): Expression {

@@ -47,8 +47,8 @@ function compiledOnce<T>(compile: (pattern: string) => T): (pattern: string) => 
   };
 }
 
-const constantLayout = ({ constants: [, pattern] }: CallShape): Layout | undefined =>
-  typeof pattern === 'string' ? layoutOf(pattern) : undefined;
+const constantLayout = ({ constants: [, pattern] }: CallShape, use: 'format' | 'parse'): Layout | undefined =>
+  typeof pattern === 'string' ? layoutOf(pattern, use) : undefined;
 
 export const dateFormat = defineScalar({
   name: 'date_format',
@@ -57,7 +57,7 @@ export const dateFormat = defineScalar({
     const zone = site.argTypes[0].kind === 'timestamp' ? site.zone : TimeZone.of('UTC');
     const formatter = compiledOnce(timestampFormatter);
     const format = (instant: bigint, pattern: string): string => formatter(pattern)(instant, zone);
-    const layout = constantLayout(site);
+    const layout = constantLayout(site, 'format');
     if (!layout) return site.host(format).payload;
     return site.usually((unusual) => {
       const local = shiftByZone(site, timestamp, 'toLocal', zone).narrow(unusual);
@@ -93,7 +93,7 @@ export const parseDatetime = defineScalar({
       const instant = (time.zone ?? zone).toInstant(time.local);
       return type.kind === 'date' ? splitMicros(zone.toLocal(instant)).days : instant;
     };
-    const layout = constantLayout(site);
+    const layout = constantLayout(site, 'parse');
     if (!layout) return site.host(parse).payload;
     return site.usually((unusual) => fromWallClock(site, readLayout(layout, written, unusual)), parse);
   },

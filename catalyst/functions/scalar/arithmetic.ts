@@ -11,9 +11,10 @@ import {
 import { divideHalfUp, rescale } from '../../../core/values/decimal.ts';
 import { formatValue } from '../../../core/values/text.ts';
 import type { Value } from '../../../core/values/value.ts';
-import type { Label } from '../../../core/wasm/gen.ts';
+import { F64 } from '../../../core/wasm/binary.ts';
+import type { Import, Label } from '../../../core/wasm/gen.ts';
 import type { CallSite, Failure } from '../../codegen/call-site.ts';
-import { divideWhole, rescaleWhole } from '../../codegen/decimals.ts';
+import { divideWhole, multiplyWhole, rescaleWhole } from '../../codegen/decimals.ts';
 import type { Payload, Real } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
@@ -153,7 +154,7 @@ export const multiply = defineScalar({
     if (isFloating(site.type)) return rounded(site, (left as Real).mul(right as Real));
     const [from, to] = [scaleOf(site.argTypes[0]) + scaleOf(site.argTypes[1]), scaleOf(site.type)];
     return site.exactly(
-      (tooWide) => rescaleWhole((left as Whole).mul(right as Whole, tooWide), from, to, tooWide),
+      (tooWide) => rescaleWhole(multiplyWhole(left as Whole, right as Whole, tooWide), from, to, tooWide),
       (a, b) => rescale(a * b, from, to),
       overflowIn(site, '*'),
     );
@@ -222,13 +223,19 @@ export const integerDivide = defineScalar({
   examples: [{ args: [-7, 2], gives: -3 }],
 });
 
+const REAL_REMAINDER: Import<F64> = {
+  params: [F64, F64],
+  result: F64,
+  implementation: (a: number, b: number) => a % b,
+};
+
 export const remainder = defineScalar({
   name: '%',
   aliases: ['mod'],
   signature: binary(remainderType),
-  emit(site, _left: Payload, right: Payload) {
+  emit(site, left: Payload, right: Payload) {
     site.failIf(isZero(right), () => remainderByZero({}));
-    if (isFloating(site.type)) return site.host((a: number, b: number) => a % b).payload;
+    if (isFloating(site.type)) return site.g.call(REAL_REMAINDER, left as Real, right as Real);
     return atCommonScale(
       site,
       '%',

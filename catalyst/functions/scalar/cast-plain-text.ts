@@ -1,15 +1,15 @@
 /** Casts to and from text. Generated code takes the plain spellings, and leaves the others to JavaScript. */
 import { boundsOf } from '../../../core/storage.ts';
 import { type DataType, isIntegral, isTimestamp } from '../../../core/types.ts';
-import { MICROS_PER_DAY, MICROS_PER_SECOND } from '../../../core/values/calendar.ts';
+import { MICROS_PER_DAY } from '../../../core/values/calendar.ts';
 import { formatValue } from '../../../core/values/text.ts';
 import type { Value } from '../../../core/values/value.ts';
 import type { I64 } from '../../../core/wasm/binary.ts';
 import type { Label } from '../../../core/wasm/gen.ts';
-import type { Staged } from '../../../core/wasm/staged.ts';
+import type { Flag, Staged } from '../../../core/wasm/staged.ts';
 import { floorDivide } from '../../codegen/calendar.ts';
 import type { CallSite } from '../../codegen/call-site.ts';
-import { DATE_LAYOUT, readLayout, TIMESTAMP_LAYOUT, writeLayout } from '../../codegen/datetime-layout.ts';
+import { type Layout, layoutOf, readLayout, writeLayout } from '../../codegen/datetime-layout.ts';
 import { LONGEST_STEP, readDecimal, stagedPowerOfTen, writeDecimal } from '../../codegen/decimals.ts';
 import type { Bytes, Payload, Real, SqlValue } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
@@ -19,36 +19,52 @@ import { scaleOf } from './decimal-types.ts';
 
 type Plain<From, To> = (site: CallSite, value: From, unusual: Label) => To;
 
+const DATE = 'yyyy-MM-dd';
+const TIMESTAMP = `${DATE} HH:mm:ss`;
+
+const layout = (pattern: string): Layout => layoutOf(pattern, 'parse') as Layout;
+
+function withoutTrailingZeros({ start, length }: Bytes): Bytes {
+  const { g } = start;
+  const kept = g.variable(length);
+  g.while(
+    () => g.load('u8', start.add(kept).sub(1)).eq(0x30),
+    () => kept.increment(-1),
+  );
+  return { start, length: kept };
+}
+
+const endsInPoint = ({ start, length }: Bytes): Flag => start.g.load('u8', start.add(length).sub(1)).eq(0x2e);
+
+/** Up to 15 digits always identify a double, so if these give it back, they are its shortest. */
+const writeDouble: Plain<Real, Bytes> = (site, value, unusual) => {
+  const unscaled = value.mul(1e8).math('nearest');
+  const magnitude = value.math('abs');
+  unusual.jumpIf(unscaled.div(1e8).eq(value).and(magnitude.ge(1e-3)).and(magnitude.lt(1e7)).not());
+  const text = withoutTrailingZeros(writeDecimal(site.allocator, unscaled.f64ToI64(), 8));
+  return { ...text, length: text.length.add(endsInPoint(text)) };
+};
+
 const writeExact: Plain<Whole, Bytes> = (site, value, unusual) =>
   writeDecimal(site.allocator, value.narrow(unusual).low, scaleOf(site.argTypes[0]));
 
 const writeDate: Plain<Whole, Bytes> = (site, days, unusual) =>
   writeLayout(
     site.allocator,
-    DATE_LAYOUT,
+    layout(DATE),
     days.mul(Whole.constant(site.g, MICROS_PER_DAY), unusual).narrow(unusual).low,
     unusual,
   );
 
 /** The fraction is written whole, and then loses its trailing zeros. */
 const writeTimestamp: Plain<Whole, Bytes> = (site, micros, unusual) => {
-  const { g } = site;
   const local = (site.argTypes[0].kind === 'timestamp' ? shiftByZone(site, micros, 'toLocal') : micros).narrow(unusual);
-  const text = writeLayout(site.allocator, [...TIMESTAMP_LAYOUT, '.', 'SSSSSS'], local.low, unusual);
-  const length = g.variable(text.length);
-  g.if(
-    local.low.rem(MICROS_PER_SECOND).not(),
-    () => length.increment(-'.SSSSSS'.length),
-    () =>
-      g.while(
-        () => g.load('u8', text.start.add(length).sub(1)).eq(0x30),
-        () => length.increment(-1),
-      ),
-  );
-  return { start: text.start, length };
+  const text = withoutTrailingZeros(writeLayout(site.allocator, layout(`${TIMESTAMP}.SSSSSS`), local.low, unusual));
+  return { ...text, length: text.length.sub(endsInPoint(text)) };
 };
 
-function plainWriter(from: DataType): Plain<Whole, Bytes> | undefined {
+function plainWriter(from: DataType): Plain<never, Bytes> | undefined {
+  if (from.kind === 'double') return writeDouble;
   if (isIntegral(from) || from.kind === 'decimal') return writeExact;
   return from.kind === 'date' ? writeDate : isTimestamp(from) ? writeTimestamp : undefined;
 }
@@ -57,7 +73,7 @@ export function castToText(site: CallSite, value: Payload): Payload {
   const [from] = site.argTypes;
   const format = (exact: Value): string => formatValue(exact, from, site.zone);
   const write = plainWriter(from);
-  return write ? site.usually((unusual) => write(site, value as Whole, unusual), format) : site.host(format).payload;
+  return write ? site.usually((unusual) => write(site, value as never, unusual), format) : site.host(format).payload;
 }
 
 const readExact: Plain<Bytes, Whole> = (site, text, unusual) => {
@@ -65,9 +81,7 @@ const readExact: Plain<Bytes, Whole> = (site, text, unusual) => {
   const missingDigits = site.g.i32(scaleOf(site.type)).sub(scale);
   unusual.jumpIf(missingDigits.gtU(LONGEST_STEP));
   const value = scaleOf(site.type) === 0 ? unscaled : unscaled.mul(Whole.of(stagedPowerOfTen(missingDigits)), unusual);
-  const outside = value.outside(boundsOf(site.type));
-  if (outside) unusual.jumpIf(outside);
-  return value.assume(boundsOf(site.type));
+  return value.within(boundsOf(site.type), unusual);
 };
 
 /** The digits and the power of ten are both exact doubles, so their quotient is correctly rounded. */
@@ -89,22 +103,17 @@ export function fromWallClock(site: CallSite, local: Staged<I64>): Whole {
 }
 
 const readDate: Plain<Bytes, Whole> = (site, text, unusual) =>
-  fromWallClock(site, readLayout(DATE_LAYOUT, text, unusual));
+  fromWallClock(site, readLayout(layout(DATE), text, unusual));
 
-const TIMESTAMP_LAYOUTS = [
-  TIMESTAMP_LAYOUT,
-  DATE_LAYOUT,
-  [...TIMESTAMP_LAYOUT, '.', 'SSS'],
-  [...TIMESTAMP_LAYOUT, '.', 'SSSSSS'],
-];
+const TIMESTAMP_PATTERNS = [TIMESTAMP, DATE, `${TIMESTAMP}.SSS`, `${TIMESTAMP}.SSSSSS`, `${DATE}'T'HH:mm:ss`];
 
 const readTimestamp: Plain<Bytes, Whole> = (site, text, unusual) => {
   const { g } = site;
   const local = g.variable(g.i64(0));
   g.block((done) => {
-    for (const layout of TIMESTAMP_LAYOUTS) {
+    for (const pattern of TIMESTAMP_PATTERNS) {
       g.block((mismatch) => {
-        local.set(readLayout(layout, text, mismatch));
+        local.set(readLayout(layout(pattern), text, mismatch));
         done.jump();
       });
     }

@@ -22,7 +22,7 @@ import type { Label } from '../../../core/wasm/gen.ts';
 import type { Flag } from '../../../core/wasm/staged.ts';
 import { floorDivide } from '../../codegen/calendar.ts';
 import type { CallShape, CallSite, Failure } from '../../codegen/call-site.ts';
-import { divideWhole, rescaleWhole } from '../../codegen/decimals.ts';
+import { divideWhole, multiplyWhole, rescaleWhole } from '../../codegen/decimals.ts';
 import { nullValue, type Payload, type Real, type SqlValue } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { shiftByZone } from '../../codegen/zones.ts';
@@ -94,7 +94,7 @@ function exactToExact(site: CallSite, value: Whole): Whole {
   const [scaleBy, step] = rounds || to.kind === 'timestamp' ? [factor, 1n] : [1n, factor];
   const divide = rounds ? divideHalfUp : (dividend: bigint, by: bigint): bigint => dividend / by;
   const times = (whole: Whole, by: bigint, tooWide: Label): Whole =>
-    by === 1n ? whole : whole.mul(constant(by), tooWide);
+    by === 1n ? whole : multiplyWhole(whole, constant(by), tooWide);
   const result = site.exactly(
     (tooWide) => {
       const scaled = times(value, scaleBy, tooWide);
@@ -118,9 +118,10 @@ function timestampToReal(site: CallSite, micros: Whole): Real {
   return site.type.kind === 'float' ? seconds.math('roundToF32') : seconds;
 }
 
+const isNumber = (value: Real): Flag => value.math('abs').lt(Number.POSITIVE_INFINITY);
+
 function realToTimestamp(site: CallSite, seconds: Real): Whole {
-  const isNumber = seconds.math('abs').lt(Number.POSITIVE_INFINITY);
-  site.failIf(isNumber.not(), (value: number) => invalidInput({ text: String(value), to: 'TIMESTAMP' }));
+  site.failIf(isNumber(seconds).not(), (value: number) => invalidInput({ text: String(value), to: 'TIMESTAMP' }));
   return realToIntegral(site, seconds.mul(Number(MICROS_PER_SECOND)));
 }
 
@@ -158,14 +159,27 @@ function realToIntegral(site: CallSite, value: Real): Whole {
 }
 
 /** Goes by the shortest digits that identify the double. NaN and the infinities give NULL. */
-function realToDecimal(site: CallSite): SqlValue {
-  const { min, max } = boundsOf(site.type);
-  return site.host((value: number) => {
-    const written = parseDecimal(String(value));
-    const unscaled = written ? rescale(written.unscaled, written.scale, scaleOf(site.type)) : null;
-    if (unscaled !== null && (unscaled < min || unscaled > max)) throw overflow(site)(value as never);
-    return unscaled;
-  });
+function realToDecimal(site: CallSite, value: Real): SqlValue {
+  const bounds = boundsOf(site.type);
+  const scale = scaleOf(site.type);
+  const payload = site.usually(
+    (inDoubt) => {
+      // Away from a half, the error of a few units in the last place cannot change the rounding.
+      const scaled = value.mul(Number(powerOfTen(scale)));
+      const nearest = scaled.math('nearest');
+      const error = scaled.math('abs').mul(2 ** -50);
+      const isClear = scaled.sub(nearest).math('abs').add(error).lt(0.5);
+      inDoubt.jumpIf(isClear.not());
+      return site.checked(Whole.of(nearest.f64ToI64()), overflow(site));
+    },
+    (real: number) => {
+      const written = parseDecimal(String(real));
+      const unscaled = written ? rescale(written.unscaled, written.scale, scale) : 0n;
+      if (unscaled < bounds.min || unscaled > bounds.max) throw overflow(site)(real as never);
+      return unscaled;
+    },
+  );
+  return { type: site.type, isNull: isNumber(value).not(), payload: payload.assume(bounds) };
 }
 
 /** Dates and timestamps convert through their wall-clock time. */

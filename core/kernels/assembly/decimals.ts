@@ -20,14 +20,15 @@ function storeSigned(out: usize, low: u64, high: u64, isNegative: bool): void {
   store<u64>(out, isNegative ? negatedHigh(low, high) : high, 8);
 }
 
-/** Stores the product with a positive `factor` at `out`. Gives 1 if it is too large. */
-export function multiplyWide(signedLow: i64, signedHigh: i64, factor: i64, out: usize): i32 {
+/** Stores the product at `out`. Gives 1 if it is too large. */
+export function multiplyWide(signedLow: i64, signedHigh: i64, signedFactor: i64, out: usize): i32 {
+  const factor = u64(abs(signedFactor));
   const isNegative = signedHigh < 0;
   const low = u64(isNegative ? -signedLow : signedLow);
   const high = isNegative ? negatedHigh(signedLow, signedHigh) : u64(signedHigh);
-  if (high !== 0 && (highProduct(high, factor) !== 0 || high * u64(factor) >= HIGH_LIMIT)) return 1;
-  const productHigh = high * u64(factor) + highProduct(low, factor);
-  storeSigned(out, low * u64(factor), productHigh, isNegative);
+  if (high !== 0 && (highProduct(high, factor) !== 0 || high * factor >= HIGH_LIMIT)) return 1;
+  const productHigh = high * factor + highProduct(low, factor);
+  storeSigned(out, low * factor, productHigh, isNegative !== signedFactor < 0);
   return i32(productHigh >= HIGH_LIMIT);
 }
 
