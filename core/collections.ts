@@ -57,3 +57,16 @@ export const clamp = (value: number, least: number, most: number): number => Mat
 export const alignUp = (value: number, alignment: number): number => Math.ceil(value / alignment) * alignment;
 
 export const nextPowerOfTwo = (value: number): number => 2 ** Math.ceil(Math.log2(Math.max(value, 1)));
+
+const MOST_REMEMBERED = 256;
+
+/** A function of some text, such as a pattern, that keeps its recent results. */
+export function remembering<T>(compute: (text: string) => T): (text: string) => T {
+  const results = new Map<string, T>();
+  return (text) => {
+    const known = results.get(text);
+    if (known !== undefined) return known;
+    if (results.size >= MOST_REMEMBERED) results.clear();
+    return getOrCreate(results, text, () => compute(text));
+  };
+}

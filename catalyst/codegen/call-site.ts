@@ -73,7 +73,11 @@ export class CallSite implements CallShape {
 
   /** Calls JavaScript, by default with this call's arguments and result type. */
   host(host: HostFunction, args: readonly SqlValue[] = this.args, type: DataType = this.type): SqlValue {
-    return callHost(host, args, type, this.allocator, this.onFailure);
+    const operands = args.map((arg) => {
+      const constant = this.constants[this.args.indexOf(arg)];
+      return constant === undefined ? arg : { constant };
+    });
+    return callHost(host, operands, type, this.allocator, this.onFailure);
   }
 
   /** Runs `usual`, and leaves the values for which it jumps to its label to `rare`, in JavaScript. */

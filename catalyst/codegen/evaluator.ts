@@ -14,6 +14,7 @@ import type { Allocator } from './allocator.ts';
 import { type CallShape, CallSite } from './call-site.ts';
 import { cellStorageOf, loadCell } from './cells.ts';
 import { BOX_SIZE, type HostFunction } from './host-call.ts';
+import { isPartitionState } from './partition-state.ts';
 import { literalStorage, type Program } from './program.ts';
 import { anyFlag, nullValue, type Payload, present, type SqlValue, SqlVariable } from './sql-value.ts';
 import { Whole } from './whole.ts';
@@ -48,7 +49,8 @@ export class Evaluator {
 
   evaluate(expression: Expression): SqlValue {
     const isVolatile = expression.kind === 'call' && scalarFunction(expression.name).volatile;
-    if (isVolatile) return this.compute(expression);
+    // Calls that have states of their own are equal only if they are copies of one call.
+    if (isVolatile && !expression.args.some(isPartitionState)) return this.compute(expression);
     const step = this.environment.program.stepOf(expression);
     this.tokens[step] ??= {};
     return this.g.shared(this.tokens[step], () => this.compute(expression));

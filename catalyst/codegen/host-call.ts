@@ -4,7 +4,14 @@ import { limitExceeded, QuernError } from '../../core/errors.ts';
 import { threadHeap } from '../../core/memory/heap.ts';
 import { Scratch } from '../../core/memory/scratch.ts';
 import type { DataType } from '../../core/types.ts';
-import { decoderFor, FIXED_WRITERS, fixedDecoder, ValueWriter } from '../../core/values/encoding.ts';
+import {
+  type ByteViews,
+  decoderFor,
+  decodeText,
+  FIXED_WRITERS,
+  fixedDecoder,
+  ValueWriter,
+} from '../../core/values/encoding.ts';
 import type { Value } from '../../core/values/value.ts';
 import { I32 } from '../../core/wasm/binary.ts';
 import type { Label } from '../../core/wasm/gen.ts';
@@ -33,14 +40,40 @@ export function loadBox(type: DataType, address: Address, offset = 0): SqlValue 
   return { type, isNull, payload: loadCell(type, cellStorageOf(type), address, offset) };
 }
 
-export function boxReader(type: DataType): (address: number) => Value {
+type BoxReader = (address: number) => Value;
+
+/** Up to these lengths, a loop over ASCII is quicker than a call into Node. */
+const [SHORT_TO_READ, SHORT_TO_WRITE] = [8, 32];
+
+function readText({ bytes }: ByteViews, start: number, end: number): string {
+  if (end - start > SHORT_TO_READ) return decodeText(bytes, start, end);
+  let text = '';
+  for (let at = start; at < end; at++) {
+    if (bytes[at] > 0x7f) return decodeText(bytes, start, end);
+    text += String.fromCharCode(bytes[at]);
+  }
+  return text;
+}
+
+/** Writes `text` where there is room for three bytes a unit, and gives its size. */
+function writeText(bytes: Buffer, start: number, text: string): number {
+  if (text.length > SHORT_TO_WRITE) return bytes.write(text, start, 3 * text.length);
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code > 0x7f) return bytes.write(text, start, 3 * text.length);
+    bytes[start + i] = code;
+  }
+  return text.length;
+}
+
+export function boxReader(type: DataType): BoxReader {
   const heap = threadHeap();
   const storage = cellStorageOf(type);
   if (storage !== 'span') {
     const decode = fixedDecoder(storage, type);
     return (address) => (heap.bytes[address + NULL_OFFSET] ? null : decode(heap, address));
   }
-  const decode = decoderFor(type);
+  const decode = type.kind === 'string' ? readText : decoderFor(type);
   return (address) => {
     if (heap.bytes[address + NULL_OFFSET]) return null;
     const start = heap.view.getUint32(address, true);
@@ -62,6 +95,12 @@ export function writeBox(
   if (value === null) {
     heap.view.setFloat64(address, 0, true);
     heap.view.setFloat64(address + 8, 0, true);
+  } else if (typeof value === 'string') {
+    const start = scratch.allocate(3 * value.length);
+    const size = writeText(heap.bytes, start, value);
+    scratch.endAt(start + size);
+    heap.view.setUint32(address, start, true);
+    heap.view.setUint32(address + 4, size, true);
   } else if (storage === 'span') {
     encoder.length = 0;
     encoder.write(type, value);
@@ -73,13 +112,26 @@ export function writeBox(
   }
 }
 
+/** A constant that the code is specialized to is not decoded again for each row. */
+export type HostOperand = SqlValue | { readonly constant: Value };
+
+/** Calls `host` with the values in the frame. The usual numbers of them need no array. */
+function applying(host: (...values: Value[]) => Value, readers: readonly BoxReader[], frame: number): () => Value {
+  const [a, b, c] = readers;
+  const [second, third] = [frame + BOX_SIZE, frame + 2 * BOX_SIZE];
+  if (readers.length === 1) return () => host(a(frame));
+  if (readers.length === 2) return () => host(a(frame), b(second));
+  if (readers.length === 3) return () => host(a(frame), b(second), c(third));
+  return () => host(...readers.map((read, i) => read(frame + BOX_SIZE * i)));
+}
+
 /**
  * Emits a call of `host`. If there is an `onFailure`, a `QuernError` that it throws jumps there;
  * otherwise the error ends the query.
  */
 export function callHost(
   host: HostFunction,
-  args: readonly SqlValue[],
+  args: readonly HostOperand[],
   type: DataType,
   allocator: Allocator,
   onFailure?: Label,
@@ -87,11 +139,12 @@ export function callHost(
   if (args.length > MAX_ARGUMENTS) throw limitExceeded({ what: "A function's argument count", limit: MAX_ARGUMENTS });
   const { g } = allocator.handle;
   const frame = hostFrame();
-  const readers = args.map((arg) => boxReader(arg.type));
+  const readers = args.map((arg): BoxReader => ('constant' in arg ? () => arg.constant : boxReader(arg.type)));
+  const apply = applying(host as (...values: Value[]) => Value, readers, frame);
   const storage = cellStorageOf(type);
   const invoke = (scratchHandle: number): number => {
-    const values = readers.map((read, i) => read(frame + BOX_SIZE * i));
-    writeBox(frame, type, host(...(values as never[])), Scratch.of(scratchHandle), storage);
+    const value = apply();
+    writeBox(frame, type, value, Scratch.of(scratchHandle), storage);
     return 0;
   };
   const invokeCatching = (scratchHandle: number): number => {
@@ -103,7 +156,7 @@ export function callHost(
     }
   };
 
-  for (const [i, arg] of args.entries()) storeBox(g.i32(frame), arg, BOX_SIZE * i);
+  for (const [i, arg] of args.entries()) if (!('constant' in arg)) storeBox(g.i32(frame), arg, BOX_SIZE * i);
   const failed = g.call(
     { params: [I32], result: I32, implementation: onFailure ? invokeCatching : invoke },
     allocator.handle,

@@ -29,11 +29,27 @@ import * as conditional from './scalar/conditional.ts';
 import * as declared from './scalar/declared.ts';
 import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
+import * as bitwise from './scalar/math/bitwise.ts';
+import * as integers from './scalar/math/integers.ts';
+import * as real from './scalar/math/real.ts';
 import * as rounding from './scalar/math/rounding.ts';
+import * as tryArithmetic from './scalar/math/try-arithmetic.ts';
+import * as aes from './scalar/misc/aes.ts';
+import * as hashes from './scalar/misc/hashes.ts';
+import * as introspection from './scalar/misc/introspection.ts';
+import * as random from './scalar/misc/random.ts';
+import * as nulls from './scalar/nulls.ts';
+import * as regex from './scalar/regex/functions.ts';
 import * as sortKey from './scalar/sort-key.ts';
 import * as sortMaps from './scalar/sort-maps.ts';
 import * as stored from './scalar/stored.ts';
 import * as strings from './scalar/strings.ts';
+import * as building from './scalar/text/building.ts';
+import * as cutting from './scalar/text/cutting.ts';
+import * as encodings from './scalar/text/encodings.ts';
+import * as formatting from './scalar/text/formatting.ts';
+import * as urls from './scalar/text/urls.ts';
+import * as words from './scalar/text/words.ts';
 import * as offsets from './window/offsets.ts';
 import * as ranking from './window/ranking.ts';
 
@@ -73,6 +89,22 @@ export const families = (): object[] => [
   like,
   logic,
   rounding,
+  bitwise,
+  integers,
+  real,
+  tryArithmetic,
+  aes,
+  hashes,
+  introspection,
+  random,
+  nulls,
+  regex,
+  building,
+  cutting,
+  encodings,
+  formatting,
+  urls,
+  words,
   sortKey,
   sortMaps,
   stored,

@@ -1,5 +1,6 @@
 import { defineError } from '../../core/errors.ts';
 import { containsType, type DataType, Double, Int, isIntegral, isNumeric, sqlTypeName } from '../../core/types.ts';
+import { isPartitionState } from '../codegen/partition-state.ts';
 import { castsImplicitly, castTo } from '../expressions/coercion.ts';
 import { type Expression, somePart } from '../expressions/expression.ts';
 import { hasFreeVariable, mapBody } from '../expressions/lambda.ts';
@@ -113,6 +114,7 @@ const notConstant = defineError(
 
 export const isConstant = (expression: Expression): boolean =>
   !somePart(expression, ({ kind }) => !['literal', 'call', 'lambda', 'variable'].includes(kind)) &&
+  !somePart(expression, isPartitionState) &&
   !hasFreeVariable(expression);
 
 /** Casts argument `index` of the function `name` to what it accepts, or says why it cannot be. */

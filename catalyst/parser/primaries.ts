@@ -11,6 +11,7 @@ import { NOT_EXPRESSIONS } from './keywords.ts';
 import { literal } from './literals.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { atSubquery, query } from './queries.ts';
+import { overlay, position, trim } from './string-forms.ts';
 import { dataType } from './types.ts';
 import { windowed } from './windows.ts';
 
@@ -145,4 +146,7 @@ const SPECIAL_FORMS = new Map<string, (cursor: Cursor, name: string) => Term>([
   ['any_value', firstOrLast],
   ['substring', substring],
   ['substr', substring],
+  ['trim', trim],
+  ['position', position],
+  ['overlay', overlay],
 ]);

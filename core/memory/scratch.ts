@@ -40,6 +40,11 @@ export class Scratch {
     return address;
   }
 
+  /** Takes back the part of the last allocation from `end` on. */
+  endAt(end: number): void {
+    this.arena.heap.view.setUint32(this.handle + CURSOR_OFFSET, end, true);
+  }
+
   /** Copies bytes in, and gives their address. */
   store(bytes: Uint8Array): number {
     const address = this.allocate(bytes.length);

@@ -11,17 +11,16 @@ export async function* runTask(task: Task, { reusesBlocks = false } = {}): Async
   invariant(task.stage.version === STAGE_VERSION, 'A stage is of another version');
   const context = new TaskContext(task);
   const count = partitionCount(task.stage.root, task);
-  let current = 0;
   function* claimed(): Generator<number> {
     for (let next = Atomics.add(task.nextPartition, 0, 1); next < count; next = Atomics.add(task.nextPartition, 0, 1)) {
-      current = next;
+      context.partition = next;
       yield next;
     }
   }
   try {
     const writer = new BlockWriter(context, reusesBlocks);
     for await (const chunk of openPipeline(task.stage.root, context)(claimed())) {
-      for (const block of writer.write(chunk, current)) {
+      for (const block of writer.write(chunk, context.partition)) {
         yield block;
         if (reusesBlocks) releaseOutput(task.outputId);
       }

@@ -24,6 +24,7 @@ export class TaskContext implements Workspace {
   /** By column id, the range that runtime filters have shown a scan's column must be in. */
   readonly hints = new Map<number, Bounds>();
   readonly meter: TaskMeter | undefined;
+  partition = 0;
   private aborter: AbortController | undefined;
 
   constructor(readonly task: Task) {

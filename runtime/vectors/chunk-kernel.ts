@@ -1,24 +1,29 @@
 import { Allocator } from '../../catalyst/codegen/allocator.ts';
 import { Evaluator } from '../../catalyst/codegen/evaluator.ts';
 import { cachedByShape } from '../../catalyst/codegen/kernel-cache.ts';
+import { isPartitionState, PARTITION_STATE_SIZE } from '../../catalyst/codegen/partition-state.ts';
 import { Program } from '../../catalyst/codegen/program.ts';
-import { flagValue, formOf, type SqlValue } from '../../catalyst/codegen/sql-value.ts';
-import { type Attribute, type Call, columnsIn, type Expression } from '../../catalyst/expressions/expression.ts';
-import { isDeterministic } from '../../catalyst/expressions/properties.ts';
-import { type Arena, Region } from '../../core/memory/arena.ts';
+import { present, type SqlValue } from '../../catalyst/codegen/sql-value.ts';
+import type { Attribute, Call, Expression } from '../../catalyst/expressions/expression.ts';
+import { getOrCreate } from '../../core/collections.ts';
+import type { Arena } from '../../core/memory/arena.ts';
 import { Scratch } from '../../core/memory/scratch.ts';
+import type { DataType } from '../../core/types.ts';
 import { I32 } from '../../core/wasm/binary.ts';
 import type { Gen } from '../../core/wasm/gen.ts';
 import { type Bind, compileKernel, type Kernel } from '../../core/wasm/kernel.ts';
-import type { Flag, Staged } from '../../core/wasm/staged.ts';
+import type { Staged } from '../../core/wasm/staged.ts';
 import type { Chunk } from './chunk.ts';
-import type { Dictionary, Vector } from './vector.ts';
+import { columnWorthRemembering, EntryMemo, remembered, type StagedMemo } from './entry-memo.ts';
+import type { Vector } from './vector.ts';
 import { layoutCode, VectorReader } from './vector-reader.ts';
 
 /** Where generated code runs: the memory that it may use, and the time zone of the query. */
 export interface Workspace {
   readonly arena: Arena;
   readonly timeZone: string;
+  /** The partition whose rows are passing. */
+  readonly partition?: number;
 }
 
 /** One row of the chunk, in generated code. */
@@ -65,7 +70,8 @@ export class ChunkKernel<Args, Facts = undefined> {
   private readonly program: Program;
   private readonly literals: number;
   private scratch: Scratch | undefined;
-  private readonly memos: { region: Region; dictionary: Dictionary | undefined }[] = [];
+  private readonly memos = new Map<number, EntryMemo>();
+  private readonly states = new Map<number, number>();
   private layouts: number[] = [];
   private compiled: Compiled<Args, Facts> | undefined;
 
@@ -102,13 +108,20 @@ export class ChunkKernel<Args, Facts = undefined> {
     return this.scratch.handle;
   }
 
-  /** A zeroed byte for each entry, kept for as long as the dictionary stays the same. */
-  private memoFor(index: number, { dictionary }: Vector): number {
-    this.memos[index] ??= { region: new Region(this.workspace.arena), dictionary: undefined };
-    const memo = this.memos[index];
-    if (memo.dictionary !== dictionary) memo.region.reserveZeroed(dictionary?.size ?? 0);
-    memo.dictionary = dictionary;
-    return memo.region.address;
+  private memo(step: number, type: DataType): EntryMemo {
+    return getOrCreate(this.memos, step, () => new EntryMemo(this.workspace.arena, type));
+  }
+
+  /** The address of a call's state, which starts afresh with each partition. */
+  private partitionState(step: number): number {
+    const { arena, partition = 0 } = this.workspace;
+    const isNew = !this.states.has(step);
+    const address = getOrCreate(this.states, step, () => arena.allocate(PARTITION_STATE_SIZE));
+    if (isNew || arena.heap.view.getInt32(address, true) !== partition) {
+      arena.heap.fill(address, PARTITION_STATE_SIZE, 0);
+      arena.heap.view.setInt32(address, partition, true);
+    }
+    return address;
   }
 
   private static compile<Args, Facts>(
@@ -122,20 +135,27 @@ export class ChunkKernel<Args, Facts = undefined> {
       const allocator = new Allocator(bind(I32, ({ owner }) => owner.scratchHandle()));
       const environment = { program, allocator, literals: bind(I32, ({ owner }) => owner.literals) };
       const count = bind(I32, (invocation) => invocation.count);
-      let memoCount = 0;
+      const hasDictionary = samples.some((sample) => sample.codeWidth !== 0);
       let isRemembering = false;
 
       const rowAt = (index: Staged<I32>): StagedRow => {
         const entries = reader.entries(index);
         const entry = (column: Attribute): Staged<I32> => entries(program.slotOf(column));
         const remember = (call: Call, compute: () => SqlValue): SqlValue => {
-          const column = isRemembering ? undefined : soleTextColumn(call);
+          const [step, { type }] = [program.stepOf(call), call];
+          if (isPartitionState(call)) {
+            const start = bind(I32, ({ owner }) => owner.partitionState(step));
+            return present(type, { start, length: g.i32(PARTITION_STATE_SIZE) });
+          }
+          const column = hasDictionary && !isRemembering ? columnWorthRemembering(call) : undefined;
           const slot = column ? program.slotOf(column) : -1;
           if (!column || samples[slot].codeWidth === 0) return compute();
-          const memo = memoCount++;
-          const address = bind(I32, ({ owner, vectors }) => owner.memoFor(memo, vectors[slot])).add(entry(column));
+          const memo: StagedMemo = {
+            records: bind(I32, ({ owner, vectors }) => owner.memo(step, type).recordsFor(vectors[slot].dictionary)),
+            allocator: () => new Allocator(bind(I32, ({ owner }) => owner.memo(step, type).scratch.handle)),
+          };
           isRemembering = true;
-          const value = rememberedFlag(address, compute);
+          const value = remembered(type, memo, entry(column), compute);
           isRemembering = false;
           return value;
         };
@@ -159,26 +179,4 @@ export class ChunkKernel<Args, Facts = undefined> {
     });
     return { kernel, facts: facts as Facts };
   }
-}
-
-/** The column of a condition that depends on one byte string alone, and so is worth testing once for each entry. */
-function soleTextColumn(call: Call): Attribute | undefined {
-  const columns = call.type.kind === 'boolean' ? columnsIn([call]) : [];
-  return columns.length === 1 && formOf(columns[0].type) === 'bytes' && isDeterministic(call) ? columns[0] : undefined;
-}
-
-const [IS_TRUE, IS_NULL, IS_KNOWN] = [1, 2, 4];
-
-function rememberedFlag(address: Staged<I32>, compute: () => SqlValue): SqlValue {
-  const { g } = address;
-  const state = g.variable(g.load('u8', address));
-  let nullable = false;
-  g.if(state.not(), () => {
-    const { isNull, payload } = compute();
-    nullable = isNull !== undefined;
-    const known = (payload as Flag).or(IS_KNOWN);
-    state.set(isNull ? known.or(isNull.mul(IS_NULL)) : known);
-    g.store('u8', address, state);
-  });
-  return flagValue(state.and(IS_TRUE), nullable ? state.and(IS_NULL).ne(0) : undefined);
 }

@@ -1,6 +1,7 @@
 import { CELL_WIDTH, type CellStorage, cellStorageOf, storeCell } from '../../catalyst/codegen/cells.ts';
 import { Whole } from '../../catalyst/codegen/whole.ts';
 import type { Definition, Expression } from '../../catalyst/expressions/expression.ts';
+import { isDeterministic } from '../../catalyst/expressions/properties.ts';
 import { withoutWidening } from '../../catalyst/functions/scalar/cast.ts';
 import { Region } from '../../core/memory/arena.ts';
 import { narrowestStorage } from '../../core/storage.ts';
@@ -50,6 +51,8 @@ export class Projector {
   private readonly positions = new Map<number, number>();
   private readonly regions: { data: Region; valid: Region }[] = [];
   private readonly kernel: ChunkKernel<readonly Vector[], OutputLayout[]>;
+  /** Its values depend on the rows before, so it may skip no chunk. */
+  private readonly isVolatile: boolean;
 
   constructor(workspace: Workspace, definitions: readonly Definition[]) {
     const computed: Expression[] = [];
@@ -60,6 +63,7 @@ export class Projector {
       this.positions.set(column.id, computed.push(expression) - 1);
       this.regions.push({ data: new Region(workspace.arena), valid: new Region(workspace.arena) });
     }
+    this.isVolatile = !computed.every(isDeterministic);
     this.kernel = new ChunkKernel(workspace, {
       name: 'project',
       expressions: computed,
@@ -68,7 +72,7 @@ export class Projector {
   }
 
   apply(input: Chunk): Chunk {
-    let outputs: Vector[] | undefined;
+    let outputs = this.isVolatile ? this.compute(input) : undefined;
     return new Chunk(input.count, (column) => {
       const position = this.positions.get(column.id);
       if (position !== undefined) {

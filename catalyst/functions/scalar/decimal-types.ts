@@ -1,5 +1,6 @@
 /** The types that Spark gives to the results of decimal arithmetic. */
-import { type DataType, type DecimalType, decimal, MAX_PRECISION } from '../../../core/types.ts';
+import { type DataType, type DecimalType, decimal, isFloating, MAX_PRECISION } from '../../../core/types.ts';
+import { asDecimal } from '../../expressions/coercion.ts';
 
 const MIN_ADJUSTED_SCALE = 6;
 
@@ -28,3 +29,9 @@ export const remainderType: DecimalRule = (a, b) =>
 export const scaleOf = (type: DataType): number => (type.kind === 'decimal' ? type.scale : 0);
 
 export { rescaleWhole } from '../../codegen/decimals.ts';
+
+/** The decimal type that a number becomes for a function that takes only decimals. */
+export function holdingDecimal(type: DataType): DecimalType {
+  if (isFloating(type)) return type.kind === 'float' ? decimal(14, 7) : decimal(30, 15);
+  return asDecimal(type as DecimalType);
+}

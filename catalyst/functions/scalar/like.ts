@@ -6,8 +6,10 @@ import type { Flag } from '../../../core/wasm/staged.ts';
 import { equalBytes } from '../../codegen/compare.ts';
 import type { Bytes } from '../../codegen/sql-value.ts';
 import { type Call, type Literal, textLiteral } from '../../expressions/expression.ts';
+import { call } from '../call.ts';
 import { defineScalar } from '../definition.ts';
-import { arg } from '../signature.ts';
+import { arg, type Signature } from '../signature.ts';
+import { alike, TextOrBinary } from './text/bytes.ts';
 
 const escapeAtEnd = defineError(
   'INVALID_FORMAT.ESC_AT_THE_END',
@@ -120,7 +122,20 @@ export const like = defineScalar({
   ],
 });
 
-const twoTexts = (second: string) => ({ args: [arg('text', Text), arg(second, Text)], returns: Bool });
+export const ilike = defineScalar({
+  name: 'ilike',
+  signature: like.signature,
+  rewrite: ([text, pattern, escapeCharacter]) =>
+    call('like', call('lower', text), call('lower', pattern), escapeCharacter),
+  doc: '`like`, without regard to case.',
+  examples: [{ args: ['Blåbær', 'BLÅ%'], gives: true }],
+});
+
+const twoTexts = (second: string): Signature => ({
+  args: [arg('text', TextOrBinary), arg(second, TextOrBinary)],
+  coerce: alike,
+  returns: Bool,
+});
 
 function equalsAt(text: Bytes, part: Bytes, start: Bytes['start']): Flag {
   return start.g.branch(

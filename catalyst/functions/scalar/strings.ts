@@ -1,29 +1,14 @@
-import { bytesKernels } from '../../../core/kernels/generated/bytes.ts';
 import { Binary, Int, Text } from '../../../core/types.ts';
 import { I32 } from '../../../core/wasm/binary.ts';
-import type { Staged } from '../../../core/wasm/staged.ts';
-import type { CallSite } from '../../codegen/call-site.ts';
 import type { Bytes } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { type Expression, intLiteral } from '../../expressions/expression.ts';
 import { defineScalar } from '../definition.ts';
-import { arg, firstArgumentType, oneOf } from '../signature.ts';
+import { arg, firstArgumentType } from '../signature.ts';
+import { lengthOf, sizeOfFirst, TextOrBinary } from './text/bytes.ts';
 
-const TextOrBinary = oneOf(Text, Binary);
 const LONGEST = 2 ** 31 - 1;
-
-/** In characters for text, and in bytes for binary. */
-function lengthOf({ g, argTypes }: CallSite, { start, length }: Bytes): Staged<I32> {
-  return argTypes[0].kind === 'binary' ? length : g.call(bytesKernels.import('countCharacters'), start, length);
-}
-
-/** The number of bytes in the first `count` characters. */
-function sizeOfFirst({ g, argTypes }: CallSite, { start, length }: Bytes, count: Staged<I32>): Staged<I32> {
-  return argTypes[0].kind === 'binary'
-    ? count.min(length)
-    : g.call(bytesKernels.import('skipCharacters'), start, length, count);
-}
 
 export const length = defineScalar({
   name: 'length',
@@ -97,24 +82,4 @@ export const concat = defineScalar({
     { args: ['row ', 7], gives: 'row 7' },
     { args: ['a', null], gives: null },
   ],
-});
-
-export const upper = defineScalar({
-  name: 'upper',
-  aliases: ['ucase'],
-  signature: { args: [arg('text', Text)], returns: Text },
-  safe: true,
-  impl: (text: string) => text.toUpperCase(),
-  doc: '`text` in upper case.',
-  examples: [{ args: ['Blåbær'], gives: 'BLÅBÆR' }],
-});
-
-export const lower = defineScalar({
-  name: 'lower',
-  aliases: ['lcase'],
-  signature: upper.signature,
-  safe: true,
-  impl: (text: string) => text.toLowerCase(),
-  doc: '`text` in lower case.',
-  examples: [{ args: ['BLÅBÆR'], gives: 'blåbær' }],
 });

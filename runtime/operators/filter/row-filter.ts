@@ -1,4 +1,5 @@
 import type { Expression } from '../../../catalyst/expressions/expression.ts';
+import { allOf } from '../../../catalyst/expressions/predicates.ts';
 import { isDeterministic, isSafe } from '../../../catalyst/expressions/properties.ts';
 import { partition } from '../../../core/collections.ts';
 import { Region } from '../../../core/memory/arena.ts';
@@ -54,7 +55,8 @@ export class RowFilter {
     const [ranges, others] = partition(safe, (condition) => rangeOf(condition) !== undefined);
     const tests = [...(ranges.length > 0 ? [rangeTest(workspace, ranges)] : []), ...extraTests, ...others.map(testOf)];
     this.movable = tests.map(stepOf);
-    this.fixed = unsafe.map(testOf).map(stepOf);
+    // The copies of a random value, as in BETWEEN, agree only within one kernel.
+    this.fixed = (unsafe.every(isDeterministic) ? unsafe : [allOf(unsafe)]).map(testOf).map(stepOf);
   }
 
   /** The rows that pass, which may be none. */

@@ -7,12 +7,12 @@ import type { Label } from '../../../../core/wasm/gen.ts';
 import type { CallSite } from '../../../codegen/call-site.ts';
 import type { Real } from '../../../codegen/sql-value.ts';
 import { Whole } from '../../../codegen/whole.ts';
-import { castTo, decimalTypeOf } from '../../../expressions/coercion.ts';
-import { type Expression, intLiteral, type Literal, newColumn } from '../../../expressions/expression.ts';
+import { castTo } from '../../../expressions/coercion.ts';
+import { type Expression, intLiteral, type Literal } from '../../../expressions/expression.ts';
 import { defineScalar, sql } from '../../definition.ts';
 import { arithmeticOverflow, decimalOutOfRange } from '../../errors.ts';
 import { arg, family, Numeric, type Signature } from '../../signature.ts';
-import { rescaleWhole, scaleOf } from '../decimal-types.ts';
+import { holdingDecimal, rescaleWhole, scaleOf } from '../decimal-types.ts';
 import { type Rounding, roundedQuotient } from './rounding-modes.ts';
 
 /** A scale beyond this gives the same result as this does, for every double and decimal. */
@@ -133,11 +133,6 @@ export const bround = defineScalar({
 
 const nullScale = defineError('NON_FOLDABLE_ARGUMENT', (p: { name: string }) => `The scale of \`${p.name}\` is NULL.`);
 
-const REALS_AS_DECIMALS: Partial<Record<DataType['kind'], DataType>> = {
-  float: decimal(14, 7),
-  double: decimal(30, 15),
-};
-
 const directed: Signature = {
   args: [
     arg('value', Numeric),
@@ -150,8 +145,7 @@ const directed: Signature = {
   coerce([value, scale], name) {
     if (!scale) return [value];
     if (scale.nullable) throw nullScale({ name });
-    if (value.type.kind === 'decimal') return [value, scale];
-    return [castTo(value, REALS_AS_DECIMALS[value.type.kind] ?? decimalTypeOf(newColumn('value', value))), scale];
+    return [castTo(value, holdingDecimal(value.type)), scale];
   },
   returns(args) {
     const [{ type }] = args;
