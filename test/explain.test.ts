@@ -77,3 +77,11 @@ test('an action gives its rows and its profile from one run', async () => {
   expect(rows).toHaveLength(7);
   expect(profiles.map(({ root }) => root.rows)).toEqual([7]);
 });
+
+test('a stage that is read twice is listed once', async () => {
+  const sql = `WITH t AS (SELECT customer, sum(id) AS s FROM orders GROUP BY customer)
+    SELECT * FROM t WHERE s = (SELECT max(s) FROM t)`;
+  const operators = operatorsOf((await quern.sql(sql).profile()).root);
+  expect(operators.filter(({ source }) => source)).toMatchObject([{ rows: ORDERS }]);
+  expect(operators.filter(({ isReused }) => isReused)).toMatchObject([{ rows: 1000, children: [] }]);
+});

@@ -18,7 +18,7 @@ export function estimateError({ rows, estimatedRows }: OperatorProfile): number 
 export function describeEstimate(operator: OperatorProfile): string {
   const error = estimateError(operator);
   const direction = operator.estimatedRows > operator.rows ? 'high' : 'low';
-  return `estimated ${formatCount(operator.estimatedRows)}${error < 2 ? '' : `, ${formatCount(error)}× too ${direction}`}`;
+  return `estimated ${formatCount(operator.estimatedRows)}${error < 2 ? '' : `: ${formatCount(error)}× too ${direction}`}`;
 }
 
 export const describeAlternative = ({ method, probe, build }: JoinAlternative): string =>

@@ -3,8 +3,8 @@ import type { OperatorProfile } from '../../runtime/profile/query-profile.ts';
 import { describeEstimate, estimateError, formatCount, formatTime } from './figures.ts';
 import { colourOf, type Markup, markup } from './markup.ts';
 
-const [WIDTH, HEIGHT] = [310, 70];
-const LINE_LENGTH = 43;
+const [WIDTH, HEIGHT] = [330, 70];
+const LINE_LENGTH = 46;
 
 /** An estimate that is off by this factor is marked. */
 const LARGE_ERROR = 10;

@@ -11,6 +11,7 @@ h3 { font-size: 1em; margin-bottom: 0; }
 pre { background: #f3f5f8; padding: 1em; white-space: pre-wrap; }
 table { border-collapse: collapse; }
 th, td { text-align: left; vertical-align: top; padding: 0.25em 1.5em 0.25em 0; border-bottom: 1px solid #dde2e9; }
+td:first-child, td:nth-child(n + 4) { white-space: nowrap; }
 .chosen { font-weight: bold; }
 .wide { overflow-x: auto; }
 svg { font-size: 12px; }
@@ -18,7 +19,7 @@ polyline { fill: none; stroke: #aab4c2; }
 .box { fill: #fff; stroke: #aab4c2; }
 .share { fill: #ffd9a0; }
 .name { font: bold 11px monospace; }
-.misjudged { fill: #b3261e; font-weight: bold; }
+.misjudged { fill: #c4180c; }
 `;
 
 const operatorsIn = (operator: OperatorProfile): OperatorProfile[] => [
