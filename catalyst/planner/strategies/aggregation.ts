@@ -6,6 +6,7 @@ import { Aggregate } from '../../plans/nodes.ts';
 import { ANY, type Requirement, SCATTERED, SINGLE } from '../distribution.ts';
 import type { AggregateOp } from '../physical-plan.ts';
 import { type Candidate, type Strategy, shapeOf } from '../search.ts';
+import { finestGrouping } from './grouping-sets.ts';
 
 /** Aggregates where each group's rows already are or are sent, or first folds each task's rows and sends the states. */
 export const planAggregate: Strategy = (node, [input], group, search) => {
@@ -23,16 +24,16 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
     if (fold.finish) results.push({ column, expression: fold.finish(state, call.type) });
     return { call, state };
   });
-  const output = [...keys, ...aggregates.flatMap(({ state }) => state)];
-  const width = widthOf(output);
 
-  const aggregate = (phase: AggregateOp['phase'], child: Candidate, rows: number): Candidate => {
+  const aggregate = (phase: AggregateOp['phase'], child: Candidate, rows: number, by = keys): Candidate => {
+    const output = [...by, ...aggregates.flatMap(({ state }) => state)];
+    const width = widthOf(output);
     const { build, probe } = search.costs.hashTable(
       { rows, width },
       child.estimatedRows,
       child.distribution.kind === 'hash',
     );
-    const op: AggregateOp = { kind: 'HashAggregate', phase, keys, aggregates };
+    const op: AggregateOp = { kind: 'HashAggregate', phase, keys: by, aggregates };
     const distribution = phase === 'partial' ? SCATTERED : child.distribution;
     return search.add(
       { op, children: [child], distribution, work: build + probe * (1 + aggregates.length) },
@@ -54,6 +55,13 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
     plans.push(
       aggregate('final', search.enforce({ ...partial, estimatedRows }, together), Math.min(group.rows, estimatedRows)),
     );
+  }
+  const finest = canSplit ? finestGrouping(node, input, search) : undefined;
+  if (finest) {
+    const { source, keys: by } = finest;
+    const rows = Math.min(search.estimator.groups(by, source.rows) * search.costs.parallelism, source.rows / 4);
+    const states = finest.expand(aggregate('partial', search.best(source, ANY), rows, by));
+    plans.push(aggregate('final', search.enforce(states, together), Math.min(group.rows, states.estimatedRows)));
   }
   if (results.length === 0) return plans;
   return plans.map((plan) =>

@@ -12,6 +12,7 @@ import type { Vector } from '../../vectors/vector.ts';
 import { byPartition, type Operator } from '../pipeline.ts';
 import { FrameFinder } from './frame-finder.ts';
 import { FramedAggregate } from './framed-aggregate.ts';
+import { PartitionIds } from './partition-ids.ts';
 import { positionalEvaluator } from './positional.ts';
 import { type Batch, Runs } from './runs.ts';
 import type { SortedRows, WindowEvaluator } from './sorted-rows.ts';
@@ -19,8 +20,10 @@ import type { SortedRows, WindowEvaluator } from './sorted-rows.ts';
 /** Sorts its rows by partition and order, and gives them in that order with the columns of its functions. */
 export const window: Operator<WindowOp> = ({ op, output }, [input], context) => {
   const { arena, batchSize } = context;
-  const { partitionBy, orders, functions } = op;
-  const keys = windowKeyColumns(op);
+  const { orders, functions } = op;
+  const ids = op.partitionBy.length > 0 ? new PartitionIds(context, op.partitionBy) : undefined;
+  const partitionBy = ids ? [ids.column] : [];
+  const keys = windowKeyColumns({ partitionBy, orders });
   const grouped = partitionBy.map((expression) => ({ expression, descending: false, nullsFirst: true }));
   const sortKey = define('sort_key', sortKeyOf([...grouped, ...orders]));
   const addKey = new Projector(context, [sortKey]);
@@ -49,7 +52,8 @@ export const window: Operator<WindowOp> = ({ op, output }, [input], context) => 
 
   return byPartition(async function* (partition) {
     buffer.clear();
-    for await (const chunk of input(partition)) buffer.append(addKey.apply(chunk));
+    ids?.clear();
+    for await (const chunk of input(partition)) buffer.append(addKey.apply(ids?.apply(chunk) ?? chunk));
     const all = buffer.toChunk();
     if (all.count === 0) return;
     const order = sorter.sort(buffer.bufferOf(sortKey.column).vector, all.count);
