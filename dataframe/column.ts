@@ -12,6 +12,7 @@ import type {
   Comparable,
   Computed,
   Factor,
+  Operand,
   OperandOf,
   Subtrahend,
   Sum,
@@ -19,6 +20,7 @@ import type {
   TypeOf,
   Wider,
 } from './types/operands.ts';
+import type { ColumnFor, FieldName, FieldOf, ItemOf } from './types/parts.ts';
 import type { Integral, Interval, Numeric, SqlType, TypeOfName } from './types/sql-types.ts';
 
 type Either<Nullable, Other> = AnyNull<Typed<SqlType, Nullable> | Other>;
@@ -166,6 +168,16 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
   /** NULL where `cast` would fail. */
   tryCast<Name extends string>(type: Name): Column<TypeOfName<Lowercase<Name>>, true> {
     return new Column({ kind: 'cast', term: this.term, type: parseDataType(type), orNull: true });
+  }
+
+  /** An element of an array, counting from 0, or the value of a map for a key. */
+  getItem(key: Operand): ColumnFor<ItemOf<Type> | null> {
+    return new Column(callTerm('[]', this.term, valueTerm(key)));
+  }
+
+  /** A field of a struct, or of each struct in an array. */
+  getField<Name extends string>(name: Name & FieldName<Type>): ColumnFor<FieldOf<Type, Name> | null> {
+    return new Column(callTerm('.', this.term, valueTerm(name)));
   }
 
   alias(name: string): Column<Type, Nullable> {

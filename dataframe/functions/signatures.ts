@@ -1,4 +1,5 @@
 /** The types of the functions whose result depends on their arguments. The others' types come from their records. */
+
 import type { Column } from '../column.ts';
 import type { Condition } from '../types/frames.ts';
 import type {
@@ -14,6 +15,7 @@ import type {
   Wider,
 } from '../types/operands.ts';
 import type { Integral, Interval, Numeric } from '../types/sql-types.ts';
+import type { NestedSignatures } from './nested-signatures.ts';
 
 type Amount = OperandOf<Numeric | Interval> | string;
 
@@ -33,7 +35,7 @@ type FirstPresent = <A extends Operand, Rest extends Comparable<TypeOfArgument<A
 ) => Column<Wider<TypeOfArgument<A>, TypeOfArgument<Rest[number] | A>>, AllNull<[A, ...Rest]>>;
 
 /** By the function's name in SQL. */
-export interface Signatures {
+export interface Signatures extends NestedSignatures {
   count: (...values: Operand[]) => Column<'safeint', false>;
   sum: <A extends Amount>(value: A) => Column<Total<TypeOfArgument<A>>, true>;
   avg: <A extends Amount>(value: A) => Column<Average<TypeOfArgument<A>>, true>;
