@@ -154,7 +154,11 @@ export function respell({ text, isInteger }: JsonNumber): string {
 }
 
 const quote = (text: string): string =>
-  JSON.stringify(text).replace(/\\(?:u(\w{4})|.)/g, (whole, hex?: string) => (hex ? `\\u${hex.toUpperCase()}` : whole));
+  /^[\w ]*$/.test(text)
+    ? `"${text}"`
+    : JSON.stringify(text).replace(/\\(?:u(\w{4})|.)/g, (whole, hex?: string) =>
+        hex ? `\\u${hex.toUpperCase()}` : whole,
+      );
 
 export interface JsonStyle {
   readonly spell: (number: JsonNumber) => string;

@@ -127,6 +127,7 @@ function presentWriter(type: DataType, options: Options): JsonWriter {
     default: {
       const write = scalarWriter(type, options);
       if (!isNumeric(type)) return write;
+      if (isIntegral(type)) return (value) => new JsonNumber(`${value}`);
       return (value) =>
         typeof value === 'number' && !Number.isFinite(value) ? write(value) : new JsonNumber(decimalText(write(value)));
     }

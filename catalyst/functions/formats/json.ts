@@ -2,6 +2,9 @@ import { defineError } from '../../../core/errors.ts';
 import { jsonKernels } from '../../../core/kernels/generated/json.ts';
 import { arrayOf, Binary, containsType, type DataType, Int, isNested, sqlTypeName, Text } from '../../../core/types.ts';
 import type { Value } from '../../../core/values/value.ts';
+import type { I64 } from '../../../core/wasm/binary.ts';
+import type { Staged } from '../../../core/wasm/staged.ts';
+import type { CallSite } from '../../codegen/call-site.ts';
 import { type Bytes, SqlVariable } from '../../codegen/sql-value.ts';
 import { literal } from '../../expressions/expression.ts';
 import { call } from '../call.ts';
@@ -47,6 +50,18 @@ function extract(text: string, steps: readonly Step[] | undefined): string | nul
   return steps && json !== undefined ? textAtPath(json, steps) : null;
 }
 
+/** The text that an answer of `findJsonValue` stands for. */
+function foundText({ g, allocator }: CallSite, found: Staged<I64>): Bytes {
+  const [start, length] = [g.variable(found.wrap()), g.variable(found.shr(32).wrap())];
+  g.if(length.lt(0), () => {
+    const size = g.i32(0).sub(length);
+    const copy = allocator.allocate(size);
+    length.set(g.call(jsonKernels.import('compactJson'), start, size, copy));
+    start.set(copy);
+  });
+  return { start, length };
+}
+
 /** `get_json_object` for a constant path to one value, which the third argument encodes for the kernel. */
 export const jsonValue = defineScalar({
   name: 'json_value_at',
@@ -64,7 +79,7 @@ export const jsonValue = defineScalar({
         result.set({
           type: Text,
           isNull: found.not(),
-          payload: { start: found.wrap(), length: found.shrU(32).wrap() },
+          payload: foundText(site, found),
         }),
     );
     return result.get();

@@ -19,7 +19,7 @@ import { type Expression, intLiteral } from '../../expressions/expression.ts';
 import { lambdaOf } from '../../expressions/lambda.ts';
 import { call, typedCall } from '../call.ts';
 import { defineScalar } from '../definition.ts';
-import { Any, acceptArgument, arg, family, firstArgumentType } from '../signature.ts';
+import { Any, acceptArgument, arg, family, firstArgumentType, oneOf } from '../signature.ts';
 import { positionZero } from './access.ts';
 import { alternate, fieldName } from './constructors.ts';
 import { AnyArray, elementOf, withCommonElement } from './types.ts';
@@ -96,22 +96,23 @@ export function concatArrays(parts: readonly Expression[]): Expression | undefin
   return call('flatten', call('array', ...unify('concat', parts)));
 }
 
-export const arrayReverse = defineScalar({
-  name: 'array_reverse',
-  signature: { args: [arg('array', AnyArray)], returns: firstArgumentType },
-  safe: true,
-  emit({ g, allocator, type }, array: Bytes) {
+export const reverse = defineScalar({
+  name: 'reverse',
+  signature: { args: [arg('value', oneOf(Text, AnyArray))], returns: firstArgumentType },
+  emit(site, array: Bytes) {
+    const { g, allocator, type } = site;
+    if (type.kind === 'string') return site.host((text: string) => [...text].reverse().join('')).payload;
     const count = sequenceLength(array);
     return buildSequence(allocator, count, (add) =>
       g.repeat(count, (index) => add(sequenceElement(array, count.sub(index).sub(1), elementOf(type)))),
     );
   },
+  doc: 'The characters of a text, or the elements of an array, from last to first.',
+  examples: [
+    { args: ['på 🫐'], gives: '🫐 åp' },
+    { args: [[1, null, 3]], gives: [3, null, 1] },
+  ],
 });
-
-/** For `reverse`: its meaning if it is given an array. */
-export function reverseArray([value]: readonly Expression[]): Expression | undefined {
-  return value.type.kind === 'array' ? call('array_reverse', value) : undefined;
-}
 
 function insert(site: CallSite, array: Bytes, { low: position }: Whole, item: SqlValue): Bytes {
   const { g, allocator } = site;

@@ -36,7 +36,7 @@ import {
   SqlVariable,
 } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
-import { castTo, widerType } from '../../expressions/coercion.ts';
+import { castTo } from '../../expressions/coercion.ts';
 import type { Expression, Lambda } from '../../expressions/expression.ts';
 import { mapBody } from '../../expressions/lambda.ts';
 import { defineScalar, type LazyArgument, type ScalarFunction, sql } from '../definition.ts';
@@ -47,6 +47,7 @@ import {
   AnyArray,
   AnyMap,
   checkedMapType,
+  closeType,
   elementOf,
   firstIsNullable,
   mapTypeOf,
@@ -309,7 +310,7 @@ const keyTypesDiffer = defineError(
 
 function commonKey(maps: readonly Expression[]): DataType {
   const [left, right] = maps.map((map) => mapTypeOf(map).key);
-  const key = widerType(left, right);
+  const key = closeType(left, right);
   if (!key) throw keyTypesDiffer({ types: [left, right].map(sqlTypeName) });
   requireOrder(key);
   return key;

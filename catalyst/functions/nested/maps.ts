@@ -1,17 +1,18 @@
 import { defineError } from '../../../core/errors.ts';
-import { arrayOf, innerTypes, mapOf, sqlTypeName, Text } from '../../../core/types.ts';
+import { arrayOf, innerTypes, mapOf, sqlTypeName, Text, Void } from '../../../core/types.ts';
 import type { CallSite } from '../../codegen/call-site.ts';
 import { buildSequence, forEachElement, sequenceElement, sequenceLength } from '../../codegen/sequence.ts';
 import type { Bytes, SqlValue } from '../../codegen/sql-value.ts';
-import { unify } from '../../expressions/coercion.ts';
-import { literal, textLiteral } from '../../expressions/expression.ts';
+import { differentTypes, unify } from '../../expressions/coercion.ts';
+import { type Expression, intLiteral, literal, textLiteral } from '../../expressions/expression.ts';
+import { lambdaOf } from '../../expressions/lambda.ts';
 import { call } from '../call.ts';
 import { defineScalar } from '../definition.ts';
 import { Any, arg, family } from '../signature.ts';
 import { withCommonKey } from './access.ts';
 import { joinSequences } from './arrays.ts';
 import { checkedMap } from './map-keys.ts';
-import { AnyArray, AnyMap, checkedMapType, elementOf, mapTypeOf, refuseUntypedNull } from './types.ts';
+import { AnyArray, AnyMap, checkedMapType, closeType, elementOf, mapTypeOf, refuseUntypedNull } from './types.ts';
 
 const PRICES = new Map([
   ['tea', 3],
@@ -155,11 +156,51 @@ export const mapConcat = defineScalar({
     if (maps.length === 0) return literal([], mapOf(Text, Text));
     if (maps.some(({ type }) => type.kind !== 'map'))
       throw notAllMaps({ types: maps.map(({ type }) => sqlTypeName(type)) });
+    const keys = maps.map((map) => mapTypeOf(map).key);
+    if (!keys.every((key) => closeType(keys[0], key)))
+      throw differentTypes({ name: 'map_concat', types: maps.map(({ type }) => sqlTypeName(type)) });
     return call('join_maps', call('array', ...unify('map_concat', maps)));
   },
   doc: 'One map with the entries of all, whose keys must differ.',
   examples: [
     { args: [new Map([['tea', 3]]), new Map([['jam', 5]])], gives: PRICES },
     { args: [PRICES, PRICES], fails: 'DUPLICATED_MAP_KEY' },
+  ],
+});
+
+export const strToMap = defineScalar({
+  name: 'str_to_map',
+  signature: {
+    args: [
+      arg('text', Text),
+      arg('betweenEntries', Text, { default: textLiteral(',') }),
+      arg('afterKey', Text, { default: textLiteral(':') }),
+    ],
+  },
+  rewrite([text, betweenEntries, afterKey]) {
+    const toEntry = lambdaOf([Text], (entry) => {
+      const parts = call('split', entry, afterKey, intLiteral(2));
+      const part = (name: string, index: number): Expression[] => [
+        textLiteral(name),
+        call('get', parts, intLiteral(index)),
+      ];
+      return call(
+        'if',
+        call('isnull', parts),
+        literal(null, Void),
+        call('named_struct', ...part('key', 0), ...part('value', 1)),
+      );
+    });
+    return call('map_from_entries', call('transform', call('split', text, betweenEntries), toEntry));
+  },
+  doc: 'Splits `text` into the entries of a map, and each of those into a key and a value, at two regular expressions.',
+  examples: [
+    {
+      args: ['at:10:30,open'],
+      gives: new Map([
+        ['at', '10:30'],
+        ['open', null],
+      ]),
+    },
   ],
 });

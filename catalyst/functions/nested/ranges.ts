@@ -1,10 +1,14 @@
 /** `sequence`, over integers and over dates and times. */
-import { defineError, limitExceeded } from '../../../core/errors.ts';
+
+import { defineError, limitExceeded, type QuernError } from '../../../core/errors.ts';
 import { arrayOf, type DataType, isAnsiInterval, isDatetime, isIntegral, sqlTypeName } from '../../../core/types.ts';
 import { addMonths, MICROS_PER_DAY, splitMicros } from '../../../core/values/calendar.ts';
 import { formatValue } from '../../../core/values/text.ts';
 import type { Value } from '../../../core/values/value.ts';
-import type { CallShape } from '../../codegen/call-site.ts';
+import type { CallShape, CallSite } from '../../codegen/call-site.ts';
+import { buildSequence } from '../../codegen/sequence.ts';
+import { type Bytes, present } from '../../codegen/sql-value.ts';
+import { Whole } from '../../codegen/whole.ts';
 import { castTo, widestType } from '../../expressions/coercion.ts';
 import type { Expression } from '../../expressions/expression.ts';
 import { defineScalar, sql } from '../definition.ts';
@@ -34,7 +38,7 @@ function coerce(args: readonly Expression[]): Expression[] {
   return [...alike.map((each) => castTo(each, type)), ...args.slice(alike.length)];
 }
 
-/** A line of integers, and the way along it. */
+/** The way from one time to another, in microseconds. */
 interface Walk {
   readonly start: bigint;
   readonly stop: bigint;
@@ -45,12 +49,6 @@ interface Walk {
 }
 
 type Point = number | bigint;
-
-function integerWalk({ argTypes: [type] }: CallShape, from: Point, to: Point, step: Value): Walk {
-  const [start, stride] = [BigInt(from), BigInt(step as Point)];
-  const toValue = type.kind === 'bigint' ? (point: bigint): Value => point : Number;
-  return { start, stop: BigInt(to), stride, after: (steps) => start + stride * BigInt(steps), toValue };
-}
 
 function intervalParts(
   step: Value,
@@ -84,13 +82,43 @@ function timeWalk({ argTypes: [type, , stepType], zone }: CallShape, from: Point
 
 function pointsOf({ start, stop, stride, after, toValue }: Walk): Value[] {
   if (stride === 0n) return [toValue(start)];
-  const tooLong = (stop - start) / stride >= LONGEST;
+  const isTooLong = (stop - start) / stride >= LONGEST;
   const points: Value[] = [];
   for (let point = start; stride > 0n ? point <= stop : point >= stop; point = after(points.length)) {
-    if (tooLong || points.length > LONGEST) throw limitExceeded({ what: 'The length of a sequence', limit: LONGEST });
+    if (isTooLong || points.length > LONGEST) throw tooLong();
     points.push(toValue(point));
   }
   return points;
+}
+
+const tooLong = (): QuernError => limitExceeded({ what: 'The length of a sequence', limit: LONGEST });
+
+const wrongStep = ({ argTypes, zone }: CallShape, args: readonly Value[]): QuernError =>
+  neverArrives({ given: args.map((value, i) => formatValue(value, argTypes[i], zone)) });
+
+const times =
+  (shape: CallShape) =>
+  (...args: [start: Point, stop: Point, step?: Value]): Value[] => {
+    const [start, stop, step = start <= stop ? 1 : -1] = args;
+    const walk = timeWalk(shape, start, stop, step);
+    if (start !== stop && (start < stop ? walk.stride <= 0n : walk.stride >= 0n))
+      throw wrongStep(shape, args as Value[]);
+    return pointsOf(walk);
+  };
+
+/** Distances are unsigned, since two BIGINTs can lie further apart than a BIGINT holds. */
+function integers(site: CallSite, { low: start }: Whole, { low: stop }: Whole, given: Whole | undefined): Bytes {
+  const { g } = site;
+  const rises = start.le(stop);
+  const step = given?.low ?? rises.choose(g.i64(1), -1);
+  site.failIf(start.ne(stop).and(rises.choose(step.le(0), step.ge(0))), (...args: Value[]) => wrongStep(site, args));
+  const stride = step.not().choose(g.i64(1), rises.choose(step, g.i64(0).sub(step)));
+  const steps = rises.choose(stop.sub(start), start.sub(stop)).divU(stride);
+  site.failIf(steps.geU(LONGEST), tooLong);
+  const count = steps.wrap().add(1);
+  return buildSequence(site.allocator, count, (add) =>
+    g.repeat(count, (index) => add(present(site.argTypes[0], Whole.of(start.add(step.mul(index.extend())))))),
+  );
 }
 
 export const sequence = defineScalar({
@@ -100,24 +128,12 @@ export const sequence = defineScalar({
     coerce,
     returns: ([start]) => arrayOf(start.type),
   },
-  prepare: (shape) => (start: Point, stop: Point, step?: Value) => {
-    const { argTypes, zone } = shape;
-    const walk = (isIntegral(argTypes[0]) ? integerWalk : timeWalk)(
-      shape,
-      start,
-      stop,
-      step ?? (start <= stop ? 1 : -1),
-    );
-    if (start !== stop && (start < stop ? walk.stride <= 0n : walk.stride >= 0n)) {
-      throw neverArrives({
-        given: [start, stop, step ?? null].map((value, i) => formatValue(value, argTypes[i], zone)),
-      });
-    }
-    return pointsOf(walk);
-  },
+  emit: (site, start: Whole, stop: Whole, step?: Whole) =>
+    isIntegral(site.argTypes[0]) ? integers(site, start, stop, step) : site.host(times(site)).payload,
   doc: 'The values from `start` to `stop`, both included. The `step` is 1 or -1 unless given, and an interval for dates and timestamps.',
   examples: [
     { args: [3, 1], gives: [3, 2, 1] },
+    { args: [4, 4, 0], gives: [4] },
     { args: [1, 6, 2], gives: [1, 3, 5] },
     { args: [1, 6, -1], fails: 'INVALID_SEQUENCE_STEP' },
     {

@@ -5,7 +5,9 @@ import { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { type Expression, intLiteral } from '../../expressions/expression.ts';
 import { defineScalar } from '../definition.ts';
-import { arg, firstArgumentType } from '../signature.ts';
+import { concatArrays } from '../nested/arrays.ts';
+import { AnyArray } from '../nested/types.ts';
+import { arg, firstArgumentType, oneOf } from '../signature.ts';
 import { lengthOf, sizeOfFirst, TextOrBinary } from './text/bytes.ts';
 
 const LONGEST = 2 ** 31 - 1;
@@ -62,10 +64,11 @@ export const concat = defineScalar({
   aliases: ['||'],
   signature: {
     args: [],
-    rest: arg('parts', TextOrBinary),
+    rest: arg('parts', oneOf(Text, Binary, AnyArray)),
     coerce: (parts) => (allBinary(parts) ? parts : parts.map((part) => castTo(part, Text))),
     returns: (parts) => (allBinary(parts) ? Binary : Text),
   },
+  rewrite: concatArrays,
   safe: true,
   emit({ g, allocator }, ...parts: Bytes[]) {
     const total = parts.reduce((size, part) => size.add(part.length), g.i32(0));
@@ -81,5 +84,6 @@ export const concat = defineScalar({
   examples: [
     { args: ['row ', 7], gives: 'row 7' },
     { args: ['a', null], gives: null },
+    { args: [[1], [2, 3]], gives: [1, 2, 3] },
   ],
 });

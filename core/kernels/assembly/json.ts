@@ -39,7 +39,8 @@ const OFF_PATH: usize = 0;
 let end: usize = 0;
 let foundStart: usize = 0;
 let foundEnd: usize = 0;
-/** Counts what a compact copy would spell otherwise: blanks, escapes and some numbers. */
+let foundMembers = false;
+/** Counts what a compact copy would spell otherwise: escapes and some numbers. */
 let oddities = 0;
 
 function byteAt(at: usize): i32 {
@@ -54,7 +55,6 @@ function skipBlanks(from: usize): usize {
     byte = byteAt(at)
   ) {
     at++;
-    oddities++;
   }
   return at;
 }
@@ -183,16 +183,34 @@ function skipValue(start: usize, step: usize, depth: i32): usize {
 
   const quotes = usize(first === QUOTE);
   foundStart = start + quotes;
+  foundMembers = first === OPEN_OBJECT || first === OPEN_ARRAY;
   if (foundEnd === 0) foundEnd = after - quotes;
   return oddities === before ? after : GAVE_UP;
 }
 
-/** The address of the value at `path`, with its length in the high half; 0 if there is none; -1 if it gives up. */
+/**
+ * The address of the value at `path`, with its length in the high half; 0 if there is none; -1 if it gives up.
+ * A string is given without its quotes, and an array or an object with its length negated.
+ */
 export function findJsonValue(text: usize, length: i32, path: usize): i64 {
   end = text + length;
   foundStart = 0;
   foundEnd = 0;
   const after = skipValue(skipBlanks(text), path, 0);
   if (after === GAVE_UP || skipBlanks(after) !== end) return -1;
-  return (u64(foundEnd - foundStart) << 32) | u64(foundStart);
+  const size = i64(foundEnd - foundStart);
+  return ((foundMembers ? -size : size) << 32) | u64(foundStart);
+}
+
+/** Copies JSON that has no escapes without the blanks between its tokens, and gives the length of the copy. */
+export function compactJson(text: usize, length: i32, copy: usize): i32 {
+  let size = 0;
+  let isInString = false;
+  for (let at = 0; at < length; at++) {
+    const byte = load<u8>(text + at);
+    if (byte === QUOTE) isInString = !isInString;
+    store<u8>(copy + size, byte);
+    size += i32(isInString || byte > 32);
+  }
+  return size;
 }
