@@ -98,9 +98,11 @@ export class Estimator {
     let mostRows = 1;
     for (const pair of keys) {
       const [key, reference] = pair.toSorted((a, b) => this.profile(a.column).rows - this.profile(b.column).rows);
-      const domain = this.domain(key.column);
+      // One row, as of a scalar subquery, is no key that the other side refers to: it picks one of that side's values.
+      const isOneValue = this.profile(key.column).rows === 1;
+      const domain = this.domain((isOneValue ? reference : key).column);
       combinations *= Math.max(Math.min(domain, this.domain(reference.column)), Math.min(domain, key.rows));
-      mostRows = Math.max(mostRows, this.profile(key.column).rows);
+      mostRows = Math.max(mostRows, domain, this.profile(key.column).rows);
     }
     return 1 / Math.min(combinations, mostRows);
   }
