@@ -85,3 +85,10 @@ test('a stage that is read twice is listed once', async () => {
   expect(operators.filter(({ source }) => source)).toMatchObject([{ rows: ORDERS }]);
   expect(operators.filter(({ isReused }) => isReused)).toMatchObject([{ rows: 1000, children: [] }]);
 });
+
+test('a tiny table stays the build side, however few rows a join is expected to give', async () => {
+  const sql = `SELECT * FROM orders o JOIN customers c ON o.customer = c.id JOIN range(25) r ON c.region + o.id = r.id
+    WHERE o.id = 7`;
+  const [first] = (await explained('COST', sql)).match(/^ {2}\* .*/m);
+  expect(first).toMatch(/build=\[range[^,]*\]/);
+});

@@ -2,7 +2,7 @@ import { isNested } from '../../../core/types.ts';
 import type { Attribute, Expression } from '../../expressions/expression.ts';
 import { conjunctsOf, equatedColumns, unlessFalse } from '../../expressions/predicates.ts';
 import { JOIN_METHODS, type JoinMethod } from '../../plans/hints.ts';
-import { givesRightColumns, Join, type JoinType } from '../../plans/nodes.ts';
+import { givesRightColumns, Join, type JoinType, Scan } from '../../plans/nodes.ts';
 import { BROADCAST, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
 import type { Group } from '../memo.ts';
 import { ascending, type Ordering, UNORDERED } from '../ordering.ts';
@@ -151,6 +151,18 @@ function requestedPlans(choices: readonly Sides[], search: Search): Candidate[] 
   return [];
 }
 
+/** A table of up to this many rows takes no time to build on. */
+const TINY_TABLE_ROWS = 1000;
+
+/** Building on a join's result to probe with a tiny table saves next to nothing, and is slow if the estimate is low. */
+const isPoorBet = ({ op, probe, build }: Sides): boolean =>
+  op.givesPairs &&
+  !op.keepsProbe &&
+  !op.keepsBuild &&
+  probe.plan instanceof Scan &&
+  probe.rows <= TINY_TABLE_ROWS &&
+  build.plan.some((node) => node instanceof Join);
+
 /** Either side may be the build side, sent whole to every thread or shuffled together with the other. */
 export const planJoin: Strategy = (node, inputs, result, search) => {
   if (!(node instanceof Join)) return [];
@@ -166,5 +178,7 @@ export const planJoin: Strategy = (node, inputs, result, search) => {
   // Sorting both sides costs more than hashing one, so a merge can only win with an order that is already there.
   const hasOrder = inputs.some((input) => search.candidates(input).some(({ ordering }) => ordering.length > 0));
   const methods = hasOrder ? [broadcast, shuffleHash, merge] : [broadcast, shuffleHash];
-  return choices.flatMap((sides) => methods.flatMap((method) => method(sides, search)));
+  return choices
+    .filter((sides) => !isPoorBet(sides))
+    .flatMap((sides) => methods.flatMap((method) => method(sides, search)));
 };
