@@ -42,3 +42,6 @@ function editDistance(a: string, b: string): number {
   }
   return above[b.length];
 }
+
+export const CATALOG_NAME = 'spark_catalog';
+export const DEFAULT_DATABASE = 'default';

@@ -3,13 +3,20 @@ import type { Catalog, Relation } from '../catalyst/syntax/relations.ts';
 import type { Described, Name } from '../catalyst/syntax/statements.ts';
 import { getOrCreate } from '../core/collections.ts';
 import { defineError } from '../core/errors.ts';
-import { closestName, foldName, quoteName, quoteParts, sameName, suggestion } from '../core/names.ts';
+import {
+  CATALOG_NAME,
+  closestName,
+  DEFAULT_DATABASE,
+  foldName,
+  quoteName,
+  quoteParts,
+  sameName,
+  suggestion,
+} from '../core/names.ts';
 import { FORMATS } from '../sources/formats.ts';
 import { confinedTable } from './file-access.ts';
 import type { Entry } from './tables/entries.ts';
 
-export const CATALOG_NAME = 'spark_catalog';
-export const DEFAULT_DATABASE = 'default';
 /** Where global temporary views are. It is not a database that can be used, listed or dropped. */
 export const GLOBAL_DATABASE = 'global_temp';
 
@@ -96,6 +103,7 @@ export class SessionCatalog implements Catalog {
 
   get(name: Name): Entry {
     const entry = this.lookUp(name);
+    if (!entry) this.databaseName(name.slice(0, -1));
     if (!entry) throw tableNotFound({ name: name.join('.'), nearest: closestName(name.join('.'), this.names()) });
     return entry;
   }

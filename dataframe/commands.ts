@@ -5,10 +5,15 @@ import { Int, Text } from '../core/types.ts';
 import { bind, type SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { explain } from './explain/text.ts';
+import { alter } from './statements/alter.ts';
 import { analyzeTable } from './statements/analyze.ts';
+import { runDatabaseStatement } from './statements/databases.ts';
+import { describe } from './statements/describe.ts';
+import { runSettingStatement } from './statements/settings.ts';
+import { show } from './statements/show.ts';
 import { createTable, drop } from './statements/tables.ts';
-import { cache, createView, uncache } from './statements/views.ts';
-import { insert } from './statements/writes.ts';
+import { cache, clearCache, createView, refresh, uncache } from './statements/views.ts';
+import { insert, truncate } from './statements/writes.ts';
 
 const NO_RESULT: Relation = { kind: 'limit', input: ONE_ROW, count: literalTerm(0, Int) };
 
@@ -41,7 +46,28 @@ export async function runStatement(
       await drop(statement, session);
       break;
     case 'insert':
-      await insert(statement, session, options);
+      await insert(statement.inserts, session, options);
+      break;
+    case 'truncate':
+      await truncate(statement.name, statement.partition, session, options);
+      break;
+    case 'alter':
+      await alter(statement, session, options);
+      break;
+    case 'database':
+      await runDatabaseStatement(statement, session);
+      break;
+    case 'setting':
+      return runSettingStatement(statement, engine) ?? NO_RESULT;
+    case 'show':
+      return show(statement, session, options);
+    case 'describe':
+      return describe(statement, session, options);
+    case 'refresh':
+      refresh(statement.name, session);
+      break;
+    case 'clearCache':
+      clearCache(session);
       break;
     case 'analyze':
       await analyzeTable(statement, session, options);

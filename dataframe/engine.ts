@@ -54,9 +54,11 @@ const schemaOfResult = ({ output }: Result): Schema =>
 /** Takes a relation through the analyzer, the optimizer and the planner to the scheduler. */
 export class Engine {
   readonly analyses = new Analyses();
+  /** What `current_database()` gives. USE changes it, as SET changes the time zone in `settings`. */
+  database: string | undefined;
   private readonly scheduler: Scheduler;
 
-  constructor(readonly settings: Settings) {
+  constructor(public settings: Settings) {
     this.scheduler = new Scheduler(settings);
   }
 
@@ -152,6 +154,6 @@ export class Engine {
   }
 
   private newContext(): QueryContext {
-    return { timeZone: this.settings.timeZone, now: BigInt(Date.now()) * 1000n };
+    return { timeZone: this.settings.timeZone, database: this.database, now: BigInt(Date.now()) * 1000n };
   }
 }

@@ -26,9 +26,9 @@ async function cacheArguments(rows: readonly (readonly unknown[])[]): Promise<vo
 
 const columnFor = (position: number): string => `col${position + 2}`;
 
-function outcomeOf(name: string, args: readonly string[]): Promise<object> {
+function outcomeOf(name: string, args: readonly string[], clause = ''): Promise<object> {
   return quern
-    .sql(`SELECT \`${name}\`(${args}) FROM example`)
+    .sql(`SELECT \`${name}\`(${args}) ${clause} FROM example`)
     .collect({ rowMode: 'array' })
     .then(
       ([[gives]]) => ({ gives: gives instanceof Map ? new Map(gives) : gives }),
@@ -55,11 +55,13 @@ async function checkScalar(name: string, { args, ...expected }: Example): Promis
 }
 
 /** An argument that is not an array is a constant. */
-async function checkAggregate(name: string, { args, ...expected }: Example): Promise<void> {
-  const column: unknown[] = args.find(Array.isArray) ?? [null];
-  await cacheArguments(column.map((_, row) => args.map((arg) => (Array.isArray(arg) ? arg[row] : null))));
+async function checkAggregate(name: string, { args, withinGroup, ...expected }: Example): Promise<void> {
+  const inputs = withinGroup ? [...args, withinGroup] : args;
+  const column: unknown[] = inputs.find(Array.isArray) ?? [null];
+  await cacheArguments(column.map((_, row) => inputs.map((arg) => (Array.isArray(arg) ? arg[row] : null))));
   const spelled = args.map((arg, position) => (Array.isArray(arg) ? columnFor(position) : toSql(arg)));
-  expect(await outcomeOf(name, spelled)).toEqual(expected);
+  const clause = withinGroup && `WITHIN GROUP (ORDER BY ${columnFor(args.length)})`;
+  expect(await outcomeOf(name, spelled, clause)).toEqual(expected);
 }
 
 async function checkWindow(name: string, { args, orderBy = [], ...expected }: Example): Promise<void> {

@@ -33,7 +33,7 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
   });
   const tables = new Map(await Promise.all(opening));
   const resolved = resolveRelation(relation, {
-    query: { timeZone, now },
+    query: { timeZone, database: options.database, now },
     catalog,
     tables,
     commonTables: new Map(),

@@ -143,3 +143,13 @@ export const invalidLimit = defineError(
   (p: { clause: string; given: string }) =>
     `${p.clause} must be a constant integer that is not negative, not ${p.given}.`,
 );
+
+export const countOfNothing = defineError(
+  'WRONG_NUM_ARGS.WITH_SUGGESTION',
+  () => '`count` needs an argument. Use `count(*)` to count rows.',
+);
+
+export const countOfTable = defineError(
+  'INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT',
+  () => '`count(table.*)` is ambiguous. Use `count(*)`, or list the columns that must not be NULL.',
+);

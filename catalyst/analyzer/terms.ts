@@ -25,6 +25,8 @@ import {
   aggregateFilterErrors,
   cannotExpandStar,
   conditionNotBoolean,
+  countOfNothing,
+  countOfTable,
   misplacedAggregate,
   misplacedStar,
   nestedAggregate,
@@ -37,6 +39,7 @@ import { hasQualifier, type Match, type NamedColumn, type Scope, visibleColumns 
 import { resolveSubquery } from './subqueries.ts';
 import { unknownFunction } from './unknown-functions.ts';
 import { checkWindowSyntax, forbidWindows, overWindow } from './windows.ts';
+import { withOrdering } from './within-group.ts';
 
 export function resolveTerm(term: Term, scope: Scope, context: Context): Expression {
   return atOrigin(term.origin, () => context.limits.expression(() => resolveByKind(term, scope, context)));
@@ -137,8 +140,11 @@ export function expandStar({ qualifier, except = [], origin }: StarTerm, scope: 
 }
 
 function resolveArguments({ name, args, distinct }: CallTerm, scope: Scope, context: Context): Expression[] {
-  const countsRows = name === 'count' && !distinct && args.length === 1 && args[0].kind === 'star';
-  if (countsRows) return [];
+  if (name === 'count' && args.length === 0) throw countOfNothing({});
+  if (name === 'count' && !distinct && args.length === 1 && args[0].kind === 'star') {
+    if (args[0].qualifier.length > 0) throw countOfTable({});
+    return [];
+  }
   return spreadStructs(args, scope, context).flatMap((arg) =>
     arg.kind === 'star' ? expandStar(arg, scope).map(({ column }) => column) : resolveTerm(arg, scope, context),
   );
@@ -165,6 +171,7 @@ function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression
   const definition = findFunction(name);
   if (!definition?.doc) throw unknownFunction(name);
   if (term.argumentNames) return resolveCall(inParameterOrder(term, definition.signature), scope, context);
+  const ordered = withOrdering(definition, term, scope, context);
   checkWindowSyntax(term, definition);
   if (definition.kind === 'scalar') {
     if (term.distinct || term.filter) throw notAnAggregate({ name });
@@ -183,10 +190,12 @@ function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression
   // An aggregate may have been rewritten to several, and each of them sees the same rows.
   const restrict = (aggregate: AggregateCall): AggregateCall => ({
     ...aggregate,
-    distinct: aggregate.distinct || (term.distinct === true && !aggregateFunction(aggregate.name).ignoresDuplicates),
+    distinct:
+      (aggregate.distinct && !term.over) ||
+      (term.distinct === true && !aggregateFunction(aggregate.name).ignoresDuplicates),
     filter: filter && aggregate.filter ? allOf([filter, aggregate.filter]) : (filter ?? aggregate.filter),
   });
-  const applied = applyDefinition(definition, args, context.query);
+  const applied = applyDefinition(ordered, args, context.query);
   const restricted =
     definition.kind === 'window'
       ? applied

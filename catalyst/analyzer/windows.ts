@@ -6,7 +6,7 @@ import { childrenOf, type Expression, forEachPart, replaceParts, type WindowCall
 import { printExpression } from '../expressions/print.ts';
 import type { SqlFunction } from '../functions/definition.ts';
 import { notOrderable } from '../functions/errors.ts';
-import { windowFunction } from '../functions/registry.ts';
+import { findFunction, windowFunction } from '../functions/registry.ts';
 import { isOrderable } from '../functions/signature.ts';
 import type { CallTerm, Term } from '../syntax/terms.ts';
 import type { FrameSpec, NamedWindow, WindowReference, WindowSpec } from '../syntax/windows.ts';
@@ -55,6 +55,11 @@ const unwantedFrame = defineError(
 const unwantedSyntax = defineError(
   'INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX',
   (p: Named & { syntax: string }) => `\`${p.name}\` does not take ${p.syntax}.`,
+);
+
+const partialWindow = defineError(
+  'INVALID_WINDOW_SPEC_FOR_AGGREGATION_FUNC',
+  (p: Named) => `The window of \`${p.name}\` takes neither ORDER BY nor a frame.`,
 );
 
 export const misplacedWindow = defineError(
@@ -112,10 +117,17 @@ function findWindow(reference: WindowReference, context: Context): WindowSpec {
 const isRunning = ({ start, end }: FrameSpec): boolean =>
   start.side === 'preceding' && !start.distance && end.side === 'current';
 
+const isWholePartition = ({ orders, frame }: WindowSpec): boolean =>
+  orders.length === 0 &&
+  (!frame || [frame.start, frame.end].every(({ side, distance }) => side !== 'current' && !distance));
+
 /** Puts `applied`, which is a window function or an expression over aggregates, over the window of `term`. */
 export function overWindow(applied: Expression, term: CallTerm, scope: Scope, context: Context): Expression {
   if (term.over === undefined) return applied;
   const spec = findWindow(term.over, context);
+  const definition = findFunction(term.name);
+  if (definition?.kind === 'aggregate' && definition.needsWholePartition && !isWholePartition(spec))
+    throw partialWindow({ name: term.name });
   const resolveKey = (key: Term): Expression => {
     const expression = resolveTerm(key, scope, context);
     if (!isOrderable(expression.type)) throw notOrderable({ type: sqlTypeName(expression.type) }, { at: key.origin });

@@ -2,7 +2,11 @@ import { CURSOR_OFFSET, LIMIT_OFFSET, Scratch } from '../../core/memory/scratch.
 import { I32 } from '../../core/wasm/binary.ts';
 import type { Import } from '../../core/wasm/gen.ts';
 import type { Address, Staged } from '../../core/wasm/staged.ts';
+import { checkedSize } from './sequence.ts';
 import type { Bytes } from './sql-value.ts';
+
+/** How far past its end a loose copy may write. */
+const LOOSE_BYTES = 16;
 
 const allocateOnNewPage: Import<I32> = {
   params: [I32, I32],
@@ -25,6 +29,22 @@ export class Allocator {
       () => start.set(g.call(allocateOnNewPage, handle, size)),
     );
     return start;
+  }
+
+  /** Extends a byte string that is empty or that `append` made. Its room is the power of two that its length implies. */
+  append(earlier: Bytes, added: Bytes): Bytes {
+    const { g } = this.handle;
+    const roomFor = (size: Staged<I32>): Staged<I32> => g.i32(2).shl(size.sub(1).or(15).countBits('clz').xor(31));
+    const length = checkedSize(earlier.length.extendU().add(added.length.extendU()));
+    const start = g.variable(earlier.start);
+    g.if(added.length.ne(0), () => {
+      g.if(earlier.length.not().or(length.gtU(roomFor(earlier.length))), () => {
+        start.set(this.allocate(roomFor(length).add(LOOSE_BYTES)));
+        g.copyExactly(start, earlier.start, earlier.length);
+      });
+      g.copyLoosely(start.add(earlier.length), added.start, added.length);
+    });
+    return { start, length };
   }
 
   copy({ start, length }: Bytes): Bytes {

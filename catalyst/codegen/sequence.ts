@@ -124,7 +124,7 @@ const refuseSize: Import<undefined> = {
   },
 };
 
-function checkedSize(size: Staged<I64>): Staged<I32> {
+export function checkedSize(size: Staged<I64>): Staged<I32> {
   const { g } = size;
   g.if(size.gtU(LARGEST_SIZE), () => {
     g.run(refuseSize);

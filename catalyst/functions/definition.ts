@@ -2,7 +2,7 @@ import type { DataType } from '../../core/types.ts';
 import type { Value } from '../../core/values/value.ts';
 import type { CallShape, CallSite } from '../codegen/call-site.ts';
 import type { HostFunction } from '../codegen/host-call.ts';
-import type { Payload, SqlValue } from '../codegen/sql-value.ts';
+import type { Bytes, Payload, SqlValue } from '../codegen/sql-value.ts';
 import type { Call, Expression } from '../expressions/expression.ts';
 import type { Signature } from './signature.ts';
 import type { WindowView } from './window/view.ts';
@@ -12,6 +12,8 @@ export interface QueryContext {
   readonly timeZone: string;
   /** When the query started, in microseconds since 1970. */
   readonly now: bigint;
+  /** The current database, if it is not the default. */
+  readonly database?: string | undefined;
 }
 
 /** An argument of an example that no JavaScript value spells. */
@@ -24,6 +26,7 @@ export const sql = (text: string): SqlText => new SqlText(text);
 /** Arguments and result as users write and see them in JavaScript. An aggregate's arguments are arrays, by column. */
 export type Example = {
   readonly args: readonly unknown[];
+  readonly withinGroup?: readonly unknown[];
   /** For a window function, the sort key of each row. It gives a value for each. */
   readonly orderBy?: readonly unknown[];
 } & ({ readonly gives: unknown } | { readonly fails: string });
@@ -69,6 +72,8 @@ export interface ScalarFunction extends Documented {
 export interface Slot {
   get(): SqlValue;
   set(value: SqlValue): void;
+  /** For a BINARY slot that is never `set`. It takes amortized time by the bytes added, and changes no earlier byte. */
+  append(bytes: Bytes): void;
 }
 
 /** How rows fold into a group's state, in generated code. */
@@ -89,6 +94,12 @@ export interface Fold {
   finish?(state: readonly Expression[], type: DataType): Expression;
 }
 
+export interface GroupOrder {
+  readonly expression: Expression;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
 /** An aggregate function. Unless it is always rewritten to an expression over other aggregates, it has a `fold`. */
 export interface AggregateFunction extends Documented {
   readonly kind: 'aggregate';
@@ -100,6 +111,10 @@ export interface AggregateFunction extends Documented {
   readonly ignoresDuplicates?: boolean;
   /** The result depends on the order of the rows. */
   readonly orderSensitive?: boolean;
+  /** Over a window it takes neither ORDER BY nor a frame. */
+  readonly needsWholePartition?: boolean;
+  /** In place of `rewrite`, for a function that takes WITHIN GROUP. Without that clause there are no `orders`. */
+  readonly withinGroup?: (args: readonly Expression[], orders: readonly GroupOrder[], distinct: boolean) => Expression;
   readonly fold?: Fold;
 }
 

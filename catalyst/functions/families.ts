@@ -1,7 +1,14 @@
+import * as bits from './aggregate/bits.ts';
+import * as collecting from './aggregate/collecting.ts';
 import * as counting from './aggregate/counting.ts';
 import * as grouping from './aggregate/grouping.ts';
+import * as histogram from './aggregate/histogram.ts';
+import * as hyperloglog from './aggregate/hyperloglog.ts';
 import * as moments from './aggregate/moments.ts';
+import * as ordered from './aggregate/ordered.ts';
+import * as percentiles from './aggregate/percentiles.ts';
 import * as picking from './aggregate/picking.ts';
+import * as regression from './aggregate/regression.ts';
 import * as sums from './aggregate/sums.ts';
 import * as dateArithmetic from './datetime/arithmetic.ts';
 import * as clock from './datetime/clock.ts';
@@ -40,6 +47,7 @@ import * as introspection from './scalar/misc/introspection.ts';
 import * as random from './scalar/misc/random.ts';
 import * as nulls from './scalar/nulls.ts';
 import * as regex from './scalar/regex/functions.ts';
+import * as session from './scalar/session.ts';
 import * as sortKey from './scalar/sort-key.ts';
 import * as sortMaps from './scalar/sort-maps.ts';
 import * as stored from './scalar/stored.ts';
@@ -60,6 +68,13 @@ export const families = (): object[] => [
   offsets,
   ranking,
   moments,
+  bits,
+  collecting,
+  histogram,
+  hyperloglog,
+  ordered,
+  percentiles,
+  regression,
   picking,
   sums,
   access,
@@ -107,6 +122,7 @@ export const families = (): object[] => [
   words,
   sortKey,
   sortMaps,
+  session,
   stored,
   strings,
 ];

@@ -6,7 +6,7 @@ import { callTerm, literalTerm, type NameTerm, type Term } from '../syntax/terms
 import { argumentList } from './arguments.ts';
 import type { Cursor } from './cursor.ts';
 import { unitForms } from './datetime-forms.ts';
-import { expression, namedExpression, valueExpression } from './expressions.ts';
+import { expression, namedExpression, orderTerm, valueExpression } from './expressions.ts';
 import { NOT_EXPRESSIONS } from './keywords.ts';
 import { literal } from './literals.ts';
 import { atParameter, parameter } from './parameters.ts';
@@ -97,8 +97,12 @@ function caseExpression(cursor: Cursor): Term {
 }
 
 function functionCall(cursor: Cursor, name: string): Term {
-  const term = cursor.parenthesized(() => (SPECIAL_FORMS.get(name) ?? plainArguments)(cursor, name));
+  let term = cursor.parenthesized(() => (SPECIAL_FORMS.get(name) ?? plainArguments)(cursor, name));
   if (term.kind !== 'call') return term;
+  if (cursor.accept('WITHIN', 'GROUP', '(', 'ORDER', 'BY')) {
+    term = { ...term, withinGroup: cursor.nested(() => cursor.list(orderTerm)) };
+    cursor.expect(')');
+  }
   if (!cursor.accept('FILTER', '(', 'WHERE')) return windowed(cursor, term);
   const filter = cursor.nested(expression);
   cursor.expect(')');

@@ -74,7 +74,7 @@ function queryPrimary(cursor: Cursor): Relation {
 const where = (cursor: Cursor, input: Relation): Relation =>
   cursor.accept('WHERE') ? { kind: 'filter', input, condition: expression(cursor) } : input;
 
-function select(cursor: Cursor, leadingFrom?: Relation): Relation {
+export function select(cursor: Cursor, leadingFrom?: Relation): Relation {
   cursor.expect('SELECT');
   const { hints } = cursor.peek();
   const distinct = ![',', 'FROM'].includes(cursor.peek(1).key) && cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';

@@ -3,23 +3,14 @@ import type { ExplainMode, Statement } from '../syntax/statements.ts';
 import type { Cursor } from './cursor.ts';
 import { QUERY_WORDS } from './keywords.ts';
 import { query } from './queries.ts';
+import { alter } from './statements/alter.ts';
 import { analyzeTable } from './statements/analyze.ts';
+import { cache, clearCache, refresh, uncache } from './statements/caching.ts';
+import { use } from './statements/databases.ts';
 import { create, drop } from './statements/definitions.ts';
-import { atInsert, insert } from './statements/insert.ts';
-
-function cache(cursor: Cursor): Statement {
-  cursor.accept('LAZY');
-  cursor.expect('TABLE');
-  const name = cursor.qualifiedName();
-  const hasQuery = cursor.accept('AS') || QUERY_WORDS.has(cursor.peek().key);
-  return { kind: 'cache', name, query: hasQuery ? query(cursor) : undefined };
-}
-
-function uncache(cursor: Cursor): Statement {
-  cursor.expect('TABLE');
-  const ifExists = cursor.accept('IF', 'EXISTS');
-  return { kind: 'uncache', ifExists, name: cursor.qualifiedName() };
-}
+import { atInsert, insert, truncate } from './statements/insert.ts';
+import { describe, show } from './statements/inspection.ts';
+import { reset, set } from './statements/settings.ts';
 
 const EXPLAIN_MODES = new Map<string, ExplainMode>([
   ['FORMATTED', 'physical'],
@@ -41,14 +32,27 @@ const COMMANDS = new Map<string, (cursor: Cursor) => Statement>([
   ['CREATE', create],
   ['DROP', drop],
   ['ANALYZE', analyzeTable],
+  ['ALTER', alter],
+  ['TRUNCATE', truncate],
+  ['USE', use],
+  ['SET', set],
+  ['RESET', reset],
+  ['SHOW', show],
+  ['DESCRIBE', describe],
+  ['DESC', describe],
+  ['REFRESH', refresh],
+  ['CLEAR', clearCache],
   ['CACHE', cache],
   ['UNCACHE', uncache],
   ['EXPLAIN', explain],
 ]);
 
+const LEFT_OUT = new Set('UPDATE DELETE MERGE DECLARE BEGIN EXECUTE CALL LOAD MSCK COMMENT GRANT REVOKE'.split(' '));
+
 export function statement(cursor: Cursor): Statement {
   if (atInsert(cursor)) return insert(cursor);
   const { key } = cursor.peek();
+  if (LEFT_OUT.has(key)) throw unsupported({ feature: `The ${key} statement` });
   const command = COMMANDS.get(key);
   if (command) cursor.next();
   else if (key !== '(' && !QUERY_WORDS.has(key)) throw cursor.unexpected('a query or a statement, such as SELECT');

@@ -48,7 +48,6 @@ export interface Drop {
 export type PartitionSpec = readonly { readonly column: string; readonly value: Term | undefined }[];
 
 export interface Insert {
-  readonly kind: 'insert';
   readonly name: Name;
   readonly overwrite: boolean;
   readonly partition: PartitionSpec;
@@ -66,7 +65,69 @@ export type Statement =
   | CreateView
   | CreateTable
   | Drop
-  | Insert
   | { readonly kind: 'analyze'; readonly name: Name; readonly scans: boolean; readonly columns: readonly string[] }
-  | { readonly kind: 'cache'; readonly name: readonly string[]; readonly query: Relation | undefined }
+  | Alter
+  | { readonly kind: 'insert'; readonly inserts: readonly Insert[] }
+  | { readonly kind: 'truncate'; readonly name: Name; readonly partition: PartitionSpec }
+  | DatabaseStatement
+  | SettingStatement
+  | Show
+  | Describe
+  | { readonly kind: 'refresh'; readonly name: Name }
+  | { readonly kind: 'clearCache' }
+  | { readonly kind: 'cache'; readonly name: Name; readonly lazy: boolean; readonly query: Relation | undefined }
   | { readonly kind: 'uncache'; readonly name: readonly string[]; readonly ifExists: boolean };
+
+export type Alteration =
+  | { readonly action: 'rename'; readonly to: Name }
+  | ({ readonly action: 'redefine' } & Pick<CreateView, 'query' | 'text'>)
+  | { readonly action: 'setProperties'; readonly properties: Properties }
+  | { readonly action: 'unsetProperties'; readonly keys: readonly string[] }
+  | { readonly action: 'addColumns'; readonly columns: readonly StoredColumn[] }
+  | {
+      readonly action: 'changeColumn';
+      readonly column: string;
+      readonly change: Pick<StoredColumn, 'default' | 'comment'>;
+    }
+  | { readonly action: 'dropPartition'; readonly partition: PartitionSpec; readonly ifExists: boolean };
+
+export type Alter = { readonly kind: 'alter'; readonly what: 'table' | 'view'; readonly name: Name } & Alteration;
+
+export type DatabaseStatement = { readonly kind: 'database'; readonly name: Name } & (
+  | ({ readonly action: 'create'; readonly ifNotExists: boolean } & Described)
+  | { readonly action: 'drop'; readonly ifExists: boolean; readonly cascade: boolean }
+  | { readonly action: 'use' }
+);
+
+export type SettingStatement = { readonly kind: 'setting' } & (
+  | { readonly action: 'set'; readonly key: string; readonly value: string }
+  /** Without a key, these are about every setting. */
+  | { readonly action: 'get' | 'reset'; readonly key?: string | undefined }
+);
+
+export type Listing =
+  | 'catalogs'
+  | 'currentDatabase'
+  | 'databases'
+  | 'tables'
+  | 'views'
+  | 'functions'
+  | 'columns'
+  | 'partitions'
+  | 'properties';
+
+export interface Show {
+  readonly kind: 'show';
+  readonly what: Listing;
+  /** The database or the table whose parts are listed. */
+  readonly name: Name;
+  /** Alternatives between `|`, in which `*` is any text. For properties it is one key. */
+  readonly pattern?: string | undefined;
+  readonly partition?: PartitionSpec | undefined;
+}
+
+export type Describe = { readonly kind: 'describe' } & (
+  | { readonly what: 'table' | 'database' | 'function'; readonly name: Name; readonly extended: boolean }
+  | { readonly what: 'column'; readonly name: Name; readonly column: string }
+  | { readonly what: 'query'; readonly query: Relation }
+);

@@ -45,6 +45,7 @@ export interface CallTerm extends Placed {
   /** If any argument is written `name => value`, the name of each. */
   readonly argumentNames?: readonly (string | undefined)[] | undefined;
   readonly distinct?: boolean | undefined;
+  readonly withinGroup?: readonly OrderTerm[] | undefined;
   readonly filter?: Term | undefined;
   readonly ignoreNulls?: boolean | undefined;
   readonly over?: WindowReference | undefined;

@@ -62,7 +62,7 @@ export async function checkDefaults(
   }
 }
 
-function withPartitionsLast(columns: readonly StoredColumn[], partitionedBy: readonly string[]): StoredColumn[] {
+export function withPartitionsLast(columns: readonly StoredColumn[], partitionedBy: readonly string[]): StoredColumn[] {
   requireDistinctColumns(columns.map(({ name }) => name));
   requireDistinctColumns(partitionedBy);
   if (columns.length === 0) throw noColumns({});

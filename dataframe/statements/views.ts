@@ -33,7 +33,7 @@ function pathOf({ name, lifetime }: Pick<CreateView, 'name' | 'lifetime'>, catal
   return lifetime === 'global' ? [GLOBAL_DATABASE, ...name] : name;
 }
 
-function requireFree(path: Name, catalog: SessionCatalog): void {
+export function requireFree(path: Name, catalog: SessionCatalog): void {
   if (catalog.at(path)) throw (isTemporary({ path }) ? temporaryNameTaken : nameTaken)({ path });
 }
 
@@ -89,7 +89,7 @@ export async function createView(statement: CreateView, session: Session, option
 
 /** Tables are in memory already. */
 export async function cache(
-  { name, query }: Extract<Statement, { kind: 'cache' }>,
+  { name, query, lazy }: Extract<Statement, { kind: 'cache' }>,
   { engine, catalog }: Session,
   options: ActionOptions,
 ): Promise<void> {
@@ -98,7 +98,7 @@ export async function cache(
     : catalog.get(name);
   if (entry.kind === 'table') return;
   const cached = entry.cached ?? new CachedResult(engine, entry.definition, name.join('.'));
-  await engine.schemaOf(cached.relation, options);
+  await engine.schemaOf(lazy ? entry.definition : cached.relation, options);
   entry.cached = cached;
   if (!query) return;
   requireFree(entry.path, catalog);
@@ -108,4 +108,16 @@ export async function cache(
 export function uncache({ name, ifExists }: Extract<Statement, { kind: 'uncache' }>, { catalog }: Session): void {
   const entry = ifExists ? catalog.lookUp(name) : catalog.get(name);
   if (entry?.kind === 'view') entry.uncache();
+}
+
+export function clearCache({ catalog }: Session): void {
+  for (const entry of catalog.entries) if (entry.kind === 'view') entry.uncache();
+}
+
+/** Files are looked at by every query, so only a cache can be out of date. */
+export function refresh(name: Name, { engine, catalog }: Session): void {
+  const entry = catalog.get(name);
+  if (entry.kind === 'table' || !entry.cached) return;
+  entry.uncache();
+  entry.cached = new CachedResult(engine, entry.definition, name.join('.'));
 }

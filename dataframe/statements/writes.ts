@@ -1,6 +1,7 @@
-import type { Relation } from '../../catalyst/syntax/relations.ts';
-import type { Insert, PartitionSpec } from '../../catalyst/syntax/statements.ts';
+import type { Catalog, Relation } from '../../catalyst/syntax/relations.ts';
+import type { Insert, Name, PartitionSpec } from '../../catalyst/syntax/statements.ts';
 import { callTerm, literalTerm, nameTerm, type Term } from '../../catalyst/syntax/terms.ts';
+import type { Table } from '../../core/connector/table.ts';
 import { foldName, sameName } from '../../core/names.ts';
 import { Bool } from '../../core/types.ts';
 import { bind } from '../catalog.ts';
@@ -21,27 +22,69 @@ function fixedValues({ details }: StoredTable, partition: PartitionSpec): Map<st
   return fixed;
 }
 
-/** Whether a row is in a partition that the clause picks. */
-export function inPartition(table: StoredTable, partition: PartitionSpec): Term {
+function inPartition(table: StoredTable, partition: PartitionSpec): Term {
   const tests = [...fixedValues(table, partition)].map(([name, value]) => callTerm('<=>', nameTerm(name), value));
   return tests.reduce<Term>((all, test) => callTerm('and', all, test), literalTerm(true, Bool));
 }
 
-export const rowsOutside = (table: StoredTable, partition: PartitionSpec): Relation => ({
+const rowsWhere = ({ relation }: StoredTable, condition: Term): Relation => ({
   kind: 'filter',
-  input: table.relation,
-  condition: callTerm('not', inPartition(table, partition)),
+  input: relation,
+  condition,
 });
 
-export async function insert(statement: Insert, { catalog }: Session, options: ActionOptions): Promise<void> {
-  const { name, overwrite, partition, columns: targets, query } = statement;
-  const table = tableNamed(catalog, name, 'INSERT');
+export const rowsWithin = (table: StoredTable, partition: PartitionSpec): Relation =>
+  rowsWhere(table, inPartition(table, partition));
+
+export const rowsOutside = (table: StoredTable, partition: PartitionSpec): Relation =>
+  rowsWhere(table, callTerm('not', inPartition(table, partition)));
+
+function storedRows(table: StoredTable, { partition, columns: targets, query }: Insert, names: Catalog): Relation {
   const fixed = fixedValues(table, partition);
-  const rows = bind(
-    { kind: 'store', input: query, columns: table.details.columns, targets, fixed },
-    catalog.snapshot(),
-  );
-  if (!overwrite || fixed.size === 0) return table.write(rows, overwrite ? 'replace' : 'append', options);
+  return bind({ kind: 'store', input: query, columns: table.details.columns, targets, fixed }, names);
+}
+
+function write(
+  table: StoredTable,
+  { overwrite, partition }: Insert,
+  rows: Relation,
+  options: ActionOptions,
+): Promise<void> {
+  if (!overwrite || !partition.some(({ value }) => value))
+    return table.write(rows, overwrite ? 'replace' : 'append', options);
   const inputs = [rowsOutside(table, partition), rows];
   return table.write({ kind: 'set', operator: 'union', all: true, inputs }, 'replace', options);
+}
+
+export async function insert(
+  inserts: readonly Insert[],
+  { engine, catalog }: Session,
+  options: ActionOptions,
+): Promise<void> {
+  const names = catalog.snapshot();
+  const tables = inserts.map(({ name }) => tableNamed(names, name, 'INSERT'));
+  if (inserts.length === 1)
+    return tables[0].inTurn((table) => write(table, inserts[0], storedRows(table, inserts[0], names), options));
+
+  // All rows are computed first, so that no INSERT sees another's, and one that fails changes no table.
+  const computed: Table[] = [];
+  for (const [i, each] of inserts.entries())
+    computed.push(await engine.materialize('inserted', storedRows(tables[i], each, names), options));
+  for (const [i, rows] of computed.entries()) {
+    const input: Relation = { kind: 'source', open: () => rows };
+    await tables[i].inTurn((table) =>
+      write(table, inserts[i], { kind: 'store', input, columns: table.details.columns, targets: 'byName' }, options),
+    );
+  }
+}
+
+export function truncate(
+  name: Name,
+  partition: PartitionSpec,
+  { catalog }: Session,
+  options: ActionOptions,
+): Promise<void> {
+  return tableNamed(catalog, name, 'TRUNCATE TABLE').inTurn((table) =>
+    table.write(rowsOutside(table, partition), 'replace', options),
+  );
 }

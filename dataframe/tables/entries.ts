@@ -38,7 +38,7 @@ export class StoredTable {
   readonly kind = 'table';
   readonly relation: Relation;
   private version = 0;
-  private lastWrite: Promise<unknown> = Promise.resolve();
+  private lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(
     public path: Name,
@@ -48,15 +48,17 @@ export class StoredTable {
     this.relation = { kind: 'source', open: storage.open, version: () => this.version };
   }
 
-  /** Waits for earlier writes, so that one which reads the table loses none of their rows. */
-  write(rows: Relation, mode: 'append' | 'replace', options: ActionOptions): Promise<void> {
-    const write = async (): Promise<void> => {
-      await this.storage.write(rows, mode, options);
-      this.version++;
-    };
-    const written = this.lastWrite.then(write, write);
-    this.lastWrite = written;
-    return written;
+  /** Waits for earlier changes, so that one which reads the table loses nothing of theirs. */
+  inTurn<T>(change: (table: StoredTable) => Promise<T>): Promise<T> {
+    const run = (): Promise<T> => change(this);
+    const result = this.lastChange.then(run, run);
+    this.lastChange = result;
+    return result;
+  }
+
+  async write(rows: Relation, mode: 'append' | 'replace', options: ActionOptions): Promise<void> {
+    await this.storage.write(rows, mode, options);
+    this.version++;
   }
 }
 

@@ -24,11 +24,13 @@ export class MemoryStorage implements TableStorage {
   };
 
   async write(rows: Relation, mode: 'append' | 'replace', options: ActionOptions): Promise<void> {
-    const query = await this.engine.plan(rows, options);
-    const written: CachedBlock[] = [];
-    for await (const block of this.engine.run(query, 'cache', options)) written.push(block);
-    if (mode === 'replace') [this.blocks, this.schema] = [[], query.schema];
-    for (const block of written) appendBlock(this.blocks, block, this.schema);
+    const { schema, blocks } = await this.engine.attempt(rows, options, async (query) => {
+      const written: CachedBlock[] = [];
+      for await (const block of this.engine.run(query, 'cache', options)) written.push(block);
+      return { schema: query.schema, blocks: written };
+    });
+    if (mode === 'replace') [this.blocks, this.schema] = [[], schema];
+    for (const block of blocks) appendBlock(this.blocks, block, this.schema);
     this.snapshot = undefined;
   }
 

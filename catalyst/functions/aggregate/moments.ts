@@ -1,11 +1,11 @@
 /** Aggregates over central moments. They update and merge by Spark's formulas, so that the last digits agree. */
 import { Double } from '../../../core/types.ts';
 import type { Real } from '../../codegen/sql-value.ts';
-import { type Expression, literal } from '../../expressions/expression.ts';
+import type { Expression } from '../../expressions/expression.ts';
 import { call } from '../call.ts';
-import { type AggregateFunction, defineAggregate, defineScalar, type Fold } from '../definition.ts';
+import { type AggregateFunction, defineAggregate, type Fold } from '../definition.ts';
 import { arg } from '../signature.ts';
-import { plain, quotient, realFold } from './real-fold.ts';
+import { lessOne, plain, quotient, realFold } from './real-fold.ts';
 
 /** The state is the count, the mean, and the sums of powers of deviations up to `order`. */
 function update([before, mean, m2, m3, m4]: readonly Real[], [value]: readonly Real[]): Real[] {
@@ -69,8 +69,7 @@ function defineMoment(names: string[], fold: Fold, doc: string, gives: number): 
   });
 }
 
-const ofSample = ([n, , m2]: readonly Expression[]): Expression =>
-  call('if', call('>', n, plain(1)), quotient(m2, call('-', n, plain(1))), literal(null, Double));
+const ofSample = ([n, , m2]: readonly Expression[]): Expression => quotient(m2, lessOne(n));
 const ofPopulation = ([n, , m2]: readonly Expression[]): Expression => quotient(m2, n);
 
 export const varSamp = defineMoment(['var_samp', 'variance'], momentFold(2, ofSample), 'The variance of a sample.', 4);
@@ -79,14 +78,14 @@ export const varPop = defineMoment(['var_pop'], momentFold(2, ofPopulation), 'Th
 
 export const stddevSamp = defineMoment(
   ['stddev_samp', 'stddev', 'std'],
-  momentFold(2, (state) => call('moment_root', ofSample(state))),
+  momentFold(2, (state) => call('sqrt', ofSample(state))),
   'The standard deviation of a sample.',
   2,
 );
 
 export const stddevPop = defineMoment(
   ['stddev_pop'],
-  momentFold(2, (state) => call('moment_root', ofPopulation(state))),
+  momentFold(2, (state) => call('sqrt', ofPopulation(state))),
   'The standard deviation of a population.',
   Math.sqrt(8 / 3),
 );
@@ -94,7 +93,7 @@ export const stddevPop = defineMoment(
 export const skewness = defineMoment(
   ['skewness'],
   momentFold(3, ([n, , m2, m3]) =>
-    quotient(call('*', call('moment_root', n), m3), call('moment_root', call('*', call('*', m2, m2), m2))),
+    quotient(call('*', call('sqrt', n), m3), call('sqrt', call('*', call('*', m2, m2), m2))),
   ),
   'How far the values lean to one side of their mean. It is NULL if they are all equal.',
   0,
@@ -106,9 +105,3 @@ export const kurtosis = defineMoment(
   'How much heavier the tails are than those of a normal distribution. It is NULL if the values are all equal.',
   -1.5,
 );
-
-export const momentRoot = defineScalar({
-  name: 'moment_root',
-  signature: { args: [arg('value', Double)], returns: Double },
-  emit: (_, value: Real) => value.math('sqrt'),
-});

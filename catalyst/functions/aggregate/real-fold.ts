@@ -36,3 +36,7 @@ export const plain = (value: number): Expression => literal(value, Double);
 
 /** NULL where the divisor is zero. */
 export const quotient = (dividend: Expression, divisor: Expression): Expression => orNull(call('/', dividend, divisor));
+
+/** The divisor for a sample of `count` rows: NULL unless there are two or more. */
+export const lessOne = (count: Expression): Expression =>
+  call('when', call('>', count, plain(1)), call('-', count, plain(1)));

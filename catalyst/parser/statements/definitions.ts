@@ -9,6 +9,7 @@ import { QUERY_WORDS } from '../keywords.ts';
 import { atSubquery, query } from '../queries.ts';
 import { dataType } from '../types.ts';
 import { comment, properties } from './clauses.ts';
+import { acceptDatabaseWord, createDatabase, dropDatabase } from './databases.ts';
 
 const notAllowed = defineError('INVALID_SQL_SYNTAX', (p: { detail: string }) => `${p.detail}.`);
 
@@ -117,6 +118,7 @@ function refuseOtherObjects(cursor: Cursor, verb: string): void {
 
 export function create(cursor: Cursor): Statement {
   const replace = cursor.accept('OR', 'REPLACE');
+  if (!replace && acceptDatabaseWord(cursor)) return createDatabase(cursor);
   if (cursor.accept('TABLE')) return createTable(cursor, replace);
   const isGlobal = cursor.accept('GLOBAL');
   const isTemporary = isGlobal ? cursor.expectOneOf('TEMPORARY', 'TEMP') : cursor.acceptOneOf('TEMPORARY', 'TEMP');
@@ -126,6 +128,7 @@ export function create(cursor: Cursor): Statement {
 }
 
 export function drop(cursor: Cursor): Statement {
+  if (acceptDatabaseWord(cursor)) return dropDatabase(cursor);
   cursor.acceptOneOf('TEMPORARY', 'TEMP');
   refuseOtherObjects(cursor, 'DROP');
   const what = cursor.expectOneOf('TABLE', 'VIEW') === 'TABLE' ? 'table' : 'view';

@@ -52,6 +52,8 @@ export class GroupLayout {
     const { storage, offset, presence } = this.fields.get(column.id) as Field;
     return {
       get: () => this.read(column, entry),
+      append: (bytes) =>
+        storeCell('span', entry, lasting.append(this.read(column, entry).payload as Bytes, bytes), offset),
       set({ isNull, payload }) {
         storeCell(storage, entry, storage === 'span' ? lasting.copy(payload as Bytes) : payload, offset);
         if (presence !== undefined) g.store('u8', entry, isNull ? isNull.not() : 1, presence);
