@@ -89,11 +89,16 @@ export class Engine {
       }) as Result;
     const analyzed = rewrite(resolved, analyzerBatches(extensions));
     const optimized = rewrite(analyzed, optionalRules ? optimizerBatches(extensions) : REQUIRED_BATCHES);
-    const physical = planQuery(optimized, extendedCosts(threadCostModel(threads), extensions), context, {
-      ...this.settings,
-      strategies: extensions.flatMap(({ strategies = [] }) => strategies),
-      onCandidate: traces ? joins.record : undefined,
-    });
+    const physical = planQuery(
+      optimized,
+      extendedCosts(threadCostModel(threads, this.settings.memoryLimit), extensions),
+      context,
+      {
+        ...this.settings,
+        strategies: extensions.flatMap(({ strategies = [] }) => strategies),
+        onCandidate: traces ? joins.record : undefined,
+      },
+    );
     return { schema: schemaOfResult(analyzed), resolved, analyzed, optimized, physical, context, changes, joins };
   }
 

@@ -1,4 +1,5 @@
-import { availableParallelism, totalmem } from 'node:os';
+import { availableParallelism, tmpdir, totalmem } from 'node:os';
+import { resolve } from 'node:path';
 import type { Extension } from '../catalyst/extensions.ts';
 import type { PlannerOptions } from '../catalyst/planner/search.ts';
 import { invalidArgument } from '../core/errors.ts';
@@ -10,6 +11,8 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly threads?: number;
   /** What running queries may use together, in bytes or as `'2GB'`. By default, 70% of the machine's memory. */
   readonly memoryLimit?: number | string;
+  /** Where rows are spilled when memory is short. By default, the system's temporary folder. */
+  readonly tempFolder?: string;
   /** A region or an offset. By default UTC. */
   readonly timeZone?: string;
   /** The folders in which SQL text may name files, as in `FROM 'sales.csv'`. By default there are none. */
@@ -48,6 +51,7 @@ export function settingsOf(options: QuernOptions): Settings {
     batchSize: positiveInteger('batchSize', options.batchSize ?? DEFAULT_BATCH_SIZE),
     memoryLimit: parseSize(options.memoryLimit ?? Math.floor(DEFAULT_MEMORY_SHARE * available)),
     timeZone: TimeZone.of(options.timeZone ?? 'UTC').name,
+    tempFolder: resolve(options.tempFolder ?? tmpdir()),
     files: options.files ?? [],
     extensions: options.extensions ?? [],
     optionalRules: options.optionalRules ?? true,

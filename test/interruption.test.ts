@@ -7,16 +7,22 @@ const WIDE = "n || ' is a row that takes up a good deal of room, once it has bee
 
 describe.each([1, 3])('with %i threads', (threads) => {
   const quern = new Quern({ threads, memoryLimit: '24MB' });
-  beforeAll(() => quern.execute(`CACHE TABLE numbers AS ${NUMBERS}`));
+  let cached = 0;
+  beforeAll(async () => {
+    await quern.execute(`CACHE TABLE numbers AS ${NUMBERS}`);
+    await setTimeout(200);
+    cached = memoryInUse();
+  });
   afterAll(() => quern.close());
 
   const run = (sql: string, signal?: AbortSignal) => quern.sql(sql).collect({ rowMode: 'array', signal });
 
-  /** The count is private. Other threads give their blocks back when a message tells them to. */
+  const memoryInUse = () => Atomics.load(Reflect.get(quern, 'session').engine.scheduler.memoryInUse, 0);
+
+  /** Other threads give their blocks back when a message tells them to. */
   async function expectNoMemoryInUse(): Promise<void> {
-    const { memoryInUse } = Reflect.get(quern, 'session').engine.scheduler;
-    for (let tries = 0; tries < 500 && Atomics.load(memoryInUse, 0) !== 0; tries++) await setTimeout(10);
-    expect(Atomics.load(memoryInUse, 0)).toBe(0);
+    for (let tries = 0; tries < 500 && memoryInUse() > cached; tries++) await setTimeout(10);
+    expect(memoryInUse()).toBeLessThanOrEqual(cached);
   }
 
   async function expectRecovery(interrupt: () => Promise<void>): Promise<void> {
@@ -26,9 +32,11 @@ describe.each([1, 3])('with %i threads', (threads) => {
   }
 
   test.each([
-    ['a sort', `SELECT ${WIDE} AS s FROM numbers ORDER BY s`],
-    ['an aggregate', `SELECT max(s) FROM (SELECT ${WIDE} AS s, count(*) AS c FROM numbers GROUP BY 1) WHERE c > 1`],
-    ['a join', `WITH w AS (SELECT ${WIDE} AS s FROM numbers) SELECT count(*) FROM w a JOIN w b USING (s)`],
+    ['a sort of equal keys', `SELECT ${WIDE} AS s FROM numbers ORDER BY n < 0`],
+    [
+      'a join on one key',
+      `WITH w AS (SELECT ${WIDE} AS s, n < 0 AS k FROM numbers) SELECT 1 FROM w a JOIN w b ON a.k = b.k AND a.s < b.s`,
+    ],
   ])('%s stops at the memory limit, and gives its memory back', (_, sql) =>
     expectRecovery(() =>
       expect(run(sql).then(() => 'finished')).rejects.toMatchObject({ code: 'MEMORY_LIMIT_EXCEEDED' }),

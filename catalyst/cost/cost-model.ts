@@ -28,6 +28,10 @@ const TYPICAL_TEXT_WIDTH = 24;
 const CACHE_BYTES = 1 << 20;
 const TABLE_BYTES_PER_ROW = 12;
 
+/** A table that is not partitioned cannot spill, so one over this share of the memory limit is a last resort. */
+const WHOLE_TABLE_SHARE = 1 / 8;
+const OVERFLOW_PENALTY = 1000;
+
 export function widthOf(columns: readonly Attribute[]): number {
   return sumOf(columns, ({ type }) => {
     const storage = storageOf(type);
@@ -36,7 +40,7 @@ export function widthOf(columns: readonly Attribute[]): number {
 }
 
 /** For threads of one machine. */
-export function threadCostModel(parallelism: number): CostModel {
+export function threadCostModel(parallelism: number, memoryLimit = Number.POSITIVE_INFINITY): CostModel {
   return {
     parallelism,
     stage: 100_000,
@@ -46,7 +50,11 @@ export function threadCostModel(parallelism: number): CostModel {
     hashTable({ rows, width }, probes, isPartitioned) {
       const bytes = rows * (width + TABLE_BYTES_PER_ROW);
       const missPenalty = isPartitioned ? 0 : 0.6 * Math.log2(Math.max(bytes / CACHE_BYTES, 1));
-      return { build: rows * (3 + 0.1 * width + missPenalty), probe: probes * (2 + missPenalty) };
+      const overflows = !isPartitioned && bytes * parallelism > WHOLE_TABLE_SHARE * memoryLimit;
+      return {
+        build: rows * (3 + 0.1 * width + missPenalty) * (overflows ? OVERFLOW_PENALTY : 1),
+        probe: probes * (2 + missPenalty),
+      };
     },
     sort: ({ rows, width }, limit) => rows * (10 + (limit === undefined || limit > rows ? 40 + width : 0)),
   };

@@ -2,14 +2,19 @@
  * A block is a batch as one self-describing run of bytes: the form in which rows are cached and exchanged.
  * It starts with a header of `HEADER_WORDS` 32-bit words for each column, and every buffer is 8-byte aligned.
  */
+
+import { closeSync, openSync, readSync } from 'node:fs';
 import { alignUp, sumOf } from '../collections.ts';
+import { defineError, messageOf } from '../errors.ts';
 import { copyBytes } from '../memory/copy.ts';
-import type { Storage } from '../storage.ts';
+import { type Storage, WIDTH } from '../storage.ts';
 import { type Batch, type ColumnData, type FlatColumn, fixedValues, lengthOf } from './batch.ts';
 
 export interface Block {
   readonly rowCount: number;
+  /** Only the header, if the block is in a file. */
   readonly bytes: Uint8Array;
+  readonly file?: { readonly path: string; readonly position: number; readonly size: number } | undefined;
 }
 
 const STORAGES: readonly Storage[] = ['i8', 'i16', 'i32', 'i64', 'i128', 'f32', 'f64', 'bytes'];
@@ -17,6 +22,8 @@ const CODE_ARRAYS = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array } as const;
 
 /** Storage, entry count and code width, then the positions of the values, bytes, validity and codes (0 for none). */
 const HEADER_WORDS = 7;
+
+export const headerSizeOf = (columnCount: number): number => alignUp(4 * HEADER_WORDS * columnCount, 8);
 
 const entriesOf = (column: ColumnData): FlatColumn => (column.storage === 'dictionary' ? column.dictionary : column);
 
@@ -36,7 +43,7 @@ export function writeBlock(
   allocate: (size: number) => Uint8Array,
 ): Block {
   const buffers = columns.map(buffersOf);
-  const headerSize = alignUp(4 * HEADER_WORDS * columns.length, 8);
+  const headerSize = headerSizeOf(columns.length);
   const bytes = allocate(
     buffers.flat().reduce((size, buffer) => size + alignUp(buffer?.byteLength ?? 0, 8), headerSize),
   );
@@ -61,25 +68,50 @@ export function writeBlock(
   return { rowCount, bytes };
 }
 
-/** The block's rows, without a copy. */
-export function readBlock({ rowCount, bytes }: Block): Batch {
-  const buffer = bytes.buffer as ArrayBuffer;
-  const base = bytes.byteOffset;
+const spillLost = defineError(
+  'SPILL_FAILED',
+  (p: { path: string; reason: string }) => `Rows that were spilled to '${p.path}' cannot be read back: ${p.reason}.`,
+);
+
+function bytesOf({ bytes, file }: Block, offset: number, size: number): Uint8Array {
+  if (!file) return bytes.subarray(offset, offset + size);
+  const target = Buffer.allocUnsafeSlow(size);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file.path, 'r');
+    if (readSync(descriptor, target, 0, size, file.position + offset) < size) throw new Error('the file is too short');
+    return target;
+  } catch (cause) {
+    throw spillLost({ path: file.path, reason: messageOf(cause) }, { cause });
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+function readEntries(block: Block, header: Uint32Array, start: number, end: number): FlatColumn {
+  const [storage, valuesAt, bytesAt, validAt] = [STORAGES[header[0]], header[3], header[4], header[5]];
+  const count = end - start;
+  const valid = validAt === 0 ? undefined : bytesOf(block, validAt + start, count);
+  if (storage !== 'bytes') {
+    const { buffer, byteOffset } = bytesOf(block, valuesAt + start * WIDTH[storage], count * WIDTH[storage]);
+    return { storage, values: fixedValues(storage, buffer, byteOffset, count), valid };
+  }
+  const { buffer, byteOffset } = bytesOf(block, valuesAt + 4 * start, 4 * (count + 1));
+  const offsets = new Int32Array(buffer, byteOffset, count + 1);
+  const skipped = block.file ? offsets[0] : 0;
+  for (let i = 0; skipped > 0 && i <= count; i++) offsets[i] -= skipped;
+  return { storage, offsets, bytes: bytesOf(block, bytesAt + skipped, offsets[count]), valid };
+}
+
+/** The block's rows from `start` up to `end`. Nothing is copied, and from a file only what is asked for is read. */
+export function readBlock(block: Block, start = 0, end = block.rowCount): Batch {
   const column = (index: number): ColumnData => {
-    const header = new Uint32Array(buffer, base + 4 * HEADER_WORDS * index, HEADER_WORDS);
-    const [storageIndex, count, codeWidth, valuesAt, bytesAt, validAt, codesAt] = header;
-    const storage = STORAGES[storageIndex];
-    const valid = validAt === 0 ? undefined : new Uint8Array(buffer, base + validAt, count);
-    let entries: FlatColumn;
-    if (storage === 'bytes') {
-      const offsets = new Int32Array(buffer, base + valuesAt, count + 1);
-      entries = { storage, offsets, bytes: new Uint8Array(buffer, base + bytesAt, offsets[count]), valid };
-    } else {
-      entries = { storage, values: fixedValues(storage, buffer, base + valuesAt, count), valid };
-    }
-    if (codeWidth === 0) return entries;
-    const codes = new CODE_ARRAYS[codeWidth as 1 | 2 | 4](buffer, base + codesAt, rowCount);
-    return { storage: 'dictionary', codes, dictionary: entries };
+    const header = new Uint32Array(block.bytes.buffer, block.bytes.byteOffset + 4 * HEADER_WORDS * index, HEADER_WORDS);
+    const [entryCount, codeWidth, codesAt] = [header[1], header[2] as 0 | 1 | 2 | 4, header[6]];
+    if (codeWidth === 0) return readEntries(block, header, start, end);
+    const { buffer, byteOffset } = bytesOf(block, codesAt + start * codeWidth, (end - start) * codeWidth);
+    const codes = new CODE_ARRAYS[codeWidth](buffer as ArrayBuffer, byteOffset, end - start);
+    return { storage: 'dictionary', codes, dictionary: readEntries(block, header, 0, entryCount) };
   };
-  return { rowCount, column };
+  return { rowCount: end - start, column };
 }

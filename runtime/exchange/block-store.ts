@@ -1,17 +1,32 @@
-/** The shared memory that this thread's output blocks are in. It is pooled, since touching fresh memory is slow. */
+/**
+ * Where this thread's output blocks are: in shared memory, which is pooled since touching fresh memory is slow, or on
+ * disk once memory is short.
+ */
+import { join } from 'node:path';
+import { threadId } from 'node:worker_threads';
 import { alignUp, getOrCreate, nextPowerOfTwo } from '../../core/collections.ts';
-import type { MemoryAccount } from '../../core/memory/arena.ts';
+import type { ColumnData } from '../../core/columns/batch.ts';
+import { type Block, headerSizeOf, writeBlock } from '../../core/columns/block.ts';
+import { Region } from '../../core/memory/arena.ts';
+import { isMemoryShort } from '../executors/memory-account.ts';
+import type { TaskContext } from '../executors/task-context.ts';
+import { SpillFile } from './spill-file.ts';
 
 const SMALLEST_SLAB = 1 << 16;
 const USUAL_SLAB = 1 << 21;
 const MAX_POOLED_BYTES = 256 << 20;
+const POOLED_SHARE_OF_LIMIT = 1 / 16;
 const IDLE_MILLISECONDS = 10_000;
 
 interface Output {
+  readonly account: TaskContext['account'];
+  /** Its blocks outlive the query, so their memory is not pooled and their file stays. */
+  readonly isKept: boolean;
+  readonly poolLimit: number;
   readonly slabs: SharedArrayBuffer[];
-  readonly account: MemoryAccount;
   /** Bytes taken from the last slab. */
   used: number;
+  file?: SpillFile;
 }
 
 const outputs = new Map<number, Output>();
@@ -30,13 +45,12 @@ function emptyPool(): void {
   pooledBytes = 0;
 }
 
-export function allocateBlock(outputId: number, size: number, account: MemoryAccount): Uint8Array {
-  const output = getOrCreate(outputs, outputId, () => ({ slabs: [], account, used: 0 }));
+function allocate(output: Output, size: number): Uint8Array {
   let slab = output.slabs.at(-1);
   if (!slab || output.used + size > slab.byteLength) {
-    const slabSize = Math.max(nextPowerOfTwo(size), slab ? USUAL_SLAB : SMALLEST_SLAB);
-    account.reserve(slabSize);
-    slab = takeSlab(slabSize);
+    const slabSize = output.isKept ? size : Math.max(nextPowerOfTwo(size), slab ? USUAL_SLAB : SMALLEST_SLAB);
+    output.account.reserve(slabSize);
+    slab = output.isKept ? new SharedArrayBuffer(size) : takeSlab(slabSize);
     output.slabs.push(slab);
     output.used = 0;
   }
@@ -45,14 +59,40 @@ export function allocateBlock(outputId: number, size: number, account: MemoryAcc
   return bytes;
 }
 
+/** Copies rows into a block of the task's output. */
+export function storeBlock(
+  { task, account, arena }: TaskContext,
+  rowCount: number,
+  columns: readonly ColumnData[],
+): Block {
+  const { outputId, settings, stage } = task;
+  const output = getOrCreate(outputs, outputId, (): Output => {
+    const poolLimit = Math.min(MAX_POOLED_BYTES, POOLED_SHARE_OF_LIMIT * settings.memoryLimit);
+    return { account, isKept: stage.destination.kind === 'cache', poolLimit, slabs: [], used: 0 };
+  });
+  if (!isMemoryShort(settings)) return writeBlock(rowCount, columns, (size) => allocate(output, size));
+
+  Atomics.store(settings.spill.isUsed, 0, 1);
+  output.file ??= new SpillFile(join(settings.spill.folder, `${outputId}-${threadId}`));
+  const staging = new Region(arena);
+  const block = writeBlock(rowCount, columns, (size) => {
+    const address = staging.reserve(size);
+    return new Uint8Array(arena.heap.buffer, address, size);
+  });
+  const spilled = output.file.append(block, headerSizeOf(columns.length));
+  staging.release();
+  return spilled;
+}
+
 /** Takes back the blocks of an output that nothing reads any more. */
 export function releaseOutput(outputId: number): void {
   const output = outputs.get(outputId);
   if (!output) return;
   outputs.delete(outputId);
+  if (!output.isKept) output.file?.remove();
   for (const slab of output.slabs) {
     output.account.release(slab.byteLength);
-    if (pooledBytes + slab.byteLength > MAX_POOLED_BYTES) continue;
+    if (output.isKept || pooledBytes + slab.byteLength > output.poolLimit) continue;
     getOrCreate(pool, slab.byteLength, () => []).push(slab);
     pooledBytes += slab.byteLength;
   }

@@ -1,9 +1,8 @@
-import { writeBlock } from '../../core/columns/block.ts';
 import type { TaskContext } from '../executors/task-context.ts';
 import type { Destination, OutputBlock, StageNode } from '../scheduler/stage.ts';
 import type { Chunk } from '../vectors/chunk.ts';
 import { RowBuffer } from '../vectors/row-buffer.ts';
-import { allocateBlock } from './block-store.ts';
+import { storeBlock } from './block-store.ts';
 import { ColumnPacker } from './column-packer.ts';
 import { columnSketcher } from './column-sketcher.ts';
 import { HashPartitioner } from './hash-partitioner.ts';
@@ -11,6 +10,7 @@ import { RangePartitioner } from './range-partitioner.ts';
 
 const BLOCK_ROWS = 131_072;
 const BLOCK_BYTES = 16 << 20;
+const BLOCK_SHARE_OF_LIMIT = 1 / 64;
 
 /** Below this, narrowing a block costs more than it saves. */
 const MIN_PACKED_ROWS = 2048;
@@ -25,6 +25,7 @@ export class BlockWriter {
   private readonly keepsOrder: boolean;
   private readonly sketchers: ((rows: Chunk) => Uint8Array)[] | undefined;
   private packers: ColumnPacker[] | undefined;
+  private readonly blockBytes: number;
   private partition = 0;
 
   constructor(
@@ -34,6 +35,7 @@ export class BlockWriter {
   ) {
     const { root, destination } = context.task.stage;
     this.destination = destination;
+    this.blockBytes = Math.min(BLOCK_BYTES, BLOCK_SHARE_OF_LIMIT * context.task.settings.memoryLimit);
     const keys = 'keys' in destination ? destination.keys : [];
     this.buffer = new RowBuffer(context, [...root.output, ...keys]);
     if (destination.kind === 'hash') this.partitioner = new HashPartitioner(context, keys);
@@ -47,7 +49,7 @@ export class BlockWriter {
     if (partition !== this.partition && this.keepsOrder) yield* this.flush();
     this.partition = partition;
     this.buffer.append(chunk);
-    if (this.isEager || this.buffer.count >= BLOCK_ROWS || this.buffer.size >= BLOCK_BYTES) yield* this.flush();
+    if (this.isEager || this.buffer.count >= BLOCK_ROWS || this.buffer.size >= this.blockBytes) yield* this.flush();
   }
 
   *flush(): Generator<OutputBlock> {
@@ -61,18 +63,13 @@ export class BlockWriter {
     const { buffer, context, partition } = this;
     const { output } = context.task.stage.root;
     const isCache = this.destination.kind === 'cache';
-    const allocate = (size: number): Uint8Array =>
-      isCache
-        ? new Uint8Array(new SharedArrayBuffer(size))
-        : allocateBlock(context.task.outputId, size, context.account);
-
     const isWorthPacking = this.destination.kind !== 'result' && buffer.count >= MIN_PACKED_ROWS;
     if (!isWorthPacking && !isCache && !this.partitioner) {
       return {
-        ...writeBlock(
+        ...storeBlock(
+          context,
           buffer.count,
           output.map((column) => buffer.bufferOf(column).toColumn()),
-          allocate,
         ),
         partition,
       };
@@ -81,10 +78,10 @@ export class BlockWriter {
     const grouped = this.partitioner?.group(rows);
     this.packers ??= output.map((column) => new ColumnPacker(context, column, isCache));
     const packed = this.packers.map((packer) => packer.pack(rows, grouped?.rows ?? rows));
-    const block = writeBlock(
+    const block = storeBlock(
+      context,
       buffer.count,
       packed.map(({ column }) => column),
-      allocate,
     );
     return {
       ...block,

@@ -11,7 +11,7 @@ import { BUCKET_COUNT, type OutputBlock, rowsIn } from '../scheduler/stage.ts';
 import { type Chunk, Selector } from '../vectors/chunk.ts';
 import { KeySorter } from '../vectors/key-sorter.ts';
 
-const SAMPLE_SIZE = 16 * BUCKET_COUNT;
+const SAMPLE_SIZE = 8 * BUCKET_COUNT;
 
 export class RangePartitioner {
   private readonly sorter: KeySorter;
@@ -46,21 +46,24 @@ function countBelow(limit: Uint8Array, keyAt: (row: number) => Uint8Array, rowCo
 
 /** Cuts blocks whose rows are in the order of the column at `position` into buckets of about equal size. */
 export function withRangeBuckets(blocks: readonly OutputBlock[], position: number): OutputBlock[] {
-  const readers = blocks.map((block) => keyReader(block, position));
   const step = Math.max(rowsIn(blocks) / SAMPLE_SIZE, 1);
   const samples = blocks
-    .flatMap(({ rowCount }, i) => {
+    .flatMap((block, i) => {
+      const [keyAt, { rowCount }] = [keyReader(block, position), block];
       const count = Math.ceil(rowCount / step);
       // Each block starts at another phase, so that small blocks do not all give their median.
       const phase = (i + 0.5) / blocks.length;
-      return range(count).map((sample) => readers[i](Math.floor(((sample + phase) * rowCount) / count)));
+      return range(count).map((sample) => Buffer.from(keyAt(Math.floor(((sample + phase) * rowCount) / count))));
     })
     .sort(Buffer.compare);
   const splitters = range(BUCKET_COUNT - 1).map(
     (bucket) => samples[Math.floor(((bucket + 1) * samples.length) / BUCKET_COUNT)],
   );
-  return blocks.map((block, i) => ({
-    ...block,
-    bucketEnds: [...splitters.map((splitter) => countBelow(splitter, readers[i], block.rowCount)), block.rowCount],
-  }));
+  return blocks.map((block) => {
+    const keyAt = keyReader(block, position);
+    return {
+      ...block,
+      bucketEnds: [...splitters.map((splitter) => countBelow(splitter, keyAt, block.rowCount)), block.rowCount],
+    };
+  });
 }

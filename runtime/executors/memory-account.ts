@@ -20,3 +20,9 @@ export function memoryAccount({ memoryInUse, memoryLimit }: QuerySettings): Memo
   };
   return { reserve, release };
 }
+
+/** Blocks may take this share of the limit. The rest is for hash tables and buffers, which cannot be spilled as they are. */
+const BLOCK_SHARE = 0.5;
+
+export const isMemoryShort = ({ memoryInUse, memoryLimit }: QuerySettings): boolean =>
+  1024 * Atomics.load(memoryInUse, 0) > BLOCK_SHARE * memoryLimit;

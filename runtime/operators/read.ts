@@ -20,7 +20,7 @@ export function readInput(context: TaskContext, input: number, isPartitioned: bo
     for (const partition of partitions) {
       for (const block of inputs[input]) {
         const [start, end] = rowsOf(block, partition);
-        for (const chunk of loader.chunks(readBlock(block), start, end)) {
+        for (const chunk of start < end ? loader.chunks(readBlock(block, start, end)) : []) {
           yield chunk;
           if (context.shouldPause) await context.pause();
         }

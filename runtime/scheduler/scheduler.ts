@@ -1,5 +1,5 @@
 import type { QueryPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
-import { clamp, nextPowerOfTwo, sumOf } from '../../core/collections.ts';
+import { clamp, sumOf } from '../../core/collections.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
 import { withRangeBuckets } from '../exchange/range-partitioner.ts';
 import { collectTask, runTask } from '../executors/run-task.ts';
@@ -7,8 +7,10 @@ import { ThreadPool } from '../executors/thread-pool.ts';
 import { sourceFailure } from '../operators/source.ts';
 import type { Profiler } from '../profile/profiler.ts';
 import { Agenda } from './agenda.ts';
+import { MIN_PARALLEL_ROWS, shuffledBlocks, shufflePartitionCount } from './partition-sizes.ts';
+import { QueryStorage } from './query-storage.ts';
 import { splitSkewed } from './skew.ts';
-import { BUCKET_COUNT, type OutputBlock, rowsIn, type StageNode } from './stage.ts';
+import { type OutputBlock, rowsIn } from './stage.ts';
 import type { PlannedStage } from './stage-graph.ts';
 import { partitionCount, type QuerySettings, type Source, type Task } from './task.ts';
 
@@ -16,6 +18,7 @@ export interface SchedulerOptions {
   /** The calling thread is one of them. */
   readonly threads: number;
   readonly memoryLimit: number;
+  readonly tempFolder: string;
   readonly batchSize: number;
 }
 
@@ -30,12 +33,6 @@ export interface RunOptions {
    */
   readonly mode: 'collect' | 'stream' | 'cache' | 'survey';
 }
-
-/** Below this many rows, a stage is done before another thread could help. */
-const MIN_PARALLEL_ROWS = 40_000;
-
-/** Keeps the hash table of one partition within the processor's cache. */
-const ROWS_PER_PARTITION = 32_768;
 
 const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
 
@@ -53,7 +50,9 @@ export class Scheduler {
   async *run(plan: QueryPlan, { timeZone, signal, mode, profiler }: RunOptions): AsyncGenerator<OutputBlock> {
     signal?.throwIfAborted();
     const { batchSize, memoryLimit } = this.options;
+    const storage = new QueryStorage(this.options.tempFolder);
     const settings: QuerySettings = {
+      spill: storage.spill,
       timeZone,
       batchSize,
       memoryLimit,
@@ -86,6 +85,7 @@ export class Scheduler {
           return;
         }
         output.blocks = await this.execute(task, planned.scans, cancel);
+        if (agenda.isEmpty && mode === 'cache') storage.keep(output.blocks, settings);
         if (agenda.isEmpty) yield* output.blocks;
         agenda.finish(planned, rowsIn(output.blocks));
         for (const stage of outputs.keys()) if (!agenda.needs(stage)) release(stage);
@@ -96,6 +96,7 @@ export class Scheduler {
     } finally {
       signal?.removeEventListener('abort', cancel);
       for (const stage of outputs.keys()) release(stage);
+      storage.release();
     }
   }
 
@@ -118,15 +119,7 @@ export class Scheduler {
     const { stage, scans, transforms } = planned;
     const logbook = profiler?.logbookFor(planned);
     const sources = await Promise.all(scans.map(sourceOf));
-    const shuffledRows = (node: StageNode): number =>
-      node.op.kind === 'Read'
-        ? node.op.isPartitioned
-          ? rowsIn(inputs[node.op.input])
-          : 0
-        : sumOf(node.children, shuffledRows);
-    const rows = shuffledRows(stage.root);
-    const least = rows < MIN_PARALLEL_ROWS ? 1 : 4 * this.options.threads;
-    const shufflePartitions = Math.min(nextPowerOfTwo(Math.max(rows / ROWS_PER_PARTITION, least)), BUCKET_COUNT);
+    const shufflePartitions = shufflePartitionCount(shuffledBlocks(stage.root, inputs), this.options);
     const split = this.options.threads > 1 ? splitSkewed(stage.root, inputs, shufflePartitions) : undefined;
     return {
       outputId,

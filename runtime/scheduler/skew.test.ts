@@ -6,7 +6,7 @@ const node = (op: object, ...children: StageNode[]) => ({ op, children, output: 
 const [probe, build] = [0, 1].map((input) => node({ kind: 'Read', input, isPartitioned: true }));
 
 function blocksOf(firstBucket: number) {
-  const bucketEnds = range(BUCKET_COUNT).map((bucket) => firstBucket + 1000 * bucket);
+  const bucketEnds = range(BUCKET_COUNT).map((bucket) => firstBucket + (64_000 / BUCKET_COUNT) * bucket);
   return [{ rowCount: bucketEnds[BUCKET_COUNT - 1], bytes: new Uint8Array(), partition: 0, bucketEnds }];
 }
 

@@ -62,8 +62,11 @@ export interface OutputBlock extends Block {
 
 export const rowsIn = (blocks: readonly OutputBlock[]): number => sumOf(blocks, (block) => block.rowCount);
 
+export const bytesIn = (blocks: readonly OutputBlock[]): number =>
+  sumOf(blocks, ({ bytes, file }) => file?.size ?? bytes.length);
+
 /** A hash exchange always has this many buckets. How many make a partition is decided once their sizes are known. */
-export const BUCKET_COUNT = 64;
+export const BUCKET_COUNT = 256;
 
 /** The start and end of part `index` of `count` equal parts of a range of rows. */
 export function partOf([start, end]: readonly [number, number], index: number, count: number): [number, number] {

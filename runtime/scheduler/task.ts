@@ -12,6 +12,8 @@ export interface QuerySettings {
   readonly memoryLimit: number;
   /** The kibibytes in use by all the queries of one Quern. */
   readonly memoryInUse: Int32Array;
+  /** Where blocks go when memory is short, and a flag that is set once one has. */
+  readonly spill: { readonly folder: string; readonly isUsed: Int32Array };
   /** Set to 1 to stop the query's tasks. */
   readonly cancelled: Int32Array;
 }

@@ -70,9 +70,10 @@ export class BatchLoader {
     this.positions = new Map(columns.map(({ id }, position) => [id, position]));
   }
 
-  *chunks(batch: Batch, first = 0, end = batch.rowCount): Generator<Chunk> {
+  *chunks(batch: Batch): Generator<Chunk> {
+    const end = batch.rowCount;
     const fetched: ColumnData[] = [];
-    for (let start = first; start < end; start += this.chunkSize) {
+    for (let start = 0; start < end; start += this.chunkSize) {
       const count = Math.min(this.chunkSize, end - start);
       yield new Chunk(count, ({ id }) => {
         const position = this.positions.get(id) as number;

@@ -85,10 +85,10 @@ export function cachedTable(name: string, schema: Schema, blocks: readonly Cache
     statistics: { rowCount: sumOf(blocks, (block) => block.rowCount), columns: statistics },
     pushdown: () => 'inexact',
     partitions: ({ columns, filters }) =>
-      blocks.flatMap(({ rowCount, bytes }, i) => {
+      blocks.flatMap(({ rowCount, bytes, file }, i) => {
         if (!filters.every((filter) => mayMatch(filter, (column) => bounds[column][i]))) return [];
         return {
-          block: { rowCount, bytes },
+          block: { rowCount, bytes, file },
           bounds: Object.fromEntries(columns.map((column) => [column, bounds[column][i]])),
         };
       }),

@@ -31,7 +31,7 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
     const { build, probe } = search.costs.hashTable(
       { rows, width },
       child.estimatedRows,
-      child.distribution.kind === 'hash',
+      child.distribution.kind === 'hash' || phase === 'partial',
     );
     const op: AggregateOp = { kind: 'HashAggregate', phase, keys: by, aggregates };
     const distribution = phase === 'partial' ? SCATTERED : child.distribution;

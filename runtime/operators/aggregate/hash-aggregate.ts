@@ -19,6 +19,7 @@ export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) =
     op.aggregates.flatMap(({ state }) => state),
   );
   const table = new GroupTable(context.arena, layout);
+  const partialBytes = Math.min(MAX_PARTIAL_BYTES, context.task.settings.memoryLimit / 128);
   const findGroups = keys.length > 0 ? groupFinder(context, keys, table) : undefined;
   const fold = op.aggregates.length > 0 ? foldKernel(context, op, layout) : undefined;
 
@@ -37,7 +38,7 @@ export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) =
       findGroups?.(chunk);
       fold?.run(chunk, table);
       rows += chunk.count;
-      if (phase !== 'partial' || !(table.isAppending || table.end > MAX_PARTIAL_BYTES)) continue;
+      if (phase !== 'partial' || !(table.isAppending || table.end > partialBytes)) continue;
       yield* drain();
       table.isAppending = rows < MIN_ROWS_PER_GROUP * table.count;
       table.clear();

@@ -1,0 +1,28 @@
+import { nextPowerOfTwo } from '../../core/collections.ts';
+import { BUCKET_COUNT, bytesIn, type OutputBlock, rowsIn, type StageNode } from './stage.ts';
+import type { Task } from './task.ts';
+
+/** Below this many rows, a stage is done before another thread could help. */
+export const MIN_PARALLEL_ROWS = 40_000;
+
+/** Keeps the hash table of one partition within the processor's cache. */
+const ROWS_PER_PARTITION = 65_536;
+
+/** The share of the memory limit that the blocks of the partitions being worked on may take. Tables take more. */
+const WORKING_SHARE = 1 / 24;
+
+/** The blocks that a stage reads by partition. */
+export function shuffledBlocks({ op, children }: StageNode, inputs: Task['inputs']): readonly OutputBlock[] {
+  if (op.kind === 'Read') return op.isPartitioned ? inputs[op.input] : [];
+  return children.flatMap((child) => shuffledBlocks(child, inputs));
+}
+
+export function shufflePartitionCount(
+  blocks: readonly OutputBlock[],
+  { threads, memoryLimit }: { threads: number; memoryLimit: number },
+): number {
+  const rows = rowsIn(blocks);
+  const toFitMemory = (bytesIn(blocks) * threads) / (WORKING_SHARE * memoryLimit);
+  const toShareWork = rows < MIN_PARALLEL_ROWS ? 1 : 4 * threads;
+  return Math.min(nextPowerOfTwo(Math.max(rows / ROWS_PER_PARTITION, toFitMemory, toShareWork)), BUCKET_COUNT);
+}
