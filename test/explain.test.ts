@@ -90,5 +90,5 @@ test('a tiny table stays the build side, however few rows a join is expected to 
   const sql = `SELECT * FROM orders o JOIN customers c ON o.customer = c.id JOIN range(25) r ON c.region + o.id = r.id
     WHERE o.id = 7`;
   const [first] = (await explained('COST', sql)).match(/^ {2}\* .*/m);
-  expect(first).toMatch(/build=\[range[^,]*\]/);
+  expect(first).toContain('build=[range(0, 25, 1)]');
 });
