@@ -72,7 +72,9 @@ export class Engine {
     signal?.throwIfAborted();
     const start = performance.now();
     const context = this.newContext();
-    const resolved = await analyze(relation, { ...context, signal, revisions, analyses: this.analyses });
+    const materialize = (part: Result): Promise<Table> =>
+      this.keep('rows', { ...this.planResolved(part, context), planningTime: 0 }, { signal });
+    const resolved = await analyze(relation, { ...context, signal, revisions, materialize, analyses: this.analyses });
     return { ...this.planResolved(resolved, context, options), planningTime: performance.now() - start };
   }
 
@@ -147,11 +149,13 @@ export class Engine {
 
   /** Runs a query, and keeps its rows in memory as a table. */
   async materialize(name: string, relation: Relation, options?: ActionOptions): Promise<Table> {
-    return this.attempt(relation, options, async (query) => {
-      const blocks: OutputBlock[] = [];
-      for await (const block of this.run(query, 'cache', options)) blocks.push(block);
-      return cachedTable(name, query.schema, blocks) as Table;
-    });
+    return this.attempt(relation, options, (query) => this.keep(name, query, options));
+  }
+
+  private async keep(name: string, query: PlannedQuery, options: ActionOptions | undefined): Promise<Table> {
+    const blocks: OutputBlock[] = [];
+    for await (const block of this.run(query, 'cache', options)) blocks.push(block);
+    return cachedTable(name, query.schema, blocks) as Table;
   }
 
   close(): Promise<void> {

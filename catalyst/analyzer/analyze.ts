@@ -1,9 +1,10 @@
 import type { Table, TableOpener } from '../../core/connector/table.ts';
-import { atOrigin, QuernError } from '../../core/errors.ts';
+import { atOrigin, internalError, QuernError } from '../../core/errors.ts';
 import type { Analyses } from '../cost/analyses.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import { Result } from '../plans/nodes.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
+import type { Context } from './context.ts';
 import { SizeLimits } from './limits.ts';
 import { resolveRelation } from './relations.ts';
 import { visibleColumns } from './scope.ts';
@@ -11,9 +12,14 @@ import { lookUpTable } from './tables.ts';
 
 const NO_TABLES: Catalog = { find: () => undefined, names: () => [] };
 
+const cannotRun = (): Promise<never> =>
+  Promise.reject(internalError({ detail: 'The query was analyzed without an engine' }));
+
 export interface AnalyzeOptions extends QueryContext {
   readonly catalog?: Catalog;
   readonly analyses?: Analyses;
+  /** Needed to run a recursive or a volatile common table, but not to analyze it. */
+  readonly materialize?: Context['materialize'];
   readonly revisions?: readonly unknown[];
   readonly signal?: AbortSignal | undefined;
 }
@@ -39,6 +45,7 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
     commonTables: new Map(),
     outer: undefined,
     views: [],
+    materialize: options.materialize ?? cannotRun,
     limits: new SizeLimits(),
   });
   return new Result(

@@ -2,6 +2,7 @@ import type { Table, TableOpener } from '../../core/connector/table.ts';
 import type { QuernError } from '../../core/errors.ts';
 import type { Definition } from '../expressions/expression.ts';
 import type { QueryContext } from '../functions/definition.ts';
+import type { Result } from '../plans/nodes.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
 import type { WindowSpec } from '../syntax/windows.ts';
 import type { SizeLimits } from './limits.ts';
@@ -23,5 +24,7 @@ export interface Context {
   readonly outerAggregates?: Definition[] | undefined;
   /** Those of the WINDOW clause, by folded name. */
   readonly windows?: ReadonlyMap<string, WindowSpec> | undefined;
+  /** Runs a query of its own, at the time that the one being resolved runs, and gives its rows with their exact count. */
+  readonly materialize: (query: Result) => Promise<Table>;
   readonly limits: SizeLimits;
 }

@@ -48,11 +48,6 @@ export const recursiveView = defineError(
   (p: { name: string }) => `The view ${quoteName(p.name)} is defined by itself.`,
 );
 
-export const duplicateCommonTable = defineError(
-  'DUPLICATED_CTE_NAMES',
-  (p: { name: string }) => `WITH defines ${quoteName(p.name)} more than once.`,
-);
-
 export const aliasCountMismatch = defineError(
   'ASSIGNMENT_ARITY_MISMATCH',
   (p: { names: number; columns: number }) => `${p.names} name(s) are given for ${p.columns} column(s).`,
@@ -136,12 +131,6 @@ export const incompatibleColumn = defineError(
   'INCOMPATIBLE_COLUMN_TYPE',
   (p: { operator: string; position: number; types: string[] }) =>
     `Column ${p.position} of ${p.operator} has types with nothing in common: ${p.types.join(', ')}.`,
-);
-
-export const invalidLimit = defineError(
-  'INVALID_LIMIT_LIKE_EXPRESSION',
-  (p: { clause: string; given: string }) =>
-    `${p.clause} must be a constant integer that is not negative, not ${p.given}.`,
 );
 
 export const countOfNothing = defineError(

@@ -130,6 +130,6 @@ export function withoutGenerators(relation: Relation): Relation {
   const seesManyRows =
     relation.groupBy ||
     relation.having ||
-    callsIn(relation.items).some((call) => 'over' in call || findFunction(call.name)?.kind === 'aggregate');
+    callsIn(relation.items).some((call) => call.over || findFunction(call.name)?.kind === 'aggregate');
   return (seesManyRows ? generateLast : generateFirst)(relation, generations);
 }

@@ -1,4 +1,4 @@
-import { unsupported } from '../../core/errors.ts';
+import { defineError, unsupported } from '../../core/errors.ts';
 import { closestName, sameName } from '../../core/names.ts';
 import { asNullable, type Expression, TRUE } from '../expressions/expression.ts';
 import { allOf } from '../expressions/predicates.ts';
@@ -13,8 +13,21 @@ import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
 import { forbidAggregates, resolveCondition } from './terms.ts';
 
+const invalidLateralType = defineError(
+  'INVALID_LATERAL_JOIN_TYPE',
+  (p: { type: string }) => `A LATERAL join is INNER, CROSS or LEFT, not ${p.type}.`,
+);
+
+const cannotBeNatural = defineError(
+  'INCOMPATIBLE_JOIN_TYPES',
+  (p: { type: string }) => `A ${p.type} join cannot be NATURAL.`,
+);
+
 export function resolveJoin({ type, on, using, lateral, ...sides }: JoinRelation, context: Context): Resolved {
-  if (lateral && keepsUnmatchedRight(type)) throw unsupported({ feature: `A LATERAL ${type} join` });
+  if (lateral && type !== 'inner' && type !== 'left') throw invalidLateralType({ type: type.toUpperCase() });
+  if (using === 'natural' && (lateral || !givesRightColumns(type)))
+    throw cannotBeNatural({ type: lateral ? 'LATERAL' : type.toUpperCase() });
+  if (using && lateral) throw unsupported({ feature: 'A LATERAL join with USING' });
   const left = resolveRelation(sides.left, context);
   const right = resolveRelation(
     sides.right,

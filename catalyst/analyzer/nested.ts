@@ -1,15 +1,16 @@
-/** The terms that work on arrays, maps and structs: lambdas, `struct(…)` and `s.*`. */
+/** The terms that work on arrays, maps and structs: lambdas and `struct(…)`. */
 import { atOrigin, defineError } from '../../core/errors.ts';
-import { foldName, sameName } from '../../core/names.ts';
-import { type DataType, sqlTypeName, Text } from '../../core/types.ts';
+import { foldName } from '../../core/names.ts';
+import { type DataType, Text } from '../../core/types.ts';
 import { type Expression, type Lambda, newColumn, somePart, textLiteral } from '../expressions/expression.ts';
 import { lambdaOver } from '../expressions/lambda.ts';
 import { call } from '../functions/call.ts';
 import { acceptArgument, type Parameter } from '../functions/signature.ts';
-import { type CallTerm, nameTerm, type StarTerm, type Term } from '../syntax/terms.ts';
+import type { CallTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
-import { hasQualifier, Scope, unqualified } from './scope.ts';
-import { expandStar, resolveTerm } from './terms.ts';
+import { Scope, unqualified } from './scope.ts';
+import { expandStar, spreadStructs } from './stars.ts';
+import { resolveTerm } from './terms.ts';
 
 export const misplacedLambda = defineError(
   'INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION',
@@ -29,11 +30,6 @@ const repeatedParameter = defineError(
 const subqueryInLambda = defineError(
   'UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.HIGHER_ORDER_FUNCTION',
   () => 'A subquery cannot be used inside a lambda. Join its result to the rows first.',
-);
-
-const starOfScalar = defineError(
-  'CANNOT_RESOLVE_STAR_EXPAND',
-  (p: { name: string; type: string }) => `Only a table or a struct expands with \`*\`, but ${p.name} is ${p.type}.`,
 );
 
 /** Any other term stands for a lambda that ignores its parameters. */
@@ -92,19 +88,3 @@ export function resolveNamedValues(
 
 export const readFields = (value: Expression, fields: readonly string[]): Expression =>
   fields.reduce((outer, field) => call('.', outer, textLiteral(field)), value);
-
-/** Replaces each `s.*` by the names of the fields of the struct `s`. */
-export const spreadStructs = (terms: readonly Term[], scope: Scope, context: Context): Term[] =>
-  terms.flatMap((term) => (term.kind === 'star' ? (fieldTerms(term, scope, context) ?? term) : term));
-
-function fieldTerms({ qualifier, except = [], origin }: StarTerm, scope: Scope, context: Context): Term[] | undefined {
-  const struct = { ...nameTerm(...qualifier), origin };
-  if (scope.columns.some((named) => hasQualifier(named, qualifier)) || !scope.find(struct)) return undefined;
-  const { type } = resolveTerm(struct, scope, context);
-  if (type.kind !== 'struct')
-    throw starOfScalar({ name: qualifier.join('.'), type: sqlTypeName(type) }, { at: origin });
-  const fieldTerm = (name: string): Term => ({ ...nameTerm(...qualifier, name), origin });
-  const excluded = except.map(({ parts }) => parts[parts.length - 1]);
-  for (const name of excluded) resolveTerm(fieldTerm(name), scope, context);
-  return type.fields.flatMap(({ name }) => (excluded.some((other) => sameName(name, other)) ? [] : fieldTerm(name)));
-}

@@ -14,6 +14,8 @@ export interface NamedColumn {
   readonly tags?: TagList | undefined;
   /** Not part of `*`, and found only when nothing else is: a side's own copy of a USING column. */
   readonly hidden?: boolean;
+  /** Found only through its table, as a column is that a pipe has dropped. */
+  readonly needsQualifier?: boolean;
 }
 
 export interface TagList {
@@ -32,7 +34,8 @@ export const visibleColumns = ({ columns }: Pick<Resolved, 'columns'>): NamedCol
 
 export const unqualified = (column: Attribute, name = column.name): NamedColumn => ({ name, column, qualifier: [] });
 
-export function hasQualifier({ qualifier }: NamedColumn, wanted: readonly string[]): boolean {
+export function hasQualifier({ qualifier, needsQualifier }: NamedColumn, wanted: readonly string[]): boolean {
+  if (wanted.length === 0) return !needsQualifier;
   const skipped = qualifier.length - wanted.length;
   return skipped >= 0 && wanted.every((part, i) => sameName(part, qualifier[skipped + i]));
 }

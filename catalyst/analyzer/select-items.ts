@@ -16,9 +16,9 @@ import { mapColumns } from '../plans/rename.ts';
 import { outputName } from '../syntax/naming.ts';
 import type { NameTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
-import { spreadStructs } from './nested.ts';
 import { type Match, type NamedColumn, type Resolved, Scope, unqualified } from './scope.ts';
-import { expandStar, findName, resolveTerm } from './terms.ts';
+import { expandStar, spreadStructs } from './stars.ts';
+import { findName, resolveTerm } from './terms.ts';
 
 export interface Item {
   /** Its column is a placeholder, which later items and the other clauses use to refer to the item. */

@@ -1,4 +1,5 @@
 /** Resolves the leaves of a query, and the relations that only name things. */
+
 import { invariant, QuernError, unsupported } from '../../core/errors.ts';
 import { closestName, foldName } from '../../core/names.ts';
 import { scanOf } from '../plans/build.ts';
@@ -9,10 +10,10 @@ import type {
   Relation,
   SourceRelation,
   TableRelation,
-  WithRelation,
 } from '../syntax/relations.ts';
+import { unevenRows } from './constants.ts';
 import type { Context } from './context.ts';
-import { aliasCountMismatch, duplicateCommonTable, recursiveView, tableNotFound } from './errors.ts';
+import { aliasCountMismatch, recursiveView, tableNotFound } from './errors.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, unqualified, visibleColumns } from './scope.ts';
 
@@ -65,20 +66,8 @@ export function resolveFile(relation: FileRelation, context: Context): Resolved 
 export function resolveAlias({ input, name, columns: names }: AliasRelation, context: Context): Resolved {
   const { plan, columns } = qualified(resolveRelation(input, context), name === undefined ? [] : [name]);
   if (!names) return { plan, columns };
+  if (names.length !== columns.length && input.kind === 'values')
+    throw unevenRows({ row: 1, expected: names.length, actual: columns.length });
   if (names.length !== columns.length) throw aliasCountMismatch({ names: names.length, columns: columns.length });
   return { plan, columns: columns.map((named, i) => ({ ...named, name: names[i] })) };
-}
-
-export function resolveWith({ definitions, input }: WithRelation, context: Context): Resolved {
-  const defined = new Set<string>();
-  let inner = context;
-  for (const definition of definitions) {
-    const [name, visible] = [foldName(definition.name), inner];
-    if (defined.size === defined.add(name).size) throw duplicateCommonTable({ name }, { at: definition.origin });
-    inner = {
-      ...inner,
-      commonTables: new Map(inner.commonTables).set(name, () => resolveRelation(definition, visible)),
-    };
-  }
-  return resolveRelation(input, inner);
 }

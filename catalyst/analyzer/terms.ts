@@ -1,7 +1,6 @@
 /** Turns terms into typed expressions. */
 
 import { atOrigin, type QuernError } from '../../core/errors.ts';
-import { closestName } from '../../core/names.ts';
 import { Bool, sqlTypeName } from '../../core/types.ts';
 import { castTo } from '../expressions/coercion.ts';
 import {
@@ -18,12 +17,11 @@ import { applyDefinition, orNull } from '../functions/call.ts';
 import { aggregateFunction, findFunction } from '../functions/registry.ts';
 import { explicitCast } from '../functions/scalar/cast.ts';
 import type { Signature } from '../functions/signature.ts';
-import type { CallTerm, NameTerm, StarTerm, Term } from '../syntax/terms.ts';
+import type { CallTerm, NameTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { bareCall, relativeDatetime, resolveTypedText } from './datetime-terms.ts';
 import {
   aggregateFilterErrors,
-  cannotExpandStar,
   conditionNotBoolean,
   countOfNothing,
   countOfTable,
@@ -34,8 +32,9 @@ import {
   unresolvedColumn,
 } from './errors.ts';
 import { inParameterOrder } from './named-arguments.ts';
-import { misplacedLambda, readFields, resolveNamedValues, resolveWithLambdas, spreadStructs } from './nested.ts';
-import { hasQualifier, type Match, type NamedColumn, type Scope, visibleColumns } from './scope.ts';
+import { misplacedLambda, readFields, resolveNamedValues, resolveWithLambdas } from './nested.ts';
+import type { Match, Scope } from './scope.ts';
+import { expandStar, spreadStructs } from './stars.ts';
 import { resolveSubquery } from './subqueries.ts';
 import { unknownFunction } from './unknown-functions.ts';
 import { checkWindowSyntax, forbidWindows, overWindow } from './windows.ts';
@@ -114,29 +113,6 @@ export function findName(term: NameTerm, scope: Scope): Match {
 function resolveName(term: NameTerm, scope: Scope): Expression {
   const { named, fields } = findName(term, scope);
   return readFields(named.column, fields);
-}
-
-export function expandStar({ qualifier, except = [], origin }: StarTerm, scope: Scope): NamedColumn[] {
-  const qualified = (within: Scope): NamedColumn[] => {
-    const found = within.columns.filter((named) => hasQualifier(named, qualifier));
-    return found.length === 0 && within.next ? qualified(within.next) : found;
-  };
-  const columns = qualifier.length === 0 ? visibleColumns(scope) : qualified(scope);
-  if (qualifier.length > 0 && columns.length === 0) {
-    const name = qualifier.join('.');
-    throw cannotExpandStar(
-      {
-        name,
-        nearest: closestName(
-          name,
-          scope.columns.flatMap((named) => named.qualifier),
-        ),
-      },
-      { at: origin },
-    );
-  }
-  const excluded = new Set(except.map((name) => findName(name, scope).named));
-  return columns.filter((named) => !excluded.has(named)).map((named) => ({ ...named, hidden: false }));
 }
 
 function resolveArguments({ name, args, distinct }: CallTerm, scope: Scope, context: Context): Expression[] {

@@ -1,6 +1,7 @@
 import { limitExceeded, type Origin, type QuernError } from '../../core/errors.ts';
 import type { Relation } from '../syntax/relations.ts';
 import type { Term } from '../syntax/terms.ts';
+import { identifierClause, qualifiedIdentifier } from './identifiers.ts';
 import { syntaxError, type Token, tokenize } from './lexer.ts';
 
 /** What a parameter marker stands for. Several terms fill an IN list. */
@@ -86,14 +87,32 @@ export class Cursor {
   }
 
   name(): string {
-    if (!this.atName()) throw this.unexpected('a name');
-    return this.next().value;
+    const first = this.peek();
+    const [name, ...others] = this.nameParts();
+    if (others.length > 0) throw qualifiedIdentifier({}, { at: this.originFrom(first) });
+    return name;
   }
 
   qualifiedName(): string[] {
-    const parts = [this.name()];
-    while (this.atName(1) && this.accept('.')) parts.push(this.name());
+    const parts = this.nameParts();
+    while (this.atName(1) && this.accept('.')) parts.push(...this.nameParts());
     return parts;
+  }
+
+  private nameParts(): string[] {
+    if (!this.atName()) throw this.unexpected('a name');
+    if (!this.at('IDENTIFIER', '(')) return [this.next().value];
+    this.next();
+    return this.parenthesized(identifierClause);
+  }
+
+  /** A number in plain digits, where the grammar takes no expression. */
+  number(): number {
+    const sign = this.accept('-') ? -1 : 1;
+    const value = Number(this.peek().value);
+    if (this.peek().kind !== 'number' || Number.isNaN(value)) throw this.unexpected('a number');
+    this.next();
+    return sign * value;
   }
 
   /** Strings that follow each other are one. */

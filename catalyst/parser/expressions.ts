@@ -2,7 +2,7 @@
 import { Bool, Text } from '../../core/types.ts';
 import { callTerm, literalTerm, type OrderTerm, type Term } from '../syntax/terms.ts';
 import type { Cursor } from './cursor.ts';
-import { CLAUSE_WORDS } from './keywords.ts';
+import { atBareAlias } from './keywords.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { primary } from './primaries.ts';
 import { atSubquery, query } from './queries.ts';
@@ -41,6 +41,7 @@ function negation(cursor: Cursor): Term {
   const value = valueExpression(cursor);
   const isNegated = ['NOT', '!'].includes(cursor.peek().key) && PREDICATES.has(cursor.peek(1).key);
   if (isNegated) cursor.next();
+  if (atLikeList(cursor)) return { ...likeList(cursor, value, isNegated), origin: cursor.originFrom(first) };
   const parse = PREDICATES.get(cursor.peek().key);
   if (!parse) return value;
   const test = { ...parse(cursor, value, cursor.next().key), origin: cursor.originFrom(first) };
@@ -73,6 +74,20 @@ function like(cursor: Cursor, value: Term, key: string): Term {
   const pattern = valueExpression(cursor);
   const escapes = key.endsWith('LIKE') && cursor.accept('ESCAPE') ? [literalTerm(cursor.string(), Text)] : [];
   return callTerm(key.toLowerCase(), value, pattern, ...escapes);
+}
+
+const atLikeList = (cursor: Cursor): boolean =>
+  (cursor.at('LIKE') || cursor.at('ILIKE')) &&
+  ['ANY', 'SOME', 'ALL'].includes(cursor.peek(1).key) &&
+  cursor.peek(2).key === '(';
+
+/** `LIKE ANY (…)` or `LIKE ALL (…)`. A NOT applies to each pattern, and not to the whole. */
+function likeList(cursor: Cursor, value: Term, isNegated: boolean): Term {
+  const name = cursor.next().key.toLowerCase();
+  const joiner = cursor.next().key === 'ALL' ? 'and' : 'or';
+  const matches = cursor.parenthesized(() => cursor.list(expression)).map((pattern) => callTerm(name, value, pattern));
+  const tests = isNegated ? matches.map((match) => callTerm('not', match)) : matches;
+  return tests.length === 1 ? tests[0] : callTerm(joiner, ...tests);
 }
 
 function is(cursor: Cursor, value: Term): Term {
@@ -122,7 +137,7 @@ function prefixed(cursor: Cursor): Term {
 
 /** A name after AS, or one that cannot be taken for the next clause. */
 export function optionalAlias(cursor: Cursor): string | undefined {
-  return cursor.accept('AS') || (cursor.atName() && !CLAUSE_WORDS.has(cursor.peek().key)) ? cursor.name() : undefined;
+  return cursor.accept('AS') || atBareAlias(cursor) ? cursor.name() : undefined;
 }
 
 export function namedExpression(cursor: Cursor): Term {

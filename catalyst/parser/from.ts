@@ -5,15 +5,14 @@ import type { Cursor } from './cursor.ts';
 import { expression, optionalAlias } from './expressions.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { atSubquery, query } from './queries.ts';
+import { lateralView, reshaped, sampled } from './table-operators.ts';
 
-/** A comma binds looser than JOIN. */
+/** As in Spark, a comma binds as tightly as JOIN, so an ON can use any table before it. */
 export function fromClause(cursor: Cursor): Relation {
   let left = joins(cursor);
   while (cursor.accept(',')) {
     const lateral = cursor.accept('LATERAL');
-    left = lateral
-      ? joins(cursor, { kind: 'join', type: 'inner', left, right: table(cursor), lateral })
-      : { kind: 'join', type: 'inner', left, right: joins(cursor) };
+    left = joins(cursor, { kind: 'join', type: 'inner', left, right: table(cursor), lateral });
   }
   while (cursor.accept('LATERAL', 'VIEW')) left = lateralView(cursor, left);
   return left;
@@ -27,19 +26,30 @@ function joinType(cursor: Cursor): JoinRelation['type'] | undefined {
   return (filtering ?? side)?.toLowerCase() as JoinRelation['type'] | undefined;
 }
 
-function joins(cursor: Cursor, first: Relation = table(cursor)): Relation {
-  let left = first;
-  for (;;) {
-    const start = cursor.peek();
-    const isNatural = cursor.accept('NATURAL');
-    const type = joinType(cursor);
-    if (!type && !isNatural) return left;
-    cursor.expect('JOIN');
-    const lateral = cursor.accept('LATERAL');
-    const right = table(cursor);
-    const on = !isNatural && cursor.accept('ON') ? expression(cursor) : undefined;
-    const using = isNatural ? 'natural' : !on && cursor.accept('USING') ? cursor.nameList() : undefined;
-    left = { kind: 'join', type: type ?? 'inner', left, right, on, using, lateral, origin: cursor.originFrom(start) };
+/** The join of `left` that comes next, if one does. */
+export function join(cursor: Cursor, left: Relation): Relation | undefined {
+  const start = cursor.peek();
+  const isNatural = cursor.accept('NATURAL');
+  const type = joinType(cursor);
+  if (!type && !isNatural) return undefined;
+  cursor.expect('JOIN');
+  const lateral = cursor.accept('LATERAL');
+  const right = table(cursor);
+  const on = !isNatural && cursor.accept('ON') ? expression(cursor) : undefined;
+  const using = isNatural ? 'natural' : !on && cursor.accept('USING') ? cursor.nameList() : undefined;
+  return { kind: 'join', type: type ?? 'inner', left, right, on, using, lateral, origin: cursor.originFrom(start) };
+}
+
+function firstTable(cursor: Cursor): Relation {
+  if (cursor.at('LATERAL', '(') || (cursor.at('LATERAL') && cursor.peek(2).key === '(')) cursor.next();
+  return table(cursor);
+}
+
+function joins(cursor: Cursor, first: Relation = firstTable(cursor)): Relation {
+  for (let left = first; ; ) {
+    const next = join(cursor, left) ?? reshaped(cursor, left);
+    if (!next) return left;
+    left = next;
   }
 }
 
@@ -47,12 +57,15 @@ function table(cursor: Cursor): Relation {
   if (cursor.at('VALUES')) return inlineTable(cursor);
   const first = cursor.peek();
   const relation = unaliasedTable(cursor);
-  return aliased(cursor, { ...relation, origin: relation.origin ?? cursor.originFrom(first) });
+  return aliased(cursor, sampled(cursor, { ...relation, origin: relation.origin ?? cursor.originFrom(first) }));
 }
 
 function unaliasedTable(cursor: Cursor): Relation {
   if (atSubquery(cursor)) return { kind: 'alias', input: cursor.parenthesized(query) };
   if (cursor.at('(')) return cursor.parenthesized(joins);
+  // Text in double quotes is most likely a name, quoted as other engines do.
+  if (cursor.text[cursor.peek().start] === '"')
+    throw cursor.unexpected('a table, with a name in `backticks` or a path in single quotes');
   if (cursor.peek().kind === 'string') return { kind: 'file', path: cursor.next().value };
   if (atParameter(cursor)) {
     const notATable = cursor.unexpected('a table, but this parameter is a value');
@@ -72,17 +85,6 @@ function aliased(cursor: Cursor, input: Relation): Relation {
   const columns = cursor.at('(') ? cursor.nameList() : undefined;
   if (input.kind === 'function' && input.name === undefined) return { ...input, name, columns };
   return { kind: 'alias', input, name, columns, origin: cursor.originFrom(first) };
-}
-
-function lateralView(cursor: Cursor, input: Relation): Relation {
-  const first = cursor.peek();
-  const outer = cursor.accept('OUTER');
-  const call = rowsCall(cursor, cursor.qualifiedName());
-  const name = cursor.at('AS') ? undefined : optionalAlias(cursor);
-  const column = optionalAlias(cursor);
-  const columns = column === undefined ? undefined : [column];
-  while (columns && cursor.accept(',')) columns.push(cursor.name());
-  return { kind: 'generate', input, call, outer, name, columns, origin: cursor.originFrom(first) };
 }
 
 export function inlineTable(cursor: Cursor): Relation {

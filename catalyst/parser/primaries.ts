@@ -2,16 +2,17 @@
 
 import { atOrigin } from '../../core/errors.ts';
 import { Text } from '../../core/types.ts';
-import { callTerm, literalTerm, type NameTerm, type Term } from '../syntax/terms.ts';
+import { callTerm, literalTerm, type Term } from '../syntax/terms.ts';
 import { argumentList } from './arguments.ts';
 import type { Cursor } from './cursor.ts';
 import { unitForms } from './datetime-forms.ts';
 import { expression, namedExpression, orderTerm, valueExpression } from './expressions.ts';
-import { NOT_EXPRESSIONS } from './keywords.ts';
+import { atOperandName } from './keywords.ts';
 import { literal } from './literals.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { atSubquery, query } from './queries.ts';
 import { overlay, position, trim } from './string-forms.ts';
+import { columnName } from './table-operators.ts';
 import { dataType } from './types.ts';
 import { windowed } from './windows.ts';
 
@@ -63,7 +64,7 @@ function operand(cursor: Cursor): Term {
   if (atSubquery(cursor, 1) && cursor.accept('EXISTS')) {
     return { kind: 'subquery', form: 'exists', args: [], query: cursor.parenthesized(query) };
   }
-  if (!cursor.atName() || (NOT_EXPRESSIONS.has(key) && !['AND', 'OR'].some((name) => cursor.at(name, '(')))) {
+  if (!atOperandName(cursor)) {
     throw cursor.unexpected('an expression');
   }
   if (cursor.accept('GROUPING__ID')) return callTerm('grouping_id');
@@ -75,11 +76,7 @@ function operand(cursor: Cursor): Term {
 function star(cursor: Cursor, qualifier: string[]): Term {
   if (atSubquery(cursor, 1) || !cursor.at('EXCEPT', '(')) return { kind: 'star', qualifier };
   cursor.next();
-  const name = (): NameTerm => {
-    const first = cursor.peek();
-    return { kind: 'name', parts: cursor.qualifiedName(), origin: cursor.originFrom(first) };
-  };
-  return { kind: 'star', qualifier, except: cursor.parenthesized(() => cursor.list(name)) };
+  return { kind: 'star', qualifier, except: cursor.parenthesized(() => cursor.list(columnName)) };
 }
 
 function caseExpression(cursor: Cursor): Term {

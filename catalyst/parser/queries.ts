@@ -1,4 +1,4 @@
-import { ONE_ROW, type Relation, type SetRelation, type WithRelation } from '../syntax/relations.ts';
+import { type CommonTable, ONE_ROW, type Relation, type SetRelation } from '../syntax/relations.ts';
 import { type Cursor, MAX_NESTING } from './cursor.ts';
 import { expression, namedExpression } from './expressions.ts';
 import { fromClause, inlineTable } from './from.ts';
@@ -6,6 +6,7 @@ import { groupByItems } from './group-by.ts';
 import { withHints } from './hints.ts';
 import { QUERY_WORDS } from './keywords.ts';
 import { withOrder } from './order-by.ts';
+import { pipeOperator } from './pipes.ts';
 import { windowClause } from './windows.ts';
 
 const QUERY_CONTINUATIONS = new Set([')', 'UNION', 'INTERSECT', 'EXCEPT', 'MINUS', 'ORDER', 'LIMIT', 'OFFSET', '|>']);
@@ -21,29 +22,54 @@ export function atSubquery(cursor: Cursor, ahead = 0): boolean {
   return true;
 }
 
-export function query(cursor: Cursor): Relation {
-  if (!cursor.accept('WITH')) return ordered(cursor, setOperation(cursor));
+export const query = (cursor: Cursor): Relation => withClause(cursor)(pipeline(cursor));
+
+/** Reads a WITH clause, if one comes next, and gives the way to put a query under it. */
+export function withClause(cursor: Cursor): (input: Relation) => Relation {
+  if (!cursor.accept('WITH')) return (input) => input;
+  const recursive = cursor.atName(1) && !cursor.at('RECURSIVE', 'AS') && cursor.accept('RECURSIVE');
   const definitions = cursor.list(commonTable);
-  return { kind: 'with', definitions, input: ordered(cursor, setOperation(cursor)) };
+  return (input) => ({ kind: 'with', recursive, definitions, input });
 }
 
-export function commonTable(cursor: Cursor): WithRelation['definitions'][number] {
+export function commonTable(cursor: Cursor): CommonTable {
   const first = cursor.peek();
   const name = cursor.name();
   const origin = cursor.originFrom(first);
   const columns = cursor.at('(') && !atSubquery(cursor) ? cursor.nameList() : undefined;
+  const maxLevels = cursor.accept('MAX', 'RECURSION', 'LEVEL') ? cursor.number() : undefined;
   cursor.accept('AS');
-  return { kind: 'alias', name, columns, input: cursor.parenthesized(query), origin };
+  return { kind: 'alias', name, columns, maxLevels, input: cursor.parenthesized(query), origin };
 }
 
-function ordered(cursor: Cursor, unordered: Relation): Relation {
-  const input = withOrder(cursor, unordered);
-  const count = cursor.accept('LIMIT') && !cursor.accept('ALL') ? expression(cursor) : undefined;
+function pipeline(cursor: Cursor): Relation {
+  const finished = (input: Relation): Relation => limited(cursor, withOrder(cursor, input));
+  let result = finished(setOperation(cursor));
+  if (!cursor.at('|>')) return result;
+  while (cursor.accept('|>')) result = pipeOperator(cursor, result);
+  return finished(result);
+}
+
+export function limited(cursor: Cursor, input: Relation): Relation {
+  const isAll = cursor.accept('LIMIT', 'ALL');
+  const count = !isAll && cursor.accept('LIMIT') ? expression(cursor) : undefined;
   const offset = cursor.accept('OFFSET') ? expression(cursor) : undefined;
   return count || offset ? { kind: 'limit', input, count, offset } : input;
 }
 
 const SET_OPERATORS = { UNION: 'union', EXCEPT: 'except', MINUS: 'except', INTERSECT: 'intersect' } as const;
+
+/** Reads one of the operators `keys`, if it comes next. */
+export function setOperator(
+  cursor: Cursor,
+  ...keys: (keyof typeof SET_OPERATORS)[]
+): Omit<SetRelation, 'inputs'> | undefined {
+  const first = cursor.peek();
+  const key = cursor.acceptOneOf(...keys);
+  if (!key) return undefined;
+  const all = cursor.acceptOneOf('ALL', 'DISTINCT') === 'ALL';
+  return { kind: 'set', operator: SET_OPERATORS[key], all, origin: cursor.originFrom(first) };
+}
 
 /** INTERSECT binds tighter than the others. A run of one operator is one node. */
 function setOperation(cursor: Cursor, tight = false): Relation {
@@ -51,18 +77,15 @@ function setOperation(cursor: Cursor, tight = false): Relation {
   let result = operand();
   let run: (SetRelation & { inputs: Relation[] }) | undefined;
   for (;;) {
-    const first = cursor.peek();
-    const key = tight ? cursor.acceptOneOf('INTERSECT') : cursor.acceptOneOf('UNION', 'EXCEPT', 'MINUS');
-    if (!key) return result;
-    const [operator, all] = [SET_OPERATORS[key], cursor.acceptOneOf('ALL', 'DISTINCT') === 'ALL'];
-    if (run?.operator !== operator || run.all !== all)
-      run = { kind: 'set', operator, all, inputs: [result], origin: cursor.originFrom(first) };
+    const next = tight ? setOperator(cursor, 'INTERSECT') : setOperator(cursor, 'UNION', 'EXCEPT', 'MINUS');
+    if (!next) return result;
+    if (run?.operator !== next.operator || run.all !== next.all) run = { ...next, inputs: [result] };
     run.inputs.push(operand());
     result = run;
   }
 }
 
-function queryPrimary(cursor: Cursor): Relation {
+export function queryPrimary(cursor: Cursor): Relation {
   if (cursor.at('(')) return cursor.parenthesized(query);
   if (cursor.at('VALUES')) return inlineTable(cursor);
   if (cursor.accept('TABLE')) return { kind: 'table', name: cursor.qualifiedName() };
@@ -71,7 +94,7 @@ function queryPrimary(cursor: Cursor): Relation {
   return cursor.at('SELECT') ? select(cursor, from) : where(cursor, from);
 }
 
-const where = (cursor: Cursor, input: Relation): Relation =>
+export const where = (cursor: Cursor, input: Relation): Relation =>
   cursor.accept('WHERE') ? { kind: 'filter', input, condition: expression(cursor) } : input;
 
 export function select(cursor: Cursor, leadingFrom?: Relation): Relation {

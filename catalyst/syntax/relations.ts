@@ -5,7 +5,7 @@ import type { Field, Schema } from '../../core/types.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
 import type { GroupingSets } from './grouping-sets.ts';
-import type { CallTerm, OrderTerm, Placed, Term } from './terms.ts';
+import type { CallTerm, NameTerm, OrderTerm, Placed, Term } from './terms.ts';
 import type { NamedWindow } from './windows.ts';
 
 /** Where names of tables are looked up. Asked twice for one name or path, it gives the same relation. */
@@ -172,9 +172,45 @@ export interface LimitRelation extends Placed {
   readonly offset?: Term | undefined;
 }
 
+export interface PivotRelation extends Placed {
+  readonly kind: 'pivot';
+  readonly input: Relation;
+  readonly aggregates: readonly Term[];
+  readonly keys: readonly Term[];
+  /** Each gives a column for every aggregate. With several keys it is a struct. */
+  readonly values: readonly Term[];
+}
+
+export interface UnpivotRelation extends Placed {
+  readonly kind: 'unpivot';
+  readonly input: Relation;
+  readonly labelName: string;
+  readonly valueNames: readonly string[];
+  /** Each gives a row, with one of its columns for every value. */
+  readonly items: readonly { readonly columns: readonly NameTerm[]; readonly label?: string | undefined }[];
+  readonly includesNulls: boolean;
+}
+
+/** A pipe operator that computes columns. `select` reads `input` as `PIPE_INPUT`. */
+export interface PipeRelation extends Placed {
+  readonly kind: 'pipe';
+  readonly input: Relation;
+  readonly operator: 'SELECT' | 'EXTEND' | 'SET' | 'DROP' | 'AGGREGATE';
+  readonly select: SelectRelation;
+}
+
+export const PIPE_INPUT: TableRelation = { kind: 'table', name: ['|>'] };
+
+export interface CommonTable extends AliasRelation {
+  readonly name: string;
+  /** How deep a recursion may go. */
+  readonly maxLevels?: number | undefined;
+}
+
 export interface WithRelation extends Placed {
   readonly kind: 'with';
-  readonly definitions: readonly (AliasRelation & { readonly name: string })[];
+  readonly definitions: readonly CommonTable[];
+  readonly recursive?: boolean | undefined;
   readonly input: Relation;
 }
 
@@ -199,6 +235,9 @@ export type Relation =
   | SetRelation
   | SortRelation
   | LimitRelation
+  | PivotRelation
+  | UnpivotRelation
+  | PipeRelation
   | WithRelation;
 
 /** What a SELECT without FROM reads. */

@@ -1,3 +1,4 @@
+import { sameName } from '../../core/names.ts';
 import type { Relation } from './relations.ts';
 import type { CallTerm, Term } from './terms.ts';
 
@@ -22,3 +23,8 @@ export function syntaxIn(root: unknown, enters: (node: Syntax) => boolean = () =
 /** The calls in `terms`, apart from those of subqueries. */
 export const callsIn = (terms: readonly Term[]): CallTerm[] =>
   syntaxIn(terms, ({ kind }) => kind !== 'subquery').filter((node) => node.kind === 'call');
+
+/** How often `root` names the table `name`, whether or not an inner WITH has taken that name. */
+export const usesOfTable = (root: Relation, name: string): number =>
+  syntaxIn(root).filter((node) => node.kind === 'table' && node.name.length === 1 && sameName(node.name[0], name))
+    .length;
