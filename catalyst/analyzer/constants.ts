@@ -1,5 +1,5 @@
 /** The clauses that are made of constants: VALUES, LIMIT and OFFSET. */
-import { defineError } from '../../core/errors.ts';
+import { defineError, type ErrorFactory } from '../../core/errors.ts';
 import { isIntegral, sqlTypeName } from '../../core/types.ts';
 import { evaluateConstant } from '../codegen/constant.ts';
 import { castTo, widestType } from '../expressions/coercion.ts';
@@ -27,15 +27,15 @@ const nothingInCommon = defineError(
     `Column ${p.position} of VALUES has types with nothing in common: ${p.types.join(', ')}.`,
 );
 
-const needsRows = defineError(
+const notConstant = defineError(
   'INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE',
-  (p: { value: string }) => `${p.value} needs rows to work on, so it cannot be a value in VALUES.`,
+  (p: { value: string }) => `${p.value} is not a constant, so it cannot be a value in VALUES. Use SELECT.`,
 );
 
 function resolveCell(term: Term, scope: Scope, context: Context): Expression {
   const cell = resolveTerm(term, scope, context);
-  if (somePart(cell, ({ kind }) => kind === 'aggregate' || kind === 'window'))
-    throw needsRows({ value: printExpression(cell) }, { at: term.origin });
+  if (somePart(cell, ({ kind }) => kind === 'aggregate' || kind === 'window') || !isDeterministic(cell))
+    throw notConstant({ value: printExpression(cell) }, { at: term.origin });
   return cell;
 }
 
@@ -57,7 +57,7 @@ export function resolveValues({ rows: terms }: ValuesRelation, context: Context)
   return { plan: new Values({ columns, rows }), columns: columns.map((column) => unqualified(column)) };
 }
 
-const invalidAmount = (fault: string) =>
+const invalidAmount = (fault: string): ErrorFactory<{ clause: string; given: string }> =>
   defineError(
     `INVALID_LIMIT_LIKE_EXPRESSION.${fault}`,
     (p: { clause: string; given: string }) =>

@@ -142,3 +142,8 @@ export const countOfTable = defineError(
   'INVALID_USAGE_OF_STAR_WITH_TABLE_IDENTIFIER_IN_COUNT',
   () => '`count(table.*)` is ambiguous. Use `count(*)`, or list the columns that must not be NULL.',
 );
+
+export const aliasListWithoutGenerator = defineError(
+  'MULTI_ALIAS_WITHOUT_GENERATOR',
+  () => 'A list of names after AS is for a generator, such as `posexplode`. Any other item takes one name.',
+);

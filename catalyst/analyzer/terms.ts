@@ -22,6 +22,7 @@ import type { Context } from './context.ts';
 import { bareCall, relativeDatetime, resolveTypedText } from './datetime-terms.ts';
 import {
   aggregateFilterErrors,
+  aliasListWithoutGenerator,
   conditionNotBoolean,
   countOfNothing,
   countOfTable,
@@ -64,6 +65,7 @@ function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
     case 'lambda':
       throw misplacedLambda({});
     case 'alias':
+      if (term.names) throw aliasListWithoutGenerator({});
       return resolveTerm(term.term, scope, context);
     case 'subquery':
       return resolveSubquery(term, scope, context);

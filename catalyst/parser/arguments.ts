@@ -1,6 +1,7 @@
 import type { CallTerm } from '../syntax/terms.ts';
 import type { Cursor } from './cursor.ts';
 import { expression } from './expressions.ts';
+import { rejectLeftOut } from './left-out.ts';
 
 /** What stands between the parentheses of a call: values, each perhaps after `name =>`. */
 export function argumentList(cursor: Cursor): Pick<CallTerm, 'args' | 'argumentNames'> {
@@ -9,6 +10,7 @@ export function argumentList(cursor: Cursor): Pick<CallTerm, 'args' | 'argumentN
   const args = cursor.list(() => {
     argumentNames.push(cursor.peek(1).key === '=>' ? cursor.name() : undefined);
     if (argumentNames.at(-1) !== undefined) cursor.expect('=>');
+    rejectLeftOut(cursor, 'tableArgument');
     return expression(cursor);
   });
   return argumentNames.some((name) => name !== undefined) ? { args, argumentNames } : { args };

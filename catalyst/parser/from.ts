@@ -3,6 +3,7 @@ import type { Term } from '../syntax/terms.ts';
 import { rowsCall } from './arguments.ts';
 import type { Cursor } from './cursor.ts';
 import { expression, optionalAlias } from './expressions.ts';
+import { rejectLeftOut } from './left-out.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { atSubquery, query } from './queries.ts';
 import { lateralView, reshaped, sampled } from './table-operators.ts';
@@ -57,6 +58,7 @@ function table(cursor: Cursor): Relation {
   if (cursor.at('VALUES')) return inlineTable(cursor);
   const first = cursor.peek();
   const relation = unaliasedTable(cursor);
+  rejectLeftOut(cursor, 'afterTable');
   return aliased(cursor, sampled(cursor, { ...relation, origin: relation.origin ?? cursor.originFrom(first) }));
 }
 

@@ -8,6 +8,7 @@ import type { Cursor } from './cursor.ts';
 import { unitForms } from './datetime-forms.ts';
 import { expression, namedExpression, orderTerm, valueExpression } from './expressions.ts';
 import { atOperandName } from './keywords.ts';
+import { rejectLeftOut } from './left-out.ts';
 import { literal } from './literals.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { atSubquery, query } from './queries.ts';
@@ -21,6 +22,7 @@ export function primary(cursor: Cursor): Term {
   let term = atOrigin(cursor.originFrom(first), () => operand(cursor));
   for (;;) {
     term = { ...term, origin: cursor.originFrom(first) };
+    rejectLeftOut(cursor, 'afterValue');
     if (cursor.accept('::')) term = { kind: 'cast', term, type: dataType(cursor) };
     else if (cursor.accept('.')) term = callTerm('.', term, literalTerm(cursor.name(), Text));
     else if (cursor.accept('[')) {

@@ -5,6 +5,7 @@ import { fromClause, inlineTable } from './from.ts';
 import { groupByItems } from './group-by.ts';
 import { withHints } from './hints.ts';
 import { QUERY_WORDS } from './keywords.ts';
+import { rejectLeftOut } from './left-out.ts';
 import { withOrder } from './order-by.ts';
 import { pipeOperator } from './pipes.ts';
 import { windowClause } from './windows.ts';
@@ -102,6 +103,7 @@ export function select(cursor: Cursor, leadingFrom?: Relation): Relation {
   const { hints } = cursor.peek();
   const distinct = ![',', 'FROM'].includes(cursor.peek(1).key) && cursor.acceptOneOf('DISTINCT', 'ALL') === 'DISTINCT';
   const items = cursor.list(namedExpression);
+  rejectLeftOut(cursor, 'afterSelectList');
   const input = where(cursor, leadingFrom ?? (cursor.accept('FROM') ? fromClause(cursor) : ONE_ROW));
   const groupBy = cursor.accept('GROUP', 'BY') ? groupByItems(cursor) : undefined;
   const having = cursor.accept('HAVING') ? expression(cursor) : undefined;
