@@ -1,12 +1,12 @@
+import { uniqueBy } from '../../core/collections.ts';
 import { defineError, unsupported } from '../../core/errors.ts';
-import { closestName, sameName } from '../../core/names.ts';
+import { closestName, foldName, sameName } from '../../core/names.ts';
 import { asNullable, type Expression, TRUE } from '../expressions/expression.ts';
 import { allOf } from '../expressions/predicates.ts';
 import { call } from '../functions/call.ts';
 import { Projection } from '../plans/build.ts';
 import { givesRightColumns, Join, type JoinType, keepsUnmatchedLeft, keepsUnmatchedRight } from '../plans/nodes.ts';
 import type { JoinRelation } from '../syntax/relations.ts';
-import { nameTerm } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { misplacedAggregate, unresolvedUsingColumn } from './errors.ts';
 import { resolveRelation } from './relations.ts';
@@ -52,15 +52,14 @@ function joined(type: JoinType, left: Resolved, right: Resolved, condition: Expr
 const namesOf = (side: Resolved): string[] => visibleColumns(side).map(({ name }) => name);
 
 const sharedNames = (left: Resolved, right: Resolved): string[] =>
-  namesOf(left).filter((name) => namesOf(right).some((other) => sameName(name, other)));
+  uniqueBy(namesOf(left), foldName).filter((name) => namesOf(right).some((other) => sameName(name, other)));
 
-/** The positions in `side.columns` of the USING columns. */
+/** The positions in `side.columns` of the USING columns. As in Spark, the first of several with one name is taken. */
 function positionsIn(side: Resolved, sideName: string, names: readonly string[]): number[] {
-  const scope = new Scope(visibleColumns(side));
   return names.map((name) => {
-    const match = scope.find(nameTerm(name));
-    if (!match) throw unresolvedUsingColumn({ name, side: sideName, nearest: closestName(name, namesOf(side)) });
-    return side.columns.indexOf(match.named);
+    const position = side.columns.findIndex((named) => !named.hidden && sameName(named.name, name));
+    if (position < 0) throw unresolvedUsingColumn({ name, side: sideName, nearest: closestName(name, namesOf(side)) });
+    return position;
   });
 }
 

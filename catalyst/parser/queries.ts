@@ -33,7 +33,7 @@ export function withClause(cursor: Cursor): (input: Relation) => Relation {
   return (input) => ({ kind: 'with', recursive, definitions, input });
 }
 
-export function commonTable(cursor: Cursor): CommonTable {
+function commonTable(cursor: Cursor): CommonTable {
   const first = cursor.peek();
   const name = cursor.name();
   const origin = cursor.originFrom(first);

@@ -7,7 +7,7 @@ import { type Schema, sameType, sqlTypeName } from '../../../core/types.ts';
 import { castTo, widerType } from '../../expressions/coercion.ts';
 import { withColumns } from '../../plans/build.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
-import { Aggregate, Join, keepsUnmatchedRight, type Result, Scan } from '../../plans/nodes.ts';
+import { Aggregate, givesRightColumns, Join, keepsUnmatchedRight, type Result, Scan } from '../../plans/nodes.ts';
 import type { CommonTable, Relation, SetRelation } from '../../syntax/relations.ts';
 import { syntaxIn, usesOfTable } from '../../syntax/search.ts';
 import type { Context } from '../context.ts';
@@ -75,14 +75,15 @@ function needsAllLevels(step: Relation, plan: LogicalPlan, previous: Table, name
     }
     const { type } = node.args;
     return (
-      (keepsUnmatchedRight(type) && reads(node.left)) || (type !== 'inner' && type !== 'right' && reads(node.right))
+      (keepsUnmatchedRight(type) && reads(node.left)) || ((type === 'left' || type === 'full') && reads(node.right))
     );
   };
-  // In a plan, GROUP BY without aggregates looks like DISTINCT, which is allowed.
-  const isGrouped = syntaxIn(step).some(
-    (node) => node.kind === 'select' && node.groupBy && usesOfTable(node.input, name) > 0,
-  );
-  return isGrouped || someNode(plan, isMisplaced);
+  // In a plan these look like DISTINCT, INTERSECT and EXCEPT, which are allowed.
+  const isGroupedOrFiltering = syntaxIn(step).some((node) => {
+    if (node.kind === 'join') return !givesRightColumns(node.type) && usesOfTable(node.right, name) > 0;
+    return node.kind === 'select' && node.groupBy && usesOfTable(node.input, name) > 0;
+  });
+  return isGroupedOrFiltering || someNode(plan, isMisplaced);
 }
 
 /** The first query decides the types. */

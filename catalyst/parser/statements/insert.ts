@@ -1,9 +1,8 @@
 import { unsupported } from '../../../core/errors.ts';
-import type { Relation } from '../../syntax/relations.ts';
 import type { Insert, Statement } from '../../syntax/statements.ts';
 import type { Cursor } from '../cursor.ts';
 import { fromClause } from '../from.ts';
-import { atSubquery, commonTable, query, select } from '../queries.ts';
+import { atSubquery, query, select, withClause } from '../queries.ts';
 import { partitionSpec } from './clauses.ts';
 
 /** Whether an INSERT comes next, perhaps after common tables or a FROM clause. */
@@ -31,8 +30,7 @@ function target(cursor: Cursor): Omit<Insert, 'query'> {
 
 /** After a FROM clause, several INSERTs may each select from it. */
 export function insert(cursor: Cursor): Statement {
-  const definitions = cursor.accept('WITH') ? cursor.list(commonTable) : undefined;
-  const within = (input: Relation): Relation => (definitions ? { kind: 'with', definitions, input } : input);
+  const within = withClause(cursor);
   const from = cursor.accept('FROM') ? fromClause(cursor) : undefined;
   const inserts: Insert[] = [];
   do inserts.push({ ...target(cursor), query: within(from ? select(cursor, from) : query(cursor)) });
