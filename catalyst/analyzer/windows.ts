@@ -1,4 +1,5 @@
 /** Calls with OVER, and the WINDOW clause. */
+
 import { defineError } from '../../core/errors.ts';
 import { foldName, quoteName } from '../../core/names.ts';
 import { sqlTypeName } from '../../core/types.ts';
@@ -12,6 +13,7 @@ import type { CallTerm, Term } from '../syntax/terms.ts';
 import type { FrameSpec, NamedWindow, WindowReference, WindowSpec } from '../syntax/windows.ts';
 import type { Context } from './context.ts';
 import { resolveFrame } from './frames.ts';
+import { oncePerPartition } from './once-per-partition.ts';
 import type { Scope } from './scope.ts';
 import { resolveTerm } from './terms.ts';
 
@@ -142,7 +144,7 @@ export function overWindow(applied: Expression, term: CallTerm, scope: Scope, co
   const keys = orders.map(({ expression }) => expression);
   const frame = resolveFrame(spec.frame, keys, scope, context);
 
-  return replaceParts(applied, (part) => {
+  const value = replaceParts(applied, (part) => {
     if (part.kind !== 'aggregate' && part.kind !== 'window') return undefined;
     const { name, args, filter, type } = part.kind === 'window' ? part.call : part;
     if (part.kind === 'aggregate' && part.distinct) throw distinctInWindow({ name: term.name });
@@ -157,4 +159,5 @@ export function overWindow(applied: Expression, term: CallTerm, scope: Scope, co
     childrenOf(result).forEach(forbidWindows);
     return result;
   });
+  return oncePerPartition(value, frame, { partitionBy, orders });
 }

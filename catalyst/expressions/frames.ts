@@ -3,9 +3,10 @@ import type { Literal } from './expression.ts';
 /**
  * An end of a window's frame. `rows` counts from the current row, `peers` is that end of the rows that sort with it,
  * and `range` measures from its sort key. An offset is negative towards the start of the partition.
+ * `once` is the end of the partition for its first row, and its start for the others, whose frames are then empty.
  */
 export type FrameBound =
-  | { readonly kind: 'unbounded' | 'peers' }
+  | { readonly kind: 'unbounded' | 'peers' | 'once' }
   | { readonly kind: 'rows'; readonly offset: number }
   | { readonly kind: 'range'; readonly offset: Literal };
 

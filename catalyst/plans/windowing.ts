@@ -2,10 +2,12 @@ import { getOrCreate, uniqueBy } from '../../core/collections.ts';
 import { Int } from '../../core/types.ts';
 import {
   type Attribute,
+  childrenOf,
   type Expression,
   expressionKey,
   newColumn,
   replaceParts,
+  somePart,
   type WindowCall,
   windowKey,
 } from '../expressions/expression.ts';
@@ -14,6 +16,8 @@ import { Projection } from './build.ts';
 import type { LogicalPlan } from './logical-plan.ts';
 import { Window, type WindowColumn, type WindowKeys } from './window.ts';
 
+const hasWindow = (expression: Expression): boolean => somePart(expression, ({ kind }) => kind === 'window');
+
 /** Computes the window functions of `expressions` over `input`, and gives the expressions with columns in their place. */
 export function withWindows(
   input: LogicalPlan,
@@ -21,7 +25,7 @@ export function withWindows(
 ): { plan: LogicalPlan; expressions: Expression[] } {
   const windows = new Map<string, { sample: WindowCall; functions: Map<string, WindowColumn> }>();
   const columnFor = (part: Expression): Expression | undefined => {
-    if (part.kind !== 'window') return undefined;
+    if (part.kind !== 'window' || childrenOf(part).some(hasWindow)) return undefined;
     const { functions } = getOrCreate(windows, windowKey(part), () => ({ sample: part, functions: new Map() }));
     const { call } = part;
     return getOrCreate(functions, expressionKey(part), () => ({ column: newColumn(call.name, part), call })).column;
@@ -39,7 +43,8 @@ export function withWindows(
   }));
   // Windows without partitions go last, since they bring all rows to one thread.
   const ordered = nodes.toSorted((a, b) => Number(a.partitionBy.length === 0) - Number(b.partitionBy.length === 0));
-  return { plan: ordered.reduce((plan, args) => new Window(args, plan), keys.plan), expressions: rewritten };
+  const plan = ordered.reduce((below, args) => new Window(args, below), keys.plan);
+  return rewritten.some(hasWindow) ? withWindows(plan, rewritten) : { plan, expressions: rewritten };
 }
 
 /** `input` with a column that numbers the rows of each partition from 1. */

@@ -70,6 +70,8 @@ function buildBound(frame: Frame<Args>, side: Side, kind: FrameBound['kind'], th
         () => cursor.set(peers.spanOf(row)[side]),
         () => seek(frame, side, threshold, row, cursor, partition.end),
       );
+    } else if (kind === 'once') {
+      cursor.set(row.eq(partition.start).choose(partition.end, partition.start));
     } else if (kind === 'rows') {
       cursor.set(row.add(given).max(partition.start).min(partition.end));
     } else {
