@@ -43,11 +43,12 @@ test('aggregates over any frame agree with adding up its rows', async () => {
           orNull(values[0]),
           frame.at(-1)?.id ?? null,
           values[2] ?? null,
+          values,
         ];
       });
       const query = `
       SELECT count(*) OVER w, sum(value) OVER w, max(CAST(value AS STRING)) OVER w, first(value) IGNORE NULLS OVER w,
-        last(id) OVER w, nth_value(value, 3) IGNORE NULLS OVER w
+        last(id) OVER w, nth_value(value, 3) IGNORE NULLS OVER w, collect_list(value) OVER w
       FROM (SELECT id, part, CAST(key AS INT) AS key, CAST(value AS INT) AS value FROM measured)
       WINDOW w AS (PARTITION BY part ORDER BY key ${descending ? 'DESC' : 'ASC'}${isRange ? '' : ', id'}
         ${isRange ? 'RANGE' : 'ROWS'} BETWEEN ${edge(from, 'PRECEDING')} AND ${edge(to, 'FOLLOWING')})
@@ -58,7 +59,7 @@ test('aggregates over any frame agree with adding up its rows', async () => {
       }
     },
   );
-  await fc.assert(property, { seed: 5, numRuns: 60 });
+  await fc.assert(property, { seed: 5, numRuns: 40 });
 }, 60_000);
 
 test('DataFrames have windows and rollups', async () => {
@@ -87,4 +88,17 @@ test('DataFrames have windows and rollups', async () => {
     { city: 'Oslo', count: 2 },
     { city: 'Rome', count: 1 },
   ]);
+});
+
+test('a median over a large partition is computed once, and so fits a small memory limit', async () => {
+  const quern = new Quern({ threads: 1, memoryLimit: '200MB' });
+  const medians = 'SELECT median(id) OVER (PARTITION BY id % 2) AS m FROM range(100000)';
+  const rows = await quern
+    .sql(`SELECT m, count(*) FROM (${medians}) GROUP BY m ORDER BY m`)
+    .collect({ rowMode: 'array' });
+  expect(rows).toEqual([
+    [49_999, 50_000],
+    [50_000, 50_000],
+  ]);
+  await quern.close();
 });

@@ -19,9 +19,15 @@ import type { Expression } from '../../expressions/expression.ts';
 import { call, orNull, typedCall } from '../call.ts';
 import { defineAggregate, defineScalar, type Fold, type Slot, sql } from '../definition.ts';
 import { arithmeticOverflow } from '../errors.ts';
-import { arg, family } from '../signature.ts';
+import { arg, family, type TypeFamily } from '../signature.ts';
 
-const Summable = family('a number or an interval', (type) => isNumeric(type) || isAnsiInterval(type), Double);
+const Amount = family('a number or an interval', (type) => isNumeric(type) || isAnsiInterval(type), Double);
+
+/** A timestamp counts as its seconds since 1970. */
+const Summable: TypeFamily = {
+  ...Amount,
+  convert: (type) => (type.kind === 'timestamp' ? Double : Amount.convert(type)),
+};
 
 const overflow =
   (type: DataType): Failure =>
