@@ -72,9 +72,10 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
     return this.from(objectsTable(rows, schema === undefined ? undefined : toSchema(schema)));
   }
 
-  /** A view, as it is now. */
+  /** A table or a view. Dots part a database from its table, unless a temporary view has the whole name. */
   table(name: string): DataFrame<UntypedColumns, V> {
-    return new DataFrame(this.session, bind({ kind: 'table', name: [name] }, this.session.catalog.snapshot()));
+    const parts = this.session.catalog.lookUp([name]) ? [name] : name.split('.');
+    return new DataFrame(this.session, bind({ kind: 'table', name: parts }, this.session.catalog.snapshot()));
   }
 
   /** A DataFrame over a connector's table. */

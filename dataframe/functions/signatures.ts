@@ -39,6 +39,8 @@ export interface Signatures extends NestedSignatures {
   count: (...values: Operand[]) => Column<'safeint', false>;
   sum: <A extends Amount>(value: A) => Column<Total<TypeOfArgument<A>>, true>;
   avg: <A extends Amount>(value: A) => Column<Average<TypeOfArgument<A>>, true>;
+  try_sum: Signatures['sum'];
+  try_avg: Signatures['avg'];
   min: Picking;
   max: Picking;
   min_by: PickingBy;

@@ -1,7 +1,7 @@
 /** `mode` and `listagg`, which may take WITHIN GROUP. */
 import { defineError } from '../../../core/errors.ts';
 import { arrayOf, Binary, Bool, Text } from '../../../core/types.ts';
-import { compareValues, type Value } from '../../../core/values/value.ts';
+import { compareValues, type Value, valueKey } from '../../../core/values/value.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { type Expression, expressionKey, isCall, isLiteral, literal } from '../../expressions/expression.ts';
 import { typedCall } from '../call.ts';
@@ -14,11 +14,14 @@ export const commonestOf = defineScalar({
   name: 'commonest_of',
   signature: { args: [arg('values', Any), arg('descending', Bool)] },
   impl(values: readonly Value[], descending: boolean) {
-    const sorted = values.toSorted(descending ? (a, b) => compareValues(b, a) : compareValues);
-    let [best, longest, start]: [Value, number, number] = [null, 0, 0];
-    for (const [i, value] of sorted.entries()) {
-      if (compareValues(value, sorted[start]) !== 0) start = i;
-      if (i - start >= longest) [best, longest] = [value, i - start + 1];
+    const counts = new Map<Value, number>();
+    let [best, most]: [Value, number] = [null, 0];
+    for (const value of values) {
+      const key = typeof value === 'object' ? valueKey(value) : value;
+      const count = (counts.get(key) ?? 0) + 1;
+      counts.set(key, count);
+      const winsTie = count === most && compareValues(value, best) < 0 !== descending;
+      if (count > most || winsTie) [best, most] = [value, count];
     }
     return best;
   },
@@ -44,7 +47,7 @@ export const mode = defineAggregate({
   doc: 'The commonest value. Of several, it is the least, or the first by `WITHIN GROUP (ORDER BY value)`.',
   examples: [
     { args: [[3, 2, null, null, null, 3, 2, 1]], gives: 2 },
-    { args: [], withinGroup: ['b', 'a', 'b'], gives: 'b' },
+    { args: [], withinGroup: ['b', 'a', 'b', 'c', 'c'], gives: 'b' },
   ],
 });
 
