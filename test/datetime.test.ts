@@ -38,9 +38,14 @@ describe.each(ZONES)('in %s', (timeZone) => {
 
   // An optional section takes a pattern out of generated code.
   test.each(PATTERNS)('the pattern %s means the same compiled or not', async (pattern) => {
-    const both = (name: string, value: string) => `${name}(${value}, "${pattern}") <=> ${name}(${value}, "[${pattern}]")`;
+    const both = (name: string, value: string) =>
+      `${name}(${value}, "${pattern}") <=> ${name}(${value}, "[${pattern}]")`;
     const text = `date_format(t, "${pattern}")`;
-    const agrees = [both('date_format', 't'), both('to_timestamp', text), both('try_to_timestamp', `substring(${text}, 2)`)];
+    const agrees = [
+      both('date_format', 't'),
+      both('to_timestamp', text),
+      both('try_to_timestamp', `substring(${text}, 2)`),
+    ];
     expect(await rowsOf(`SELECT t FROM times WHERE NOT (${agrees.join(' AND ')})`)).toEqual([]);
   });
 
@@ -49,7 +54,7 @@ describe.each(ZONES)('in %s', (timeZone) => {
     ['t - INTERVAL 29 HOURS', 't - make_interval(0, 0, 0, 1, 5)'],
     ['t + INTERVAL 238 DAYS 5 HOURS', 't + make_interval(0, 0, 0, 238, 5)'],
     ['string(t)::TIMESTAMP', "timestamp(' ' || string(t))"],
-    ['string(millis % 100000 / 100)', "string(float(millis % 100000 / 100))"],
+    ['string(millis % 100000 / 100)', 'string(float(millis % 100000 / 100))'],
     ['(millis / 7)::DECIMAL(20,2)', "(' ' || string(millis / 7))::DECIMAL(20,2)"],
   ])('%s is %s', async (usual, general) => {
     expect(await rowsOf(`SELECT t FROM times WHERE NOT (${usual} <=> ${general})`)).toEqual([]);

@@ -1,4 +1,4 @@
-import { defineError } from '../../core/errors.ts';
+import { defineError, unsupported } from '../../core/errors.ts';
 import { boundsOf } from '../../core/storage.ts';
 import {
   Binary,
@@ -76,6 +76,7 @@ export function literal(cursor: Cursor): Term | undefined {
   if (cursor.acceptOneOf('TRUE', 'FALSE')) return literalTerm(key === 'TRUE', Bool);
   if (key === 'INTERVAL') return intervalLiteral(cursor);
   if (cursor.peek(1).kind !== 'string') return undefined;
+  if (key === 'TIME') throw unsupported({ feature: 'The TIME type' });
   if (cursor.accept('X')) return binaryLiteral(cursor.string());
   const type = SIMPLE_TYPES.get(key);
   return type && isDatetime(type) && cursor.accept(key)

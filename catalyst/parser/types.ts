@@ -1,4 +1,4 @@
-import { defineError } from '../../core/errors.ts';
+import { defineError, unsupported } from '../../core/errors.ts';
 import {
   arrayOf,
   Binary,
@@ -120,6 +120,8 @@ export function dataType(cursor: Cursor): DataType {
     case 'VARCHAR':
       cursor.parenthesized(integer);
       return Text;
+    case 'TIME':
+      throw unsupported({ feature: 'The TIME type' }, { at: cursor.originFrom(token) });
     case 'INTERVAL':
       return intervalUnits(cursor) ?? CalendarInterval;
     case 'ARRAY':

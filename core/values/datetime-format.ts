@@ -32,7 +32,7 @@ const NUMBERS: Record<string, (moment: Moment) => number> = {
   L: ({ month }) => month,
   d: ({ day }) => day,
   D: ({ days, year }) => days - daysFromCivil(year, 1, 1) + 1,
-  F: ({ day }) => Math.ceil(day / 7),
+  F: ({ day }) => ((day - 1) % 7) + 1,
   Q: quarterOf,
   q: quarterOf,
   H: hourOf,

@@ -46,8 +46,8 @@ export function addDatetime(left: Expression, right: Expression): Expression | u
   if (areCalendarIntervals(left, right)) return call('add_intervals', left, right);
   const sum = moved(left, () => right, right.type) ?? moved(right, () => left, left.type);
   if (sum) return sum;
-  if (isTimestamp(left.type) && right.type.kind === 'void') return castTo(right, left.type);
-  if (isTimestamp(right.type) && left.type.kind === 'void') return castTo(left, right.type);
+  if (isDatetime(left.type) && right.type.kind === 'void') return addDatetime(left, castTo(right, dayTime()));
+  if (isDatetime(right.type) && left.type.kind === 'void') return addDatetime(right, left);
   if (left.type.kind === 'date') return call('date_add', left, besideDate(right));
   return right.type.kind === 'date' ? call('date_add', right, besideDate(left)) : undefined;
 }
@@ -64,7 +64,7 @@ export function subtractDatetime(left: Expression, right: Expression): Expressio
     );
     return call('timestamp_difference', end, start);
   }
-  if (right.type.kind === 'date' || (left.type.kind === 'date' && right.type.kind === 'string'))
+  if (right.type.kind === 'date' || (left.type.kind === 'date' && ['string', 'void'].includes(right.type.kind)))
     return castTo(call('datediff', left, right), dayTime('day', 'day'));
   return left.type.kind === 'date' ? call('date_sub', left, right) : undefined;
 }

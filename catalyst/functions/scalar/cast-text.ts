@@ -2,9 +2,9 @@
 
 import { defineError } from '../../../core/errors.ts';
 import { boundsOf } from '../../../core/storage.ts';
-import { type DataType, type DecimalType, sqlTypeName } from '../../../core/types.ts';
+import { type DataType, type DecimalType, MAX_PRECISION, sqlTypeName } from '../../../core/types.ts';
 import { parseDate, parseLocalTimestamp, parseTimestamp } from '../../../core/values/datetime-text.ts';
-import { parseDecimal, rescale } from '../../../core/values/decimal.ts';
+import { digitCount, parseDecimal, rescale } from '../../../core/values/decimal.ts';
 import { intervalFieldsParser, parseCalendarInterval } from '../../../core/values/interval-parse.ts';
 import type { TimeZone } from '../../../core/values/time-zone.ts';
 import type { Value } from '../../../core/values/value.ts';
@@ -14,6 +14,11 @@ export const invalidInput = defineError(
   'CAST_INVALID_INPUT',
   (p: { text: string; to: string }) =>
     `'${p.text}' is not a valid ${p.to}. Use \`try_cast\` to get NULL for such text.`,
+);
+
+const tooManyDigits = defineError(
+  'NUMERIC_OUT_OF_SUPPORTED_RANGE',
+  (p: { text: string }) => `'${p.text}' has more than the ${MAX_PRECISION} digits that a decimal can hold.`,
 );
 
 type Parser = (text: string, zone: TimeZone) => Value | undefined;
@@ -26,7 +31,7 @@ const BOOLEANS = new Map([
 function parseReal(text: string): number | undefined {
   if (/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?[df]?$/i.test(text)) return Number.parseFloat(text);
   if (/^[+-]?inf(inity)?$/i.test(text)) return text[0] === '-' ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
-  return /^[+-]?nan$/i.test(text) ? Number.NaN : undefined;
+  return /^nan$/i.test(text) || /^[+-]NaN$/.test(text) ? Number.NaN : undefined;
 }
 
 function integerParser(type: DataType): Parser {
@@ -42,6 +47,7 @@ function decimalParser(type: DecimalType): Parser {
   const { min, max } = boundsOf(type);
   return (text) => {
     const written = parseDecimal(text);
+    if (written && digitCount(written.unscaled) - written.scale > MAX_PRECISION) throw tooManyDigits({ text });
     const value = written && rescale(written.unscaled, written.scale, type.scale);
     if (value !== undefined && (value < min || value > max))
       throw decimalOutOfRange({ value: text, type: sqlTypeName(type) });

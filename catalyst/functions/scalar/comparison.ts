@@ -16,7 +16,7 @@ import { comparable } from './sort-key.ts';
 
 function comparableOperands(operands: readonly Expression[]): Expression[] {
   const { type } = operands[0];
-  if (!isOrderable(type) && type.kind !== 'interval') throw notOrderable({ type: sqlTypeName(type) });
+  if (!isOrderable(type)) throw notOrderable({ type: sqlTypeName(type) });
   return operands.map(comparable);
 }
 
