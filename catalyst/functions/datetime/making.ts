@@ -5,6 +5,7 @@ import { boundsOf } from '../../../core/storage.ts';
 import {
   CalendarDate,
   type DataType,
+  Double,
   decimal,
   Int,
   isFloating,
@@ -29,9 +30,9 @@ import type { CallShape } from '../../codegen/call-site.ts';
 import { wallClockOf } from '../../codegen/datetime-layout.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
-import type { Expression } from '../../expressions/expression.ts';
+import { type Expression, literal } from '../../expressions/expression.ts';
 import { printExpression } from '../../expressions/print.ts';
-import { orNull, typedCall } from '../call.ts';
+import { call, orNull, typedCall } from '../call.ts';
 import { defineScalar, type ScalarFunction, sql } from '../definition.ts';
 import { fromWallClock } from '../scalar/cast-plain-text.ts';
 import { scaleOf } from '../scalar/decimal-types.ts';
@@ -215,6 +216,9 @@ const tooPrecise = defineError(
   () => 'A timestamp holds no fraction of a microsecond. Round the seconds to six digits.',
 );
 
+const finiteOrNull = (real: Expression): Expression =>
+  call('when', call('<', call('abs', real), literal(Number.POSITIVE_INFINITY, Double)), real);
+
 const defineFromCount = (name: string, units: string, unit: bigint): ScalarFunction =>
   defineScalar({
     name,
@@ -222,7 +226,7 @@ const defineFromCount = (name: string, units: string, unit: bigint): ScalarFunct
       args: [arg('count', unit === MICROS_PER_SECOND ? Numeric : family('an integer', isIntegral, Long))],
       returns: Timestamp,
     },
-    rewrite: ([count]) => (isFloating(count.type) ? castTo(count, Timestamp) : undefined),
+    rewrite: ([count]) => (isFloating(count.type) ? castTo(finiteOrNull(count), Timestamp) : undefined),
     emit(site, count: Whole) {
       const one = powerOfTen(scaleOf(site.argTypes[0]));
       if (one <= unit) {

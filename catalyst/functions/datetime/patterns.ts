@@ -88,7 +88,7 @@ export const parseDatetime = defineScalar({
     const parser = compiledOnce(timestampParser);
     const parse = (text: string, pattern: string): Value => {
       const time = parser(pattern)(text);
-      if (!time || (time.zone && type.kind === 'timestamp_ntz')) throw cannotParse({ text, pattern });
+      if (!time) throw cannotParse({ text, pattern });
       if (type.kind === 'timestamp_ntz') return time.local;
       const instant = (time.zone ?? zone).toInstant(time.local);
       return type.kind === 'date' ? splitMicros(zone.toLocal(instant)).days : instant;

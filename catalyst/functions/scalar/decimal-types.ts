@@ -28,8 +28,6 @@ export const remainderType: DecimalRule = (a, b) =>
 /** Zero for integers. */
 export const scaleOf = (type: DataType): number => (type.kind === 'decimal' ? type.scale : 0);
 
-export { rescaleWhole } from '../../codegen/decimals.ts';
-
 /** The decimal type that a number becomes for a function that takes only decimals. */
 export function holdingDecimal(type: DataType): DecimalType {
   if (isFloating(type)) return type.kind === 'float' ? decimal(14, 7) : decimal(30, 15);

@@ -5,6 +5,7 @@ import { formatValue } from '../../../../core/values/text.ts';
 import type { Value } from '../../../../core/values/value.ts';
 import type { Label } from '../../../../core/wasm/gen.ts';
 import type { CallSite } from '../../../codegen/call-site.ts';
+import { rescaleWhole } from '../../../codegen/decimals.ts';
 import type { Real } from '../../../codegen/sql-value.ts';
 import { Whole } from '../../../codegen/whole.ts';
 import { castTo } from '../../../expressions/coercion.ts';
@@ -12,7 +13,7 @@ import { type Expression, intLiteral, type Literal } from '../../../expressions/
 import { defineScalar, sql } from '../../definition.ts';
 import { arithmeticOverflow, decimalOutOfRange } from '../../errors.ts';
 import { arg, family, Numeric, type Signature } from '../../signature.ts';
-import { holdingDecimal, rescaleWhole, scaleOf } from '../decimal-types.ts';
+import { holdingDecimal, scaleOf } from '../decimal-types.ts';
 import { type Rounding, roundedQuotient } from './rounding-modes.ts';
 
 /** A scale beyond this gives the same result as this does, for every double and decimal. */
