@@ -71,8 +71,17 @@ export class TimeZone {
       timeZoneName,
       () => new Intl.DateTimeFormat('en-US', { timeZone: this.name, timeZoneName }),
     );
-    const second = clamp(Number(floorDivide(instant, MICROS_PER_SECOND)), -LAST_INTL_SECOND, LAST_INTL_SECOND);
+    const second = Math.min(Number(floorDivide(this.namedLike(instant), MICROS_PER_SECOND)), LAST_INTL_SECOND);
     return format.formatToParts(1000 * second).find(({ type }) => type === 'timeZoneName')?.value ?? this.name;
+  }
+
+  /** Names are known from 1970 on, so an earlier time takes that of the season with its offset, or of standard time. */
+  private namedLike(instant: bigint): bigint {
+    if (instant >= 0n) return instant;
+    const [standard, summer] = [14n, 196n]
+      .map((day) => day * MICROS_PER_DAY)
+      .sort((a, b) => Number(this.offsetAt(a) - this.offsetAt(b)));
+    return this.offsetAt(summer) === this.offsetAt(instant) ? summer : standard;
   }
 
   /** A look-up costs microseconds, so only the days on which the offset changes make one for each value. */
