@@ -1,21 +1,10 @@
 import { Quern, QuernError } from 'quern';
 import { type Example, type SqlFunction, SqlText } from '../catalyst/functions/definition.ts';
+import { toSql } from '../catalyst/functions/example-text.ts';
 import { builtInFunctions } from '../catalyst/functions/registry.ts';
 
 const quern = new Quern({ optionalRules: 'checked' });
 afterAll(() => quern.close());
-
-function toSql(value: unknown): string {
-  if (value instanceof SqlText) return value.text;
-  if (value === null) return 'NULL';
-  if (typeof value === 'string') return `'${value.replace(/['\\]/g, '\\$&')}'`;
-  if (typeof value === 'number' && !Number.isSafeInteger(value)) return `CAST('${value}' AS DOUBLE)`;
-  if (value instanceof Uint8Array) return `X'${Buffer.from(value).toString('hex')}'`;
-  if (value instanceof Date) return `TIMESTAMP '${value.toISOString()}'`;
-  if (Array.isArray(value)) return `array(${value.map(toSql)})`;
-  if (value instanceof Map) return `map(${[...value].flat().map(toSql)})`;
-  return typeof value === 'object' ? `named_struct(${Object.entries(value).flat().map(toSql)})` : String(value);
-}
 
 /** Rows of arguments as a cached table, so that nothing about them is known while the query is planned. */
 async function cacheArguments(rows: readonly (readonly unknown[])[]): Promise<void> {

@@ -83,7 +83,9 @@ export const degrees = unary('degrees', (x) => x.mul(180 / Math.PI), '`x` radian
 export const radians = unary('radians', (x) => x.mul(Math.PI / 180), '`x` degrees in radians.', [180, Math.PI]);
 export const sqrt = unary('sqrt', (x) => x.math('sqrt'), 'The square root of `x`, or NaN if it is negative.', [9, 3]);
 export const cbrt = unary('cbrt', native(Math.cbrt), 'The cube root of `x`.', [-8, -2]);
-export const exp = unary('exp', native(Math.exp), 'e to the power `x`.', [0, 1]);
+/** V8 and Java share one algorithm, but V8 makes an exception of 1. */
+const exponential = (x: Real): Real => x.eq(1).choose(x.g.f64(Math.E + 2 * Number.EPSILON), native(Math.exp)(x));
+export const exp = unary('exp', exponential, 'e to the power `x`.', [0, 1]);
 export const expm1 = unary('expm1', native(Math.expm1), '`exp(x) - 1`, accurate near zero.', [1e-20, 1e-20]);
 export const rint = unary('rint', (x) => x.math('nearest'), 'The nearest whole double; halves go to even.', [2.5, 2]);
 

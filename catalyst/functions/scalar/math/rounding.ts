@@ -12,8 +12,8 @@ import { castTo } from '../../../expressions/coercion.ts';
 import { type Expression, intLiteral, type Literal } from '../../../expressions/expression.ts';
 import { defineScalar, sql } from '../../definition.ts';
 import { arithmeticOverflow, decimalOutOfRange } from '../../errors.ts';
-import { arg, family, Numeric, type Signature } from '../../signature.ts';
 import { holdingDecimal, scaleOf } from '../decimal-types.ts';
+import { Any, arg, Numeric, type Signature } from '../../signature.ts';
 import { type Rounding, roundedQuotient } from './rounding-modes.ts';
 
 /** A scale beyond this gives the same result as this does, for every double and decimal. */
@@ -132,20 +132,16 @@ export const bround = defineScalar({
   ],
 });
 
-const nullScale = defineError('NON_FOLDABLE_ARGUMENT', (p: { name: string }) => `The scale of \`${p.name}\` is NULL.`);
+const badScale = defineError(
+  'NON_FOLDABLE_ARGUMENT',
+  (p: { name: string }) => `The scale of \`${p.name}\` must be a constant INT.`,
+);
 
 const directed: Signature = {
-  args: [
-    arg('value', Numeric),
-    arg(
-      'scale',
-      family('INT', ({ kind }) => kind === 'int'),
-      { constant: true, optional: true },
-    ),
-  ],
+  args: [arg('value', Numeric), arg('scale', Any, { constant: true, optional: true })],
   coerce([value, scale], name) {
     if (!scale) return [value];
-    if (scale.nullable) throw nullScale({ name });
+    if (scale.nullable || scale.type.kind !== 'int') throw badScale({ name });
     return [castTo(value, holdingDecimal(value.type)), scale];
   },
   returns(args) {

@@ -1,7 +1,7 @@
 /** Functions of the partition and of the row's place in it. With a seed, they draw the numbers that Spark draws. */
 import { defineError } from '../../../../core/errors.ts';
 import { sparkHashesKernels } from '../../../../core/kernels/generated/spark-hashes.ts';
-import { Binary, type DataType, Double, Int, Long, Text } from '../../../../core/types.ts';
+import { Binary, type DataType, Double, Float, Int, Long, Text } from '../../../../core/types.ts';
 import { F64, type I64 } from '../../../../core/wasm/binary.ts';
 import type { Staged } from '../../../../core/wasm/staged.ts';
 import type { CallSite } from '../../../codegen/call-site.ts';
@@ -150,7 +150,9 @@ export const uniform = defineScalar({
   rewrite([min, max, ...seed]) {
     const [low, high] = [castTo(min, Double), castTo(max, Double)];
     const drawn = call('+', low, call('*', call('-', high, low), call('rand', ...seed)));
-    return castTo(drawn, unify('uniform', [min, max])[0].type);
+    const kinds = [min.type.kind, max.type.kind];
+    const isFloat = kinds.includes('float') && !kinds.includes('double');
+    return castTo(drawn, isFloat ? Float : unify('uniform', [min, max])[0].type);
   },
   doc: 'A random number from `min` up to `max`, of their type.',
   examples: [{ args: [10, 20, 0], gives: 17 }],

@@ -4,7 +4,7 @@ import { intLiteral } from '../../../expressions/expression.ts';
 import { defineScalar } from '../../definition.ts';
 import { arg } from '../../signature.ts';
 import { compilePattern, type Match, type Pattern } from './pattern.ts';
-import { replaceMatches } from './replacement.ts';
+import { replacers } from './replacement.ts';
 
 const searching = [arg('text', Text), arg('pattern', Text, { specialize: true })];
 const groupNumber = arg('group', Int, { default: intLiteral(1) });
@@ -105,7 +105,7 @@ export const regexpReplace = defineScalar({
   impl(text: string, pattern: string, replacement: string, position: number) {
     if (position > 1 && position > text.length) return text;
     const start = position - 1;
-    return text.slice(0, start) + replaceMatches(text.slice(start), compilePattern(pattern), replacement);
+    return text.slice(0, start) + replacers(pattern)(replacement)(text.slice(start));
   },
   doc: 'Replaces each match of `pattern` from `position` on. In `replacement`, `$1` is a group, and a backslash escapes.',
   examples: [{ args: ['3x4 5x6', '(\\d)x(\\d)', '$2\\$$1'], gives: '4$3 6$5' }],

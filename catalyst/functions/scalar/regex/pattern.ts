@@ -7,6 +7,7 @@ import { createRequire } from 'node:module';
 import type { RE2JS } from 're2js';
 import { lazy, range, remembering } from '../../../../core/collections.ts';
 import { defineError, messageOf } from '../../../../core/errors.ts';
+import { LONGEST_STRING } from '../text/bytes.ts';
 import { longestSafeText } from './backtracking.ts';
 import { END_OF_LAST_LINE, invalidPattern, parseRegex, type RegexNode } from './parser.ts';
 
@@ -14,6 +15,7 @@ import { END_OF_LAST_LINE, invalidPattern, parseRegex, type RegexNode } from './
 export type Match = readonly (string | undefined)[] & { readonly index: number };
 
 const TIME_LIMIT_MS = 1000;
+const LAST_NAMEABLE_GROUP = 99;
 
 const tooSlow = defineError(
   'REGEX_TIME_LIMIT',
@@ -106,6 +108,18 @@ export class Pattern {
     };
     if (text.length <= this.safeLength) return collect((at) => this.findNatively(text, at));
     return this.findCarefully(text, collect);
+  }
+
+  /** A quick way to replace each match by pieces of text and numbers of groups. It declines text that is too long. */
+  replacer(parts: readonly (string | number)[]): (text: string) => string | undefined {
+    const spell = (part: string | number): string => {
+      if (typeof part === 'string') return part.split('$').join('$$');
+      return part === 0 ? '$&' : `$${String(this.slots[part]).padStart(2, '0')}`;
+    };
+    const template = parts.map(spell).join('');
+    const canName = this.slots.every((slot) => slot <= LAST_NAMEABLE_GROUP);
+    const longest = canName ? Math.min(this.safeLength, Math.sqrt(LONGEST_STRING / (template.length + 1))) : -1;
+    return (text) => (text.length <= longest ? text.replace(this.native, template) : undefined);
   }
 
   /** A group by Java's number. It is `undefined` if it took no part in the match. */

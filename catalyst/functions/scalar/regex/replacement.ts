@@ -1,7 +1,7 @@
 import { remembering } from '../../../../core/collections.ts';
 import { defineError } from '../../../../core/errors.ts';
 import { LONGEST_STRING, stringTooLong } from '../text/bytes.ts';
-import type { Pattern } from './pattern.ts';
+import { compilePattern, type Pattern } from './pattern.ts';
 
 const invalidReplacement = defineError(
   'INVALID_REGEXP_REPLACE',
@@ -9,13 +9,11 @@ const invalidReplacement = defineError(
     `The replacement '${p.replacement}' ends in a backslash, or has a $ that names no group. Write \\$ for a dollar sign.`,
 );
 
-const tokensOf = remembering((replacement) => replacement.match(/\\.|\$\d+|\$\{\w+\}|[^\\$]+|./gs) ?? []);
-
-/** Pieces of text, and numbers of groups. */
-function partsOf(replacement: string, { groupCount, groupNames }: Pattern): (string | number)[] {
+/** Pieces of text, and numbers of groups; or `undefined` if the replacement is not valid. */
+function partsOf(replacement: string, { groupCount, groupNames }: Pattern): (string | number)[] | undefined {
   const parts: (string | number)[] = [];
-  for (const token of tokensOf(replacement)) {
-    if (token === '\\') throw invalidReplacement({ replacement });
+  for (const token of replacement.match(/\\.|\$\d+|\$\{\w+\}|[^\\$]+|./gs) ?? []) {
+    if (token === '\\') return undefined;
     if (token[0] !== '$') {
       parts.push(token[0] === '\\' ? token.slice(1) : token);
       continue;
@@ -24,18 +22,15 @@ function partsOf(replacement: string, { groupCount, groupNames }: Pattern): (str
     let end = token.length;
     while (end > 2 && Number(token.slice(1, end)) > groupCount) end--;
     const group = token[1] === '{' ? groupNames.get(token.slice(2, -1)) : Number.parseInt(token.slice(1, end), 10);
-    if (group === undefined || !(group <= groupCount)) throw invalidReplacement({ replacement });
+    if (group === undefined || !(group <= groupCount)) return undefined;
     parts.push(group, token.slice(end));
   }
   return parts;
 }
 
-export function replaceMatches(text: string, pattern: Pattern, replacement: string): string {
-  const matches = pattern.findAll(text);
-  if (matches.length === 0) return text;
-  const parts = partsOf(replacement, pattern);
+function replaceMatches(text: string, pattern: Pattern, parts: readonly (string | number)[]): string {
   let [result, end] = ['', 0];
-  for (const match of matches) {
+  for (const match of pattern.findAll(text)) {
     result += text.slice(end, match.index);
     for (const part of parts) {
       result += typeof part === 'string' ? part : (pattern.group(match, part) ?? '');
@@ -45,3 +40,21 @@ export function replaceMatches(text: string, pattern: Pattern, replacement: stri
   }
   return result + text.slice(end);
 }
+
+function replacerFor(pattern: Pattern, replacement: string): (text: string) => string {
+  const parts = partsOf(replacement, pattern);
+  if (parts) {
+    const quickly = pattern.replacer(parts);
+    return (text) => quickly(text) ?? replaceMatches(text, pattern, parts);
+  }
+  // As in Java, a fault in the replacement shows only at a match.
+  return (text) => {
+    if (pattern.test(text)) throw invalidReplacement({ replacement });
+    return text;
+  };
+}
+
+/** By pattern, and then by replacement. */
+export const replacers = remembering((pattern) =>
+  remembering((replacement) => replacerFor(compilePattern(pattern), replacement)),
+);

@@ -118,7 +118,7 @@ export const unbase64 = defineScalar({
 
 const BINARY_READERS = new Map<string, (text: string) => Uint8Array | null>([
   ['hex', fromHex],
-  ['base64', (text) => fromBase64(text.replace(/\s/g, ''))],
+  ['base64', (text) => (/=\s/.test(text) ? null : fromBase64(text.replace(/\s/g, '')))],
   ['utf-8', (text) => Buffer.from(text)],
   ['utf8', (text) => Buffer.from(text)],
 ]);

@@ -30,6 +30,8 @@ export interface DecimalFormat {
   readonly leastDigits: number;
   readonly leastPlaces: number;
   readonly mostPlaces: number;
+  /** The pattern ends its digits with a point. */
+  readonly keepsPoint?: boolean;
 }
 
 export const withPlaces = (places: number): DecimalFormat => ({
@@ -64,6 +66,7 @@ export const parseDecimalFormat = remembering((pattern): DecimalFormat => {
     leastDigits: impliesDigit ? 1 : leastDigits,
     leastPlaces: zeros?.length ?? 0,
     mostPlaces: (zeros?.length ?? 0) + optional.length,
+    keepsPoint: zeros === '' && optional === '',
   };
 });
 
@@ -73,7 +76,7 @@ function spellDigits(digits: Decimal, format: DecimalFormat): string {
   const [written, decimals = ''] = formatDecimal(size, mostPlaces).split('.');
   const whole = (written === '0' ? '' : written).padStart(format.leastDigits, '0');
   const fraction = decimals.slice(0, leastPlaces) + decimals.slice(leastPlaces).replace(/0+$/, '');
-  return (groupSize ? grouped(whole, groupSize) : whole) + (fraction && `.${fraction}`) || '0';
+  return (groupSize ? grouped(whole, groupSize) : whole) + (fraction || format.keepsPoint ? `.${fraction}` : '') || '0';
 }
 
 export function applyDecimalFormat(value: number | bigint, scale: number, format: DecimalFormat): string {

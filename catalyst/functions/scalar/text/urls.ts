@@ -53,6 +53,11 @@ const SCHEME = /^[a-z][a-z\d+.-]*$/i;
 const SERVER = /^(?:([^@]*)@)?(\[[\da-f:.]+\]|[a-z\d.-]+)(?::\d*)?$/i;
 const MISPLACED_IN_HOST = /^[.-]|\.\.|\.-|-\.|-$/;
 
+const IPV4 = /^\d{1,3}(?:\.\d{1,3}){3}$/;
+
+const isHost = (name: string): boolean =>
+  name.startsWith('[') || IPV4.test(name) || !(MISPLACED_IN_HOST.test(name) || /\.\d[^.]*\.?$/.test(name));
+
 function partsOf(url: string): Readonly<Record<string, string | undefined>> {
   const match = FORBIDDEN.test(url) || BROKEN_ESCAPE.test(url) ? null : URI.exec(url);
   if (!match) throw invalidUrl({ url });
@@ -63,7 +68,7 @@ function partsOf(url: string): Readonly<Record<string, string | undefined>> {
   if (isOpaque) return { PROTOCOL: scheme, REF: fragment };
   if (/[[\]]/.test(path)) throw invalidUrl({ url });
   const server = SERVER.exec(authority ?? '');
-  const [, user, host] = server && !MISPLACED_IN_HOST.test(server[2]) ? server : [];
+  const [, user, host] = server && isHost(server[2]) ? server : [];
   return {
     PROTOCOL: scheme,
     AUTHORITY: authority || undefined,

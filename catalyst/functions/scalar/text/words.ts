@@ -6,8 +6,12 @@ import { literal, textLiteral } from '../../../expressions/expression.ts';
 import { call } from '../../call.ts';
 import { defineScalar } from '../../definition.ts';
 import { arg, family, type Parameter } from '../../signature.ts';
+import { escapeCode } from '../regex/characters.ts';
 
 const ofText = { args: [arg('text', Text)], returns: Text };
+
+/** The letters whose title case is not their upper case with all but its first letter lowered. */
+const DIGRAPHS: Readonly<Record<string, string>> = { ǆ: 'ǅ', ǉ: 'ǈ', ǌ: 'ǋ', ǳ: 'ǲ' };
 
 export const initcap = defineScalar({
   name: 'initcap',
@@ -16,17 +20,21 @@ export const initcap = defineScalar({
   impl: (text: string) =>
     text.toLowerCase().replace(/(?<=^| )[^ ]/gu, (first) => {
       const [initial, ...others] = first.toUpperCase();
-      return initial + others.join('').toLowerCase();
+      return DIGRAPHS[first] ?? initial + others.join('').toLowerCase();
     }),
   doc: '`text` with a capital at its start and after each space, and in lower case elsewhere.',
   examples: [{ args: ['øST-aSIA og vest'], gives: 'Øst-asia Og Vest' }],
 });
 
-function translationOf(from: string, to: string): Map<number | undefined, string> {
+function translator(from: string, to: string): (text: string) => string {
   const targets = [...to];
   // Reversed, so that the first mention of a character wins.
-  return new Map([...from].map((character, i) => [character.codePointAt(0), targets[i] ?? ''] as const).reverse());
+  const translation = new Map([...from].map((character, i) => [character, targets[i] ?? ''] as const).reverse());
+  const mentioned = new RegExp(`[${codePointsOf(from).map(escapeCode).join('')}]`, 'gu');
+  return (text) => text.replace(mentioned, (character) => translation.get(character) as string);
 }
+
+const translators = remembering((from) => remembering((to) => translator(from, to)));
 
 export const translate = defineScalar({
   name: 'translate',
@@ -35,15 +43,7 @@ export const translate = defineScalar({
     returns: Text,
   },
   safe: true,
-  prepare() {
-    const translations = remembering((from) => remembering((to) => translationOf(from, to)));
-    return (text: string, from: string, to: string) => {
-      const translation = translations(from)(to);
-      let result = '';
-      for (const character of text) result += translation.get(character.codePointAt(0)) ?? character;
-      return result;
-    };
-  },
+  impl: (text: string, from: string, to: string) => translators(from)(to)(text),
   doc: 'Replaces each character of `from` by the one in the same place in `to`, or removes it if `to` is too short.',
   examples: [{ args: ['1.000,5', ',.', '.'], gives: '1000.5' }],
 });

@@ -1,0 +1,2 @@
+SELECT max(hex(o_orderkey))
+FROM orders

@@ -1,0 +1,2 @@
+SELECT sum(levenshtein(o_comment, 'final deposits'))
+FROM orders

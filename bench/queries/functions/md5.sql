@@ -1,0 +1,2 @@
+SELECT max(md5(o_comment))
+FROM orders

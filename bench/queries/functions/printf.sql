@@ -1,0 +1,2 @@
+SELECT max(printf('%08d-%s', o_orderkey, o_orderstatus))
+FROM orders

@@ -1,0 +1,2 @@
+SELECT max(regexp_replace(o_comment, '^[a-z]+ ', '_'))
+FROM orders

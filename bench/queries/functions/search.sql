@@ -1,0 +1,2 @@
+SELECT sum(instr(o_comment, 'the')), sum(ascii(o_comment)), count(CASE WHEN o_comment ILIKE '%Final%' THEN 1 END)
+FROM orders

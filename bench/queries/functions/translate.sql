@@ -1,0 +1,2 @@
+SELECT max(translate(o_comment, 'abc', 'xyz'))
+FROM orders
