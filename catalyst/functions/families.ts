@@ -34,6 +34,7 @@ import * as castFunctions from './scalar/cast-functions.ts';
 import * as comparison from './scalar/comparison.ts';
 import * as conditional from './scalar/conditional.ts';
 import * as declared from './scalar/declared.ts';
+import * as extremes from './scalar/extremes.ts';
 import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
 import * as bitwise from './scalar/math/bitwise.ts';
@@ -101,6 +102,7 @@ export const families = (): object[] => [
   clock,
   intervals,
   declared,
+  extremes,
   like,
   logic,
   rounding,

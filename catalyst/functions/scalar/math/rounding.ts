@@ -12,8 +12,8 @@ import { castTo } from '../../../expressions/coercion.ts';
 import { type Expression, intLiteral, type Literal } from '../../../expressions/expression.ts';
 import { defineScalar, sql } from '../../definition.ts';
 import { arithmeticOverflow, decimalOutOfRange } from '../../errors.ts';
-import { holdingDecimal, scaleOf } from '../decimal-types.ts';
 import { Any, arg, Numeric, type Signature } from '../../signature.ts';
+import { holdingDecimal, scaleOf } from '../decimal-types.ts';
 import { type Rounding, roundedQuotient } from './rounding-modes.ts';
 
 /** A scale beyond this gives the same result as this does, for every double and decimal. */
