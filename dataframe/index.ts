@@ -14,3 +14,5 @@ export type { DataFrameReader } from './reader.ts';
 export type { Refs } from './types/frames.ts';
 export type { Columns, Row, SqlType } from './types/sql-types.ts';
 export { Window, type WindowSpec } from './window.ts';
+export type { WriteResult } from './write-query.ts';
+export type { DataFrameWriter } from './writer.ts';

@@ -16,6 +16,7 @@ import type { PlanDiagram, PlanDiagramOptions } from './plan-diagram/plan-diagra
 import { type RowMode, rowAppender } from './rows.ts';
 import { formatSchema, formatTable } from './show.ts';
 import { View } from './tables/entries.ts';
+import { DataFrameWriter } from './writer.ts';
 
 export interface Session {
   readonly engine: Engine;
@@ -52,6 +53,10 @@ export class Query<Row> {
 
   get relation(): Relation {
     return this.cached?.relation ?? this.definition;
+  }
+
+  get write(): DataFrameWriter {
+    return new DataFrameWriter(this.session.engine, this.relation);
   }
 
   async collect<Mode extends RowMode = 'object'>(options: RowOptions<Mode> = {}): Promise<RowIn<Mode, Row>[]> {

@@ -20,5 +20,6 @@ export { formatValue } from '../values/text.ts';
 export { TimeZone } from '../values/time-zone.ts';
 export { toJsConverter } from '../values/to-js.ts';
 export { compareValues, isBigintType, type MapEntries, type Value } from '../values/value.ts';
+export * from './sink.ts';
 export * from './skipping.ts';
 export * from './table.ts';

@@ -5,6 +5,7 @@ import { openPipeline } from '../operators/open.ts';
 import { type OutputBlock, STAGE_VERSION } from '../scheduler/stage.ts';
 import { partitionCount, type Task } from '../scheduler/task.ts';
 import { TaskContext } from './task-context.ts';
+import { writeToSink } from './write-task.ts';
 
 /** Runs the partitions that no other task takes first. With `reusesBlocks`, a block is valid until the next is asked for. */
 export async function* runTask(task: Task, { reusesBlocks = false } = {}): AsyncGenerator<OutputBlock> {
@@ -18,8 +19,10 @@ export async function* runTask(task: Task, { reusesBlocks = false } = {}): Async
     }
   }
   try {
+    const chunks = openPipeline(task.stage.root, context)(claimed());
+    if (task.sink) return yield* writeToSink(chunks, task.sink, context);
     const writer = new BlockWriter(context, reusesBlocks);
-    for await (const chunk of openPipeline(task.stage.root, context)(claimed())) {
+    for await (const chunk of chunks) {
       for (const block of writer.write(chunk, context.partition)) {
         yield block;
         if (reusesBlocks) releaseOutput(task.outputId);

@@ -12,7 +12,7 @@ import { QueryStorage } from './query-storage.ts';
 import { splitSkewed } from './skew.ts';
 import { type OutputBlock, rowsIn } from './stage.ts';
 import type { PlannedStage } from './stage-graph.ts';
-import { partitionCount, type QuerySettings, type Source, type Task } from './task.ts';
+import { partitionCount, type QuerySettings, type Source, type Task, type TaskSink } from './task.ts';
 
 export interface SchedulerOptions {
   /** The calling thread is one of them. */
@@ -29,9 +29,9 @@ export interface RunOptions {
   /**
    * `'collect'` computes the whole result on all threads. `'stream'` runs the last stage on the calling thread, only as
    * fast as its blocks are taken. Blocks of either are valid until the next is asked for; those of `'cache'` are kept.
-   * `'survey'` streams the blocks that `'cache'` would give.
+   * `'survey'` streams the blocks that `'cache'` would give. A sink takes the rows itself, and each block is a receipt.
    */
-  readonly mode: 'collect' | 'stream' | 'cache' | 'survey';
+  readonly mode: 'collect' | 'stream' | 'cache' | 'survey' | TaskSink;
 }
 
 const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
@@ -84,7 +84,8 @@ export class Scheduler {
           yield* runTask(task, { reusesBlocks: true });
           return;
         }
-        output.blocks = await this.execute(task, planned.scans, cancel);
+        const sink = agenda.isEmpty && typeof mode === 'object' ? mode : undefined;
+        output.blocks = await this.execute({ ...task, sink }, planned.scans, cancel);
         if (agenda.isEmpty && mode === 'cache') storage.keep(output.blocks, settings);
         if (agenda.isEmpty) yield* output.blocks;
         agenda.finish(planned, rowsIn(output.blocks));
@@ -137,6 +138,7 @@ export class Scheduler {
 
   private helpersFor(task: Task, scans: readonly ScanOp[]): number {
     if (task.transforms.length > 0 || scans.some(({ table }) => table.module === undefined)) return 0;
+    if (typeof task.sink?.writer === 'object') return 0;
     const rows =
       sumOf(task.inputs, rowsIn) + sumOf(scans, ({ table }) => table.statistics?.rowCount ?? MIN_PARALLEL_ROWS);
     return rows < MIN_PARALLEL_ROWS ? 0 : clamp(partitionCount(task.stage.root, task), 1, this.options.threads) - 1;

@@ -58,6 +58,8 @@ export interface OutputBlock extends Block {
   readonly bounds?: readonly (Bounds | undefined)[] | undefined;
   /** In a cache, a sketch of each column's distinct values. */
   readonly sketches?: readonly Uint8Array[] | undefined;
+  /** In a write, what the sink gave for the partition's rows. The block then has no columns. */
+  readonly receipt?: unknown;
 }
 
 export const rowsIn = (blocks: readonly OutputBlock[]): number => sumOf(blocks, (block) => block.rowCount);

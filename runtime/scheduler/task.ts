@@ -1,5 +1,7 @@
 import type { BatchTransform } from '../../catalyst/planner/physical-plan.ts';
+import type { Sink } from '../../core/connector/sink.ts';
 import type { Table } from '../../core/connector/table.ts';
+import type { Schema } from '../../core/types.ts';
 import type { Logbook } from '../profile/task-meter.ts';
 import type { Split } from './skew.ts';
 import type { OutputBlock, Stage, StageNode } from './stage.ts';
@@ -25,6 +27,16 @@ export interface Source {
   readonly scanner: string | Pick<Table, 'scan'>;
 }
 
+/** Where the last stage of a write puts its rows. */
+export interface TaskSink {
+  readonly name: string;
+  /** The URL of a module that exports `write`, or for a task on the calling thread the sink itself. */
+  readonly writer: string | Pick<Sink, 'write'>;
+  readonly job: unknown;
+  readonly schema: Schema;
+  readonly batchRows?: number | undefined;
+}
+
 /** A stage with its inputs. Its tasks share out the partitions as they go. */
 export interface Task {
   /** Names the stage's output, so that its memory can be given back. */
@@ -34,6 +46,7 @@ export interface Task {
   readonly sources: readonly Source[];
   /** A task that has any runs only on the calling thread. */
   readonly transforms: readonly BatchTransform[];
+  readonly sink?: TaskSink | undefined;
   /** Set if the query is being profiled. */
   readonly logbook?: Logbook | undefined;
   readonly inputs: readonly (readonly OutputBlock[])[];
