@@ -75,7 +75,7 @@ test('DataFrames have windows and rollups', async () => {
       place: c.place,
       before: lag(c.note, 1, 'none').over(byDay),
       rest: sum(c.total).over(byDay.rowsBetween(Window.currentRow, Window.unboundedFollowing)),
-      rows: count().over(),
+      rows: count('*').over(),
     }))
     .orderBy('rest');
   expect(await windowed.collect({ rowMode: 'array' })).toEqual([
