@@ -32,3 +32,8 @@ test('an aggregate that is half done when the plan changes ends as it began', as
   const sql = `SELECT count(*) n, sum(s) s FROM t JOIN (${grouped}) g USING (id)`;
   expect(await quern.sql(sql).collect()).toEqual([{ n: SIZE, s: ((SIZE - 10) * SIZE) / 20 }]);
 });
+
+test('finished stages under a ROLLUP are not run again', async () => {
+  const sql = `SELECT a.key % 2, count(*) n FROM t a JOIN (SELECT id FROM t WHERE ${ALWAYS}) b USING (id) GROUP BY ROLLUP(a.key % 2)`;
+  expect((await quern.sql(sql).collect()).map(({ n }) => n)).toEqual([SIZE, SIZE]);
+});

@@ -67,14 +67,15 @@ function revise({ group, node, inputs, plan }: Choice, measured: MeasuredRows, e
     }
   };
   if (node) findInputs(plan);
-  if (!node || isUnderway) {
+  // A strategy may have planned through its input, whose finished stages would then be lost and run again.
+  if (!node || isUnderway || !inputs.every((input) => revised.has(input))) {
     // A half-done operator, such as an aggregate whose partial phase has run, must end as it began.
     const settled = withMeasurements(plan, measured);
     const most = node instanceof Aggregate ? firstExchangeRows(settled) : group.rows;
     const rows = settled.isFinished ? settled.estimatedRows : Math.min(group.rows, most);
     return { group: { ...group, rows, settled: { ...settled, estimatedRows: rows } }, rows };
   }
-  const after = inputs.map((input) => revised.get(input) ?? { group: input, rows: input.rows });
+  const after = inputs.map((input) => revised.get(input) as Revised);
   const estimate = (sizes: readonly { rows: number }[]): number =>
     estimator.rowsGiven(
       node,
@@ -85,7 +86,7 @@ function revise({ group, node, inputs, plan }: Choice, measured: MeasuredRows, e
 }
 
 const firstExchangeRows = (plan: Candidate): number =>
-  plan.op.kind === 'Exchange' ? plan.estimatedRows : firstExchangeRows(plan.children[0]);
+  plan.op.kind === 'Exchange' || plan.children.length !== 1 ? plan.estimatedRows : firstExchangeRows(plan.children[0]);
 
 /** The root group of what is left of `plan`. */
 export const remainderOf = (plan: Candidate, measured: MeasuredRows, estimator: Estimator): Group =>
