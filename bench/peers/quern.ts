@@ -1,8 +1,8 @@
+import { Quern } from 'quern';
 import { isFloating, isNumeric } from '../../core/types.ts';
 import { fromJsConverter } from '../../core/values/from-js.ts';
 import { formatValue } from '../../core/values/text.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
-import { Quern } from '../../dataframe/index.ts';
 import { defineTables } from '../../test/support/parquet-tables.ts';
 import type { Peer } from '../peer.ts';
 

@@ -1,7 +1,7 @@
-import { Worker } from 'node:worker_threads';
 import { defineError, messageOf, QuernError, type SerializedError } from '../../core/errors.ts';
 import type { OutputBlock } from '../scheduler/stage.ts';
 import type { Task } from '../scheduler/task.ts';
+import { startWorker } from './bundled.ts';
 
 export type Request =
   { readonly kind: 'run'; readonly task: Task } | { readonly kind: 'release'; readonly outputId: number };
@@ -21,7 +21,7 @@ class Thread {
   readonly ready: Promise<void>;
   isReady = false;
   isLost = false;
-  private readonly worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+  private readonly worker = startWorker();
   private readonly running = new Map<number, { resolve(blocks: OutputBlock[]): void; reject(error: Error): void }>();
   /** The outputs of which this thread holds blocks. */
   private readonly outputs = new Set<number>();

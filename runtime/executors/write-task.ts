@@ -6,6 +6,7 @@ import type { OutputBlock } from '../scheduler/stage.ts';
 import type { TaskSink } from '../scheduler/task.ts';
 import type { Chunk } from '../vectors/chunk.ts';
 import { RowBuffer } from '../vectors/row-buffer.ts';
+import { loadModule } from './load-module.ts';
 import type { TaskContext } from './task-context.ts';
 
 const BATCH_BYTES = 64 << 20;
@@ -26,7 +27,7 @@ export async function* writeToSink(
   { name, writer, job, schema, batchRows = 1 }: TaskSink,
   context: TaskContext,
 ): AsyncGenerator<OutputBlock> {
-  const sink: Pick<Sink, 'write'> = typeof writer === 'string' ? await import(writer) : writer;
+  const sink: Pick<Sink, 'write'> = typeof writer === 'string' ? await loadModule(writer) : writer;
   const { stage, settings } = context.task;
   const batchBytes = Math.min(BATCH_BYTES, BATCH_SHARE_OF_LIMIT * settings.memoryLimit);
   const buffer = new RowBuffer(context, stage.root.output);

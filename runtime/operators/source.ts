@@ -1,10 +1,10 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import { getOrCreate } from '../../core/collections.ts';
 import type { Batch } from '../../core/columns/batch.ts';
 import type { SourceFilter, Table } from '../../core/connector/table.ts';
 import { defineError, messageOf, QuernError } from '../../core/errors.ts';
 import { type Bounds, boundsOf, intersectBounds } from '../../core/storage.ts';
 import { isBigintType } from '../../core/values/value.ts';
+import { loadModule } from '../executors/load-module.ts';
 import type { SourceOp } from '../scheduler/stage.ts';
 import { BatchLoader } from '../vectors/batch-loader.ts';
 import type { Operator } from './pipeline.ts';
@@ -28,9 +28,6 @@ function hintsFor({ type }: Attribute, column: number, wanted: Bounds | undefine
   ];
 }
 
-/** Even a repeated `import` takes a tenth of a millisecond. */
-const modules = new Map<string, Promise<Pick<Table, 'scan'>>>();
-
 export const source: Operator<SourceOp> = ({ op: { source, columns, request } }, _, context) => {
   const { name, scanner, partitions: pieces } = context.task.sources[source];
   const { batchSize } = context;
@@ -49,7 +46,7 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request } },
   });
 
   return async function* (partitions) {
-    const table = typeof scanner === 'string' ? await getOrCreate(modules, scanner, () => import(scanner)) : scanner;
+    const table = typeof scanner === 'string' ? await loadModule<Pick<Table, 'scan'>>(scanner) : scanner;
     const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context.hints.get(column.id)));
     for (const partition of partitions) {
       const arena = context.arena.child();

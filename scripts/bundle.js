@@ -1,0 +1,85 @@
+// Bundles the package into dist/bundle. A few files load several times as fast as hundreds, and with the worker's code
+// inside as text, threads still start when an application bundles Quern in turn.
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { join, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const outdir = join(root, 'dist', 'bundle');
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+
+/** Libraries that threads need for the main job are part of their code. Others are found beside the package. */
+const INLINED_IN_WORKER = /^hyparquet(\/|$)/;
+
+/** A module gives its own URL like this so that threads can load it. */
+const OWN_URL = /(?<=[:=] )import\.meta\.url\b/g;
+
+const nameOf = (path) => `quern:${relative(root, path).replaceAll(sep, '/')}`;
+
+const selfNamingModules = ['catalyst', 'sources', 'dataframe']
+  .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(root, folder, file)))
+  .filter((path) => /(?<!\.test)\.ts$/.test(path) && readFileSync(path, 'utf8').search(OWN_URL) >= 0);
+
+const layoutModule = (workerCode) => `
+import { Worker } from 'node:worker_threads';
+export const startWorker = () =>
+  new Worker(${JSON.stringify(workerCode)}, { eval: true, execArgv: [], workerData: { packageUrl: import.meta.url ?? __filename } });
+export const BUNDLED_MODULES = new Map([
+${selfNamingModules.map((path) => `[${JSON.stringify(nameOf(path))}, () => import(${JSON.stringify(path)})],`).join('\n')}
+]);`;
+
+const layout = (workerCode) => ({
+  name: 'layout',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      if (nameOf(path) === 'quern:runtime/executors/bundled.ts') return { contents: layoutModule(workerCode) };
+      if (!selfNamingModules.includes(path)) return undefined;
+      return { contents: readFileSync(path, 'utf8').replace(OWN_URL, JSON.stringify(nameOf(path))), loader: 'ts' };
+    });
+  },
+});
+
+const librariesBesidePackage = {
+  name: 'libraries',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@a-z][^:]*$/ }, ({ path }) =>
+      isBuiltin(path) || INLINED_IN_WORKER.test(path) ? undefined : { path, namespace: 'library' },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'library' }, ({ path }) => ({
+      contents: `module.exports = require('node:module').createRequire(packageUrl)(${JSON.stringify(path)});`,
+    }));
+  },
+};
+
+const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', minifyWhitespace: true };
+
+const worker = await build({
+  ...common,
+  entryPoints: ['runtime/executors/worker.ts'],
+  format: 'cjs',
+  write: false,
+  define: { 'import.meta.url': 'packageUrl' },
+  banner: { js: "const { packageUrl } = require('node:worker_threads').workerData;" },
+  plugins: [layout(''), librariesBesidePackage],
+});
+
+/** Each export's source is where its types are. */
+const entryPoints = Object.values(manifest.exports)
+  .filter((target) => target.types)
+  .map((target) => ({
+    in: target.types.replace('./dist/', './').replace('.d.ts', '.ts'),
+    out: target.default.replace('./dist/bundle/', '').replace('.js', ''),
+  }));
+
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  ...common,
+  entryPoints: [...entryPoints, { in: 'cli/main.ts', out: 'cli' }],
+  outdir,
+  format: 'esm',
+  splitting: true,
+  packages: 'external',
+  plugins: [layout(worker.outputFiles[0].text)],
+});
