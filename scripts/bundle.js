@@ -22,10 +22,12 @@ const selfNamingModules = ['catalyst', 'sources', 'dataframe']
   .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(root, folder, file)))
   .filter((path) => /(?<!\.test)\.ts$/.test(path) && readFileSync(path, 'utf8').search(OWN_URL) >= 0);
 
-const layoutModule = (workerCode) => `
+const layoutModule = `
 import { Worker } from 'node:worker_threads';
-export const startWorker = () =>
-  new Worker(${JSON.stringify(workerCode)}, { eval: true, execArgv: [], workerData: { packageUrl: import.meta.url ?? __filename } });
+export async function workerStarter() {
+  const { default: code } = await import('worker:code');
+  return () => new Worker(code, { eval: true, execArgv: [], workerData: { packageUrl: import.meta.url ?? __filename } });
+}
 export const BUNDLED_MODULES = new Map([
 ${selfNamingModules.map((path) => `[${JSON.stringify(nameOf(path))}, () => import(${JSON.stringify(path)})],`).join('\n')}
 ]);`;
@@ -33,8 +35,10 @@ ${selfNamingModules.map((path) => `[${JSON.stringify(nameOf(path))}, () => impor
 const layout = (workerCode) => ({
   name: 'layout',
   setup(bundler) {
+    bundler.onResolve({ filter: /^worker:code$/ }, () => ({ path: 'worker', namespace: 'text' }));
+    bundler.onLoad({ filter: /./, namespace: 'text' }, () => ({ contents: workerCode, loader: 'text' }));
     bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
-      if (nameOf(path) === 'quern:runtime/executors/bundled.ts') return { contents: layoutModule(workerCode) };
+      if (nameOf(path) === 'quern:runtime/executors/bundled.ts') return { contents: layoutModule };
       if (!selfNamingModules.includes(path)) return undefined;
       return { contents: readFileSync(path, 'utf8').replace(OWN_URL, JSON.stringify(nameOf(path))), loader: 'ts' };
     });
@@ -53,12 +57,20 @@ const librariesBesidePackage = {
   },
 };
 
-const common = { absWorkingDir: root, bundle: true, platform: 'node', target: 'node20', minifyWhitespace: true };
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  minifyWhitespace: true,
+  minifySyntax: true,
+};
 
 const worker = await build({
   ...common,
   entryPoints: ['runtime/executors/worker.ts'],
   format: 'cjs',
+  minify: true,
   write: false,
   define: { 'import.meta.url': 'packageUrl' },
   banner: { js: "const { packageUrl } = require('node:worker_threads').workerData;" },

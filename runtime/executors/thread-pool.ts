@@ -1,7 +1,8 @@
+import type { Worker } from 'node:worker_threads';
 import { defineError, messageOf, QuernError, type SerializedError } from '../../core/errors.ts';
 import type { OutputBlock } from '../scheduler/stage.ts';
 import type { Task } from '../scheduler/task.ts';
-import { startWorker } from './bundled.ts';
+import { workerStarter } from './bundled.ts';
 
 export type Request =
   { readonly kind: 'run'; readonly task: Task } | { readonly kind: 'release'; readonly outputId: number };
@@ -21,12 +22,11 @@ class Thread {
   readonly ready: Promise<void>;
   isReady = false;
   isLost = false;
-  private readonly worker = startWorker();
   private readonly running = new Map<number, { resolve(blocks: OutputBlock[]): void; reject(error: Error): void }>();
   /** The outputs of which this thread holds blocks. */
   private readonly outputs = new Set<number>();
 
-  constructor() {
+  constructor(private readonly worker: Worker) {
     this.ready = new Promise((resolve) => {
       this.worker.on('message', (reply: Reply) => {
         this.isReady = true;
@@ -84,9 +84,11 @@ export class ThreadPool {
   constructor(private readonly size: number) {}
 
   /** Has `count` threads run `task`, each as soon as it has started. */
-  recruit(task: Task, count: number): Recruits {
+  async recruit(task: Task, count: number): Promise<Recruits> {
     this.threads = this.threads.filter((thread) => !thread.isLost);
-    while (this.threads.length < Math.min(count, this.size)) this.threads.push(new Thread());
+    const isShort = (): boolean => this.threads.length < Math.min(count, this.size);
+    const startWorker = isShort() ? await workerStarter() : undefined;
+    while (startWorker && isShort()) this.threads.push(new Thread(startWorker()));
     let dismissLatecomers = (): void => {};
     const dismissed = new Promise<void>((resolve) => {
       dismissLatecomers = resolve;

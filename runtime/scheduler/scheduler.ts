@@ -150,7 +150,7 @@ export class Scheduler {
       ...task,
       sources: task.sources.map((source, i) => ({ ...source, scanner: scans[i].table.module ?? '' })),
     };
-    const recruits = this.pool.recruit(portable, this.helpersFor(task, scans));
+    const recruits = await this.pool.recruit(portable, this.helpersFor(task, scans));
     const errors: unknown[] = [];
     const guarded = (work: Promise<OutputBlock[]>): Promise<OutputBlock[]> =>
       work.catch((error) => {

@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-export const builtProgram = (folder) => fileURLToPath(new URL(`../../dist/${folder}/main.js`, import.meta.url));
+export const builtProgram = (folder) =>
+  fileURLToPath(new URL(`../../dist/${folder === 'cli' ? 'bundle/cli' : `${folder}/main`}.js`, import.meta.url));
 
 /** A way to run the built program of `folder` in a scratch folder, which is removed after the file's tests. */
 export function programIn(folder) {
