@@ -11,6 +11,7 @@ import {
   isBigintType,
   mayMatch,
   mergeSketch,
+  range,
   readBlock,
   type ScanContext,
   type Schema,
@@ -26,15 +27,25 @@ export interface CachedBlock extends Block {
   readonly sketches?: readonly Uint8Array[] | undefined;
 }
 
+/** A table of few blocks is scanned in smaller pieces, so that threads get equal shares. */
+const FEW_BLOCKS = 8;
+const PIECE_ROWS = 32_768;
+
 interface Partition {
   readonly block: Block;
+  readonly start: number;
+  readonly end: number;
   /** Only for the columns that the scan reads, by position in the schema. */
   readonly bounds: Readonly<Record<number, ColumnBounds>>;
 }
 
-export function* scan({ partition: { block, bounds }, columns, hints }: ScanContext<Partition>): Generator<Batch> {
+export function* scan({
+  partition: { block, start, end, bounds },
+  columns,
+  hints,
+}: ScanContext<Partition>): Generator<Batch> {
   if (!hints.every((hint) => mayMatch(hint, (column) => bounds[column] ?? {}))) return;
-  const batch = readBlock(block);
+  const batch = readBlock(block, start, end);
   yield { rowCount: batch.rowCount, column: (index) => batch.column(columns[index]) };
 }
 
@@ -87,10 +98,16 @@ export function cachedTable(name: string, schema: Schema, blocks: readonly Cache
     partitions: ({ columns, filters }) =>
       blocks.flatMap(({ rowCount, bytes, file }, i) => {
         if (!filters.every((filter) => mayMatch(filter, (column) => bounds[column][i]))) return [];
-        return {
-          block: { rowCount, bytes, file },
-          bounds: Object.fromEntries(columns.map((column) => [column, bounds[column][i]])),
-        };
+        const known = Object.fromEntries(columns.map((column) => [column, bounds[column][i]]));
+        const pieces = blocks.length < FEW_BLOCKS ? Math.ceil(rowCount / PIECE_ROWS) : 1;
+        const boundary = (piece: number): number => Math.round((piece * rowCount) / pieces);
+        const block = { rowCount, bytes, file };
+        return range(pieces).map((piece) => ({
+          block,
+          start: boundary(piece),
+          end: boundary(piece + 1),
+          bounds: known,
+        }));
       }),
     scan,
     module: import.meta.url,

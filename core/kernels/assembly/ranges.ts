@@ -99,6 +99,53 @@ function gatherEight(addresses: usize): v128 {
   return v128.load8_lane(load<u32>(addresses, 28), bytes, 7);
 }
 
+/** Like `keepInBitmap`, for byte codes and a bitmap of 256 bits. */
+export function keepInSmallBitmap(bits: usize, codes: usize, count: i32, bitmap: usize): void {
+  const low = v128.load(bitmap);
+  const high = v128.load(bitmap, 16);
+  const bitAt = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
+  for (let row = 0; row < count; row += 16) {
+    const values = v128.load(codes + row);
+    const index = i8x16.shr_u(values, 3);
+    const found = v128.or(i8x16.swizzle(low, index), i8x16.swizzle(high, i8x16.sub(index, i8x16.splat(16))));
+    const wanted = i8x16.swizzle(bitAt, v128.and(values, i8x16.splat(7)));
+    keep(bits, row, i8x16.eq(v128.and(found, wanted), wanted));
+  }
+}
+
+export function setBits(bitmap: usize, positions: usize, count: i32): void {
+  for (let i = 0; i < count; i++) {
+    const position = load<u32>(positions + (i << 2));
+    store<u8>(bitmap + (position >> 3), u32(load<u8>(bitmap + (position >> 3))) | (1 << (position & 7)));
+  }
+}
+
+/** A lane of ones for each of eight rows where `a` is less than `b`. */
+function lessEight(a: usize, b: usize, width: i32): v128 {
+  if (width === 2) return i16x8.lt_s(v128.load(a), v128.load(b));
+  return i16x8.narrow_i32x4_s(i32x4.lt_s(v128.load(a), v128.load(b)), i32x4.lt_s(v128.load(a, 16), v128.load(b, 16)));
+}
+
+/** Keeps the rows where `a` is less than, equal to or greater than `b`, as bits 1, 2 and 4 of `outcomes` allow. */
+export function keepCompared(bits: usize, a: usize, b: usize, width: i32, count: i32, outcomes: i32): void {
+  const ifLess = i8x16.splat(outcomes & 1 ? -1 : 0);
+  const ifEqual = i8x16.splat(outcomes & 2 ? -1 : 0);
+  const ifGreater = i8x16.splat(outcomes & 4 ? -1 : 0);
+  for (let row = 0; row < count; row += 16) {
+    const at = usize(row * width);
+    const half = at + usize(width << 3);
+    const less = i8x16.narrow_i16x8_s(
+      inline.always(lessEight(a + at, b + at, width)),
+      inline.always(lessEight(a + half, b + half, width)),
+    );
+    const greater = i8x16.narrow_i16x8_s(
+      inline.always(lessEight(b + at, a + at, width)),
+      inline.always(lessEight(b + half, a + half, width)),
+    );
+    keep(bits, row, v128.bitselect(ifLess, v128.bitselect(ifGreater, ifEqual, greater), less));
+  }
+}
+
 /** Clears the bits from `count` to the end of their 64-bit word, and gives the number of rows whose bit is set. */
 export function countBits(bits: usize, count: i32): i32 {
   const last = bits + ((count >> 6) << 3);

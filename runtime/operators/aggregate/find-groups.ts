@@ -38,6 +38,7 @@ class FinderBuilder {
   constructor(
     private readonly frame: Frame<GroupTable>,
     private readonly keys: readonly Attribute[],
+    private readonly isRanged: readonly boolean[],
     private readonly layout: GroupLayout,
   ) {
     const { g, bind } = frame;
@@ -112,7 +113,7 @@ class FinderBuilder {
 
   private findByCodes(row: StagedRow): Staged<I32> {
     const { g } = this.frame;
-    const slot = codeSlotOf(this.frame, this.keys, row);
+    const slot = codeSlotOf(this.frame, this.keys, this.isRanged, row);
     const offset = g.variable(g.load('i32', slot));
     g.if(offset.not(), () => {
       offset.set(this.findByHash(row));
@@ -136,23 +137,30 @@ export function groupFinder(
       name,
       () => new ChunkKernel(workspace, { name: `${name} ${layout.shape}`, expressions: keys, build }),
     );
-  const guessing = (guess: Guess): ChunkKernel<GroupTable> =>
-    kernel(`guessGroups ${guess}`, (frame) => buildGuess(frame, guess, keys, layout));
-  const finding = (method: Method): ChunkKernel<GroupTable> =>
-    kernel(`findGroups ${method}`, (frame) => new FinderBuilder(frame, keys, layout).build(method));
+  const guessing = (guess: Guess, isRanged: readonly boolean[]): ChunkKernel<GroupTable> =>
+    kernel(`guessGroups ${guess} ${isRanged}`, (frame) => buildGuess(frame, guess, keys, isRanged, layout));
+  const finding = (method: Method, isRanged: readonly boolean[]): ChunkKernel<GroupTable> =>
+    kernel(`findGroups ${method} ${isRanged}`, (frame) =>
+      new FinderBuilder(frame, keys, isRanged, layout).build(method),
+    );
   let hashedGuess: Guess = 'run';
+  let comesInRuns = true;
 
   return (chunk) => {
     table.reserve(chunk.count);
     if (table.isAppending) {
-      table.end = finding('append').run(chunk, table);
+      table.end = finding('append', []).run(chunk, table);
       return;
     }
-    const guess = table.indexByCodes(chunk, keys) ? 'codes' : hashedGuess;
-    table.missedCount = guessing(guess).run(chunk, table);
-    if (table.missedCount > 0) table.end = finding(guess === 'codes' ? 'codes' : 'hash').run(chunk, table);
-    if (guess === 'run') rowsKernels().fillForward(table.found.address, chunk.count);
-    if (guess !== 'codes' && table.missedCount > MAX_MISSED_SHARE * chunk.count)
-      hashedGuess = guess === 'run' ? 'slot' : 'run';
+    const guess = table.codes.prepare(chunk, !comesInRuns) ? 'codes' : hashedGuess;
+    const isRanged = guess === 'codes' ? table.codes.domains.map(({ range }) => range !== undefined) : [];
+    table.missedCount = guessing(guess, isRanged).run(chunk, table);
+    if (table.missedCount > 0) table.end = finding(guess === 'codes' ? 'codes' : 'hash', isRanged).run(chunk, table);
+    const guessedWell = table.missedCount <= MAX_MISSED_SHARE * chunk.count;
+    if (guess === 'run') {
+      rowsKernels().fillForward(table.found.address, chunk.count);
+      comesInRuns = guessedWell;
+    }
+    if (guess !== 'codes' && !guessedWell) hashedGuess = guess === 'run' ? 'slot' : 'run';
   };
 }

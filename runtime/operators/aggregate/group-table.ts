@@ -1,19 +1,12 @@
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import { nextPowerOfTwo } from '../../../core/collections.ts';
 import { hashingKernels } from '../../../core/kernels/generated/hashing.ts';
-import { type Arena, Region } from '../../../core/memory/arena.ts';
+import { Region } from '../../../core/memory/arena.ts';
 import { Scratch } from '../../../core/memory/scratch.ts';
 import { Chunk } from '../../vectors/chunk.ts';
-import type { Dictionary } from '../../vectors/vector.ts';
+import type { Workspace } from '../../vectors/chunk-kernel.ts';
+import { CodeIndex } from './code-index.ts';
 import type { GroupLayout } from './group-layout.ts';
-
-const MAX_CODE_COMBINATIONS = 1 << 22;
-
-/** A table of code combinations is cleared only once enough rows have come with those dictionaries to pay for it. */
-const COMBINATIONS_PER_ROW = 4;
-
-const isSame = (a: readonly Dictionary[], b: readonly Dictionary[]): boolean =>
-  a.every((dictionary, i) => dictionary === b[i]);
 
 /**
  * A chained hash table of groups. Entries lie side by side in the order in which they were made, and refer to each
@@ -24,9 +17,7 @@ export class GroupTable {
   readonly heads: Region;
   /** Holds the byte strings of keys and states. */
   readonly strings: Scratch;
-  /** While all keys have dictionaries, the entry for each combination of their codes. */
-  readonly byCodes: Region;
-  dictionaries: readonly Dictionary[] = [];
+  readonly codes: CodeIndex;
   /** The entry of each row of the current chunk. */
   readonly found: Region;
   /** The positions of the rows whose entry has yet to be found. */
@@ -37,14 +28,15 @@ export class GroupTable {
   mask = 0;
   /** Each row becomes a group of its own, without a look-up. */
   isAppending = false;
-  private offered: readonly Dictionary[] = [];
-  private codedRows = 0;
 
   constructor(
-    arena: Arena,
+    workspace: Workspace,
+    keys: readonly Attribute[],
     readonly layout: GroupLayout,
   ) {
-    [this.entries, this.heads, this.byCodes, this.found, this.missed] = [0, 1, 2, 3, 4].map(() => new Region(arena));
+    const { arena } = workspace;
+    [this.entries, this.heads, this.found, this.missed] = [0, 1, 2, 3].map(() => new Region(arena));
+    this.codes = new CodeIndex(workspace, keys);
     this.strings = new Scratch(arena);
     this.end = layout.width;
   }
@@ -56,7 +48,7 @@ export class GroupTable {
   /** Keeps the table's size, which the next rows are likely to need too. */
   clear(): void {
     this.end = this.layout.width;
-    this.dictionaries = [];
+    this.codes.clear();
     this.strings.reset();
     if (this.mask > 0 && !this.isAppending) this.heads.reserveZeroed(4 * (this.mask + 1));
   }
@@ -83,20 +75,6 @@ export class GroupTable {
   addEmptyGroup(): void {
     this.end += this.layout.width;
     this.entries.reserveZeroed(this.end);
-  }
-
-  /** Readies `byCodes` for this chunk, and says whether it can be used. */
-  indexByCodes(chunk: Chunk, keys: readonly Attribute[]): boolean {
-    const dictionaries = keys.map((key) => chunk.column(key).dictionary);
-    if (this.isAppending || !dictionaries.every((dictionary) => dictionary !== undefined)) return false;
-    if (isSame(dictionaries, this.dictionaries)) return true;
-    this.codedRows = chunk.count + (isSame(dictionaries, this.offered) ? this.codedRows : 0);
-    this.offered = dictionaries;
-    const combinations = dictionaries.reduce((product, { size }) => product * size, 1);
-    if (combinations > Math.min(COMBINATIONS_PER_ROW * this.codedRows, MAX_CODE_COMBINATIONS)) return false;
-    this.byCodes.reserveZeroed(4 * combinations);
-    this.dictionaries = dictionaries;
-    return true;
   }
 
   toChunk(): Chunk {

@@ -3,6 +3,7 @@
  * The processor overlaps their cache misses, which it cannot do in the loop that searches and inserts.
  */
 import { notDistinct } from '../../../catalyst/codegen/compare.ts';
+import type { Whole } from '../../../catalyst/codegen/whole.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import { I32 } from '../../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
@@ -12,7 +13,7 @@ import { slotHash } from '../slot-hash.ts';
 import type { GroupLayout } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
 
-/** The entry known for the keys' dictionary codes, the first entry in the keys' slot, or that of the row before. */
+/** The entry known for the keys' codes, the first entry in the keys' slot, or that of the row before. */
 export type Guess = 'codes' | 'slot' | 'run';
 
 type GroupFrame = Frame<GroupTable>;
@@ -22,13 +23,24 @@ export function headOf({ bind }: GroupFrame, hash: Staged<I32>): Address {
   return elementAddress(heads, hash.and(mask), 4);
 }
 
-export function codeSlotOf({ bind }: GroupFrame, keys: readonly Attribute[], row: StagedRow): Address {
-  const sizeOf = (i: number): Staged<I32> => bind(I32, (table) => table.dictionaries[i].size);
-  const combination = keys
-    .map((key) => row.entry(key))
-    .reduce((combined, code, i) => combined.mul(sizeOf(i)).add(code));
-  const byCodes = bind(I32, (table) => table.byCodes.address);
-  return elementAddress(byCodes, combination, 4);
+/** `isRanged` says for each key whether its code comes from its value, and not from its dictionary. */
+export function codeSlotOf(
+  { g, bind }: GroupFrame,
+  keys: readonly Attribute[],
+  isRanged: readonly boolean[],
+  row: StagedRow,
+): Address {
+  const codeOf = (key: Attribute, i: number): Staged<I32> => {
+    if (!isRanged[i]) return row.entry(key);
+    const { isNull, payload } = row.evaluate(key);
+    const beforeFirst = bind(I32, ({ codes }) => Number(BigInt.asIntN(32, (codes.domains[i].range?.min ?? 0n) - 1n)));
+    const code = (payload as Whole).int.sub(beforeFirst);
+    return isNull ? isNull.choose(g.i32(0), code) : code;
+  };
+  const sizeOf = (i: number): Staged<I32> => bind(I32, ({ codes }) => codes.domains[i].size);
+  const combination = keys.map(codeOf).reduce((combined, code, i) => combined.mul(sizeOf(i)).add(code));
+  const entries = bind(I32, ({ codes }) => codes.entries.address);
+  return elementAddress(entries, combination, 4);
 }
 
 const allTrue = (flags: readonly Flag[]): Flag => flags.reduce((a, b) => a.and(b));
@@ -38,6 +50,7 @@ export function buildGuess(
   frame: GroupFrame,
   guess: Guess,
   keys: readonly Attribute[],
+  isRanged: readonly boolean[],
   layout: GroupLayout,
 ): { result: Staged<I32> } {
   const { g, bind } = frame;
@@ -47,7 +60,7 @@ export function buildGuess(
   const end = g.variable(missed);
   const guessRow = (row: StagedRow, index: Staged<I32>): { offset: Staged<I32>; isMiss: Flag } => {
     if (guess === 'codes') {
-      const offset = g.load('i32', codeSlotOf(frame, keys, row));
+      const offset = g.load('i32', codeSlotOf(frame, keys, isRanged, row));
       return { offset, isMiss: offset.not() };
     }
     const values = keys.map((key) => row.evaluate(key));

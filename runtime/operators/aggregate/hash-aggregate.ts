@@ -18,7 +18,7 @@ export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) =
     keys,
     op.aggregates.flatMap(({ state }) => state),
   );
-  const table = new GroupTable(context.arena, layout);
+  const table = new GroupTable(context, keys, layout);
   const partialBytes = Math.min(MAX_PARTIAL_BYTES, context.task.settings.memoryLimit / 128);
   const findGroups = keys.length > 0 ? groupFinder(context, keys, table) : undefined;
   const fold = op.aggregates.length > 0 ? foldKernel(context, op, layout) : undefined;

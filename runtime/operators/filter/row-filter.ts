@@ -16,7 +16,7 @@ const USELESS_SHARE = 0.85;
 const FAIR_SAMPLE = 50_000;
 
 /** Testing all rows by SIMD costs about as much as testing this share of them one by one. */
-const MIN_MASKED_SHARE = 0.25;
+const MIN_MASKED_SHARE = 0.15;
 
 interface Step {
   readonly test: RowTest;
@@ -62,27 +62,25 @@ export class RowFilter {
   /** The rows that pass, which may be none. */
   apply(input: Chunk): Chunk {
     if (this.chunkCount++ % CHUNKS_BETWEEN_REVIEWS === 0) this.review();
-    const { chunk, done } = this.applyMasks(input);
-    let kept = chunk;
-    for (let i = done; i < this.movable.length; i++) kept = runStep(kept, this.movable[i]);
-    return this.fixed.reduce(runStep, kept);
+    const { chunk, left } = this.applyMasks(input);
+    return this.fixed.reduce(runStep, left.reduce(runStep, chunk));
   }
 
-  /** Runs the leading steps on all rows at once, for as long as they can and enough rows are left to make that pay. */
-  private applyMasks(input: Chunk): { chunk: Chunk; done: number } {
-    if (!this.movable[0]?.test.mask) return { chunk: input, done: 0 };
+  /** Runs on all rows at once the steps that can, for as long as enough rows are left to make that pay. */
+  private applyMasks(input: Chunk): { chunk: Chunk; left: readonly Step[] } {
+    if (!this.movable.some(({ test }) => test.mask)) return { chunk: input, left: this.movable };
     const bits = this.mask.reset(input.count);
-    let [count, done] = [input.count, 0];
-    for (const step of this.movable) {
-      if (count < MIN_MASKED_SHARE * input.count || !step.test.mask?.(input, bits)) break;
+    let count = input.count;
+    const left = this.movable.filter((step) => {
+      if (count < MIN_MASKED_SHARE * input.count || !step.test.mask?.(input, bits)) return true;
       step.tested += count;
       count = this.mask.count();
       step.passed += count;
-      done++;
-    }
+      return false;
+    });
     return {
       chunk: count === input.count ? input : this.selector.select(input, this.mask.toPositions(count), count),
-      done,
+      left,
     };
   }
 

@@ -1,15 +1,17 @@
 import { formOf, isTrue } from '../../../catalyst/codegen/sql-value.ts';
-import { type Expression, forEachPart } from '../../../catalyst/expressions/expression.ts';
+import { columnsIn, type Expression, forEachPart } from '../../../catalyst/expressions/expression.ts';
 import { I32 } from '../../../core/wasm/binary.ts';
 import type { Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame, type StagedRow, type Workspace } from '../../vectors/chunk-kernel.ts';
+import { comparisonMask } from './comparison-mask.ts';
+import { dictionaryMask } from './dictionary-mask.ts';
 
 /** One step of a filter. */
 export interface RowTest {
   /** Writes to `out` the positions of the rows that pass, and gives their number. */
   select(chunk: Chunk, out: number): number;
-  /** A faster way for narrow, contiguous columns: clears the bits of the rows that fail, or says that it cannot. */
+  /** A faster way for narrow, contiguous columns, if the test cannot fail: clears the bits of the rows that fail, or says that it cannot. */
   mask?(chunk: Chunk, bits: number): boolean;
   /** Roughly the nanoseconds that a row takes. */
   readonly cost: number;
@@ -47,5 +49,9 @@ export function conditionTest(workspace: Workspace, condition: Expression): RowT
     expressions: [condition],
     build: (frame) => selectRows(frame, (row) => isTrue(row.evaluate(condition))),
   });
-  return { cost: costOf(condition), select: (chunk, out) => kernel.run(chunk, { out }) };
+  const select = (chunk: Chunk, out: number): number => kernel.run(chunk, { out });
+  const columns = columnsIn([condition]);
+  const needsOneText = columns.length === 1 && formOf(columns[0].type) === 'bytes';
+  const mask = needsOneText ? dictionaryMask(workspace.arena, columns[0], select) : comparisonMask(condition);
+  return { cost: costOf(condition), select, mask };
 }

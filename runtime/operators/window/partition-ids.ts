@@ -14,7 +14,7 @@ export class PartitionIds {
   private readonly findGroups: (chunk: Chunk) => void;
 
   constructor(workspace: Workspace, keys: readonly Attribute[]) {
-    this.table = new GroupTable(workspace.arena, new GroupLayout(keys, []));
+    this.table = new GroupTable(workspace, keys, new GroupLayout(keys, []));
     this.findGroups = groupFinder(workspace, keys, this.table);
   }
 
