@@ -1,6 +1,6 @@
 /** Turns result blocks into JavaScript rows, a column at a time. */
 import { isAscii } from 'node:buffer';
-import { getOrCreate } from '../core/collections.ts';
+import { lazy, range, remembering } from '../core/collections.ts';
 import type { Batch, BytesColumn, ColumnData, FixedColumn, FlatColumn } from '../core/columns/batch.ts';
 import { valueReader } from '../core/columns/values.ts';
 import { type DataType, isFloating, isIntegral, isNested, type Schema } from '../core/types.ts';
@@ -24,13 +24,18 @@ function integerReader({ storage, values }: FixedColumn): (row: number) => numbe
   return (row) => (at(4 * row + 2) === words[4 * row + 1] >> 31 ? at(4 * row) : Number.NaN);
 }
 
+const cents = lazy(() => range(100).map((fraction) => `.${String(fraction).padStart(2, '0')}`));
+
 function decimalText(scale: number): (unscaled: number) => string {
   const unit = 10 ** scale;
   if (scale === 0) return String;
+  const fractionText = (fraction: number): string => `.${String(fraction).padStart(scale, '0')}`;
+  const tails = scale === 2 ? cents() : undefined;
   return (unscaled) => {
     const size = Math.abs(unscaled);
     const fraction = size % unit;
-    return `${unscaled < 0 ? '-' : ''}${(size - fraction) / unit}.${String(fraction).padStart(scale, '0')}`;
+    const text = (size - fraction) / unit + (tails ? tails[fraction] : fractionText(fraction));
+    return unscaled < 0 ? `-${text}` : text;
   };
 }
 
@@ -43,8 +48,21 @@ function fromInteger(type: DataType, options: ValueOptions): ((value: number) =>
     return options.decimals === 'number' ? (unscaled) => unscaled / unit : decimalText(type.scale);
   }
   if (type.kind !== 'date') return undefined;
-  const seen = new Map<number, string>();
-  return (days) => getOrCreate(seen, days, () => formatDate(days));
+  return dateText;
+}
+
+/** Dates that are this many days apart share a place in the cache. */
+const DATE_CACHE_SIZE = 8192;
+const cachedDays = new Float64Array(DATE_CACHE_SIZE).fill(Number.NaN);
+const cachedDates = new Array<string>(DATE_CACHE_SIZE).fill('');
+
+function dateText(days: number): string {
+  const place = days & (DATE_CACHE_SIZE - 1);
+  if (cachedDays[place] !== days) {
+    cachedDays[place] = days;
+    cachedDates[place] = formatDate(days);
+  }
+  return cachedDates[place];
 }
 
 /** In ASCII, bytes are characters: one call decodes the column, and each row is a slice. */
@@ -54,11 +72,14 @@ function asciiReader({ bytes, offsets }: BytesColumn): Reader | undefined {
   return (row) => text.slice(offsets[row], offsets[row + 1]);
 }
 
+const isNarrow = ({ storage }: FixedColumn): boolean => storage !== 'i64' && storage !== 'i128';
+
 function quickReader(column: FlatColumn, type: DataType, options: ValueOptions, exact: Reader): Reader | undefined {
   if (column.storage === 'bytes') return type.kind === 'string' ? asciiReader(column) : undefined;
   if (isFloating(type)) return (row) => column.values[row];
   const [read, convert] = [integerReader(column), fromInteger(type, options)];
   if (!convert) return undefined;
+  if (isIntegral(type) && isNarrow(column)) return (row) => column.values[row];
   return (row) => {
     const value = read(row);
     return Number.isSafeInteger(value) ? convert(value) : exact(row);
@@ -68,7 +89,8 @@ function quickReader(column: FlatColumn, type: DataType, options: ValueOptions, 
 /** Rows must not share a value that one of them could change. */
 const isMutable = (type: DataType): boolean => isNested(type) || type.kind === 'binary' || type.kind === 'timestamp';
 
-function readerFor(column: ColumnData, type: DataType, options: ValueOptions): Reader {
+/** Reads the rows of a column in the form that users see. */
+export function readerFor(column: ColumnData, type: DataType, options: ValueOptions): Reader {
   if (column.storage === 'dictionary') {
     const [entry, { codes }] = [readerFor(column.dictionary, type, options), column];
     if (isMutable(type)) return (row) => entry(codes[row]);
@@ -84,6 +106,8 @@ function readerFor(column: ColumnData, type: DataType, options: ValueOptions): R
   return valid ? (row) => (valid[row] ? quick(row) : null) : quick;
 }
 
+const compile = remembering((body) => new Function('readers', 'count', 'rows', body));
+
 /** Adds the rows of a batch to `rows`. */
 export type RowAppender = (batch: Batch, rows: unknown[]) => void;
 
@@ -95,14 +119,9 @@ export function rowAppender(schema: Schema, mode: RowMode, options: ValueOptions
   const keys = distinctNames(schema.map(({ name }) => name)).map((name) =>
     name === '__proto__' ? '["__proto__"]' : JSON.stringify(name),
   );
-  const cells = keys.map((key, i) => `${mode === 'array' ? '' : `${key}: `}readers[${i}](row)`).join(', ');
-  const literal = mode === 'array' ? `[${cells}]` : `{ ${cells} }`;
-  const append = new Function(
-    'readers',
-    'count',
-    'rows',
-    `for (let row = 0; row < count; row++) rows.push(${literal});`,
-  );
+  const cells = keys.map((key, i) => `${mode === 'array' ? '' : `${key}: `}read${i}(row)`).join(', ');
+  const append = compile(`const [${keys.map((_, i) => `read${i}`)}] = readers;
+    for (let row = 0; row < count; row++) rows.push(${mode === 'array' ? `[${cells}]` : `{ ${cells} }`});`);
   return (batch, rows) => {
     const readers = schema.map(({ type }, i) => readerFor(batch.column(i), type, options));
     append(readers, batch.rowCount, rows);

@@ -1,19 +1,15 @@
-import { setImmediate } from 'node:timers/promises';
 import { defineError } from '../../core/errors.ts';
 import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
 import type { Bounds } from '../../core/storage.ts';
+import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
 import { TaskMeter } from '../profile/task-meter.ts';
 import type { Task } from '../scheduler/task.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
 import { memoryAccount } from './memory-account.ts';
 
-/** How long a task may hold its thread's event loop, in milliseconds. */
-const TIME_SLICE = 10;
 const CANCEL_POLL_INTERVAL = 20;
 
 const cancelled = defineError('QUERY_CANCELLED', () => 'The query was cancelled.');
-
-let sliceEnd = 0;
 
 /** What the operators of one running task share. */
 export class TaskContext implements Workspace {
@@ -47,13 +43,12 @@ export class TaskContext implements Workspace {
 
   /** Loops ask this between chunks, and then `await pause()`. */
   get shouldPause(): boolean {
-    return this.isCancelled || performance.now() > sliceEnd;
+    return this.isCancelled || isSliceOver();
   }
 
   /** Lets other work on this thread run, and ends the task if its query was cancelled. */
   async pause(): Promise<void> {
-    await setImmediate();
-    sliceEnd = performance.now() + TIME_SLICE;
+    await nextSlice();
     if (this.isCancelled) throw cancelled({});
   }
 

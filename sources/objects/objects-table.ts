@@ -1,71 +1,25 @@
-import {
-  type ColumnData,
-  columnOf,
-  defineError,
-  describeValue,
-  type Field,
-  fromJsConverter,
-  inferSchema,
-  propertyOf,
-  QuernError,
-  quoteName,
-  type Schema,
-  type TableOpener,
-  TimeZone,
-} from '../../core/connector/index.ts';
+import { type Schema, type TableOpener, TimeZone } from '../../core/connector/index.ts';
+import { objectsBatch } from './objects-batch.ts';
+import { surveySchema } from './survey.ts';
 
-const notAnObject = defineError(
-  'INVALID_ROW',
-  (p: { index: number; value: string }) =>
-    `Element ${p.index} of the array is ${p.value}, but each row must be an object.`,
-);
-
-const badValue = defineError(
-  'VALUE_TYPE_MISMATCH',
-  (p: { index: number; column: string; reason: string }) =>
-    `In element ${p.index} of the array, ${quoteName(p.column)}: ${p.reason}`,
-);
-
-function convertColumn(
-  rows: readonly object[],
-  first: number,
-  { name, type, nullable }: Field,
-  zone: TimeZone,
-): ColumnData {
-  const convert = fromJsConverter(type, zone);
-  const values = rows.map((row, i) => {
-    const fault = (reason: string): QuernError => badValue({ index: first + i, column: name, reason });
-    const value = propertyOf(row, name);
-    if (!nullable && (value === null || value === undefined))
-      throw fault('there is no value, but the schema requires one.');
-    try {
-      return convert(value);
-    } catch (error) {
-      throw error instanceof QuernError ? fault(error.reason) : error;
-    }
-  });
-  return columnOf(type, values);
-}
+/** The objects of a batch stay in the processor's cache while one column after another is read from them. */
+const MAX_BATCH_SIZE = 8192;
 
 /** An array of objects, read afresh by each query. Only the columns that the query uses are converted. */
 export const objectsTable =
   (array: readonly object[], declared?: Schema): TableOpener =>
-  ({ timeZone }) => {
+  async ({ timeZone, signal }) => {
     const rows = Array.from(array);
-    const index = rows.findIndex((row) => typeof row !== 'object' || row === null || Array.isArray(row));
-    if (index >= 0) throw notAnObject({ index, value: describeValue(rows[index]) });
-    const schema = declared ?? inferSchema(rows);
+    const schema = declared ?? (await surveySchema(rows, signal));
     return {
       name: 'objects',
       schema,
       statistics: { rowCount: rows.length },
       *scan({ columns, batchSize }) {
-        for (let first = 0; first < rows.length; first += batchSize) {
-          const slice = rows.slice(first, first + batchSize);
-          yield {
-            rowCount: slice.length,
-            column: (i) => convertColumn(slice, first, schema[columns[i]], TimeZone.of(timeZone)),
-          };
+        const fields = columns.map((position) => schema[position]);
+        const size = Math.min(batchSize, MAX_BATCH_SIZE);
+        for (let first = 0; first < rows.length; first += size) {
+          yield objectsBatch(rows, fields, TimeZone.of(timeZone), first, Math.min(first + size, rows.length));
         }
       },
     };

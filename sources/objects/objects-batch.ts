@@ -1,0 +1,72 @@
+import {
+  type Batch,
+  type ColumnData,
+  columnOf,
+  defineError,
+  describeValue,
+  type Field,
+  fromJsConverter,
+  propertyOf,
+  QuernError,
+  quoteName,
+  type Schema,
+  type TimeZone,
+} from '../../core/connector/index.ts';
+import { quickColumn } from './quick-columns.ts';
+
+const notAnObject = defineError(
+  'INVALID_ROW',
+  (p: { index: number; value: string }) =>
+    `Element ${p.index} of the array is ${p.value}, but each row must be an object.`,
+);
+
+const badValue = defineError(
+  'VALUE_TYPE_MISMATCH',
+  (p: { index: number; column: string; reason: string }) =>
+    `In element ${p.index} of the array, ${quoteName(p.column)}: ${p.reason}`,
+);
+
+function convertColumn(
+  rows: readonly object[],
+  first: number,
+  { name, type, nullable }: Field,
+  zone: TimeZone,
+): ColumnData {
+  const convert = fromJsConverter(type, zone);
+  const values = rows.map((row, i) => {
+    const fault = (reason: string): QuernError => badValue({ index: first + i, column: name, reason });
+    const value = propertyOf(row, name);
+    if (!nullable && (value === null || value === undefined))
+      throw fault('there is no value, but the schema requires one.');
+    try {
+      return convert(value);
+    } catch (error) {
+      throw error instanceof QuernError ? fault(error.reason) : error;
+    }
+  });
+  return columnOf(type, values);
+}
+
+export function checkRows(rows: readonly unknown[], first: number, end: number): void {
+  for (let index = first; index < end; index++) {
+    const row = rows[index];
+    if (typeof row !== 'object' || row === null || Array.isArray(row))
+      throw notAnObject({ index, value: describeValue(row) });
+  }
+}
+
+/** The objects from `first` up to `end` as a batch. A column is converted only if it is asked for. */
+export function objectsBatch(
+  rows: readonly object[],
+  fields: Schema,
+  zone: TimeZone,
+  first = 0,
+  end = rows.length,
+): Batch {
+  checkRows(rows, first, end);
+  return {
+    rowCount: end - first,
+    column: (i) =>
+      quickColumn(rows, first, end - first, fields[i]) ?? convertColumn(rows.slice(first, end), first, fields[i], zone),
+  };
+}
