@@ -1,6 +1,8 @@
 import { tableNotFound } from '../catalyst/analyzer/errors.ts';
+import type { SqlFunction } from '../catalyst/functions/definition.ts';
 import type { Catalog, Relation } from '../catalyst/syntax/relations.ts';
 import type { Described, Name } from '../catalyst/syntax/statements.ts';
+import type { TableFunction } from '../catalyst/table-functions/definition.ts';
 import { getOrCreate } from '../core/collections.ts';
 import { defineError } from '../core/errors.ts';
 import {
@@ -40,6 +42,7 @@ const keyOf = (path: Name): string => foldName(quoteParts(path));
 interface Contents {
   /** Replaced on each change, so that a snapshot is just a reference. */
   entries: ReadonlyMap<string, Entry>;
+  functions: ReadonlyMap<string, SqlFunction | TableFunction>;
   readonly databases: Map<string, Described>;
 }
 
@@ -49,7 +52,11 @@ export class SessionCatalog implements Catalog {
 
   constructor(
     private readonly fileRoots: readonly string[],
-    private readonly contents: Contents = { entries: new Map(), databases: new Map([[DEFAULT_DATABASE, {}]]) },
+    private readonly contents: Contents = {
+      entries: new Map(),
+      functions: new Map(),
+      databases: new Map([[DEFAULT_DATABASE, {}]]),
+    },
     public currentDatabase = DEFAULT_DATABASE,
     private readonly seesTemporary = true,
   ) {}
@@ -72,6 +79,14 @@ export class SessionCatalog implements Catalog {
 
   find(name: Name): Relation | undefined {
     return this.lookUp(name)?.relation;
+  }
+
+  findFunction(name: string): SqlFunction | TableFunction | undefined {
+    return this.contents.functions.get(name);
+  }
+
+  putFunction(definition: SqlFunction | TableFunction): void {
+    this.contents.functions = new Map(this.contents.functions).set(definition.name, definition);
   }
 
   fullName(name: Name): Name {

@@ -7,6 +7,8 @@ import { callTerm, STAR, type Term } from '../catalyst/syntax/terms.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { columnRefs, type SortOrder, valueTerm } from './column.ts';
 import { conditionTerm, evaluated, filterTerm, itemTerms, namedTerms, orderTerms } from './items.ts';
+import { allRows, eachRow, type Mapping, mapped, type Rows } from './javascript/mapping.ts';
+import type { ColumnsOfSchema, RowOf } from './javascript/types.ts';
 import { Query } from './query.ts';
 import {
   type ColumnTypeOf,
@@ -27,7 +29,7 @@ import {
 } from './types/frames.ts';
 import type { Operand, Typed } from './types/operands.ts';
 import type { Columns, DefaultValues, Row, UntypedColumns } from './types/sql-types.ts';
-import { type ColumnsOfZod, toSchema, type ZodTable } from './zod-schema.ts';
+import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
 
 /** A DataFrame without its methods, which is all that the compiler has to compare. */
 export interface Frame<C = Columns> {
@@ -194,6 +196,33 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
   /** Keeps the columns of a zod object, with its types. Each query checks it against the real schema. */
   as<Z extends ZodTable>(schema: Z): DataFrame<ColumnsOfZod<Z>, V> {
     return this.next({ kind: 'conform', input: this.relation, schema: toSchema(schema) });
+  }
+
+  /** Replaces each row by what `change` makes of it. */
+  map<S extends SchemaLike>(schema: S, change: (row: Row<C, V>) => RowOf<S>): DataFrame<ColumnsOfSchema<S>, V> {
+    return this.mapped(
+      schema,
+      eachRow('map', (row) => [change(row)]),
+    );
+  }
+
+  flatMap<S extends SchemaLike>(
+    schema: S,
+    change: (row: Row<C, V>) => Iterable<RowOf<S>>,
+  ): DataFrame<ColumnsOfSchema<S>, V> {
+    return this.mapped(schema, eachRow('flatMap', change));
+  }
+
+  /** JavaScript runs on the calling thread, so all the rows are one partition. */
+  mapPartitions<S extends SchemaLike>(
+    schema: S,
+    change: (rows: AsyncIterable<Row<C, V>>) => Rows<RowOf<S>>,
+  ): DataFrame<ColumnsOfSchema<S>, V> {
+    return this.mapped(schema, allRows(change));
+  }
+
+  private mapped<Next>(schema: SchemaLike, mapping: Mapping): DataFrame<Next, V> {
+    return this.next(mapped(this.relation, mapping, schema, this.session.engine.settings));
   }
 
   private grouped<Keys>(keys: Term[], toSets?: (units: Term[][]) => GroupingSets): GroupedData<C, Keys, V> {

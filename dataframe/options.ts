@@ -38,7 +38,7 @@ function parseSize(size: number | string): number {
   return Number(amount) * 1024 ** (unit ? 'KMGT'.indexOf(unit.toUpperCase()) + 1 : 0);
 }
 
-function positiveInteger(name: string, value: number): number {
+export function positiveInteger(name: string, value: number): number {
   if (Number.isInteger(value) && value > 0) return value;
   throw invalidArgument({ detail: `\`${name}\` must be a whole number above 0, not ${value}` });
 }

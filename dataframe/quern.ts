@@ -8,6 +8,7 @@ import { bind, SessionCatalog } from './catalog.ts';
 import { runStatement } from './commands.ts';
 import { DataFrame } from './data-frame.ts';
 import { type ActionOptions, Engine } from './engine.ts';
+import { UserFunctions } from './javascript/user-functions.ts';
 import { type QuernOptions, settingsOf } from './options.ts';
 import { type Parameters, parseWithParameters, templateText } from './parameters.ts';
 import type { Session } from './query.ts';
@@ -32,6 +33,11 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
   /** Reads files, wherever they are: the `files` option confines only SQL text. */
   get read(): DataFrameReader<UntypedColumns, V> {
     return new DataFrameReader(this.session);
+  }
+
+  /** Defines functions in JavaScript, for SQL and for DataFrames. */
+  get udf(): UserFunctions<V> {
+    return new UserFunctions(this.session);
   }
 
   /** A query, as a tagged template or as text with `?` or `:name` markers. Parameters are values or DataFrames. */

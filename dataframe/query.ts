@@ -13,6 +13,7 @@ import type { SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { explain } from './explain/text.ts';
 import type { PlanDiagram, PlanDiagramOptions } from './plan-diagram/plan-diagram.ts';
+import { checkHeap } from './results/heap-guard.ts';
 import { type RowMode, rowAppender } from './rows.ts';
 import { formatSchema, formatTable } from './show.ts';
 import { View } from './tables/entries.ts';
@@ -64,7 +65,10 @@ export class Query<Row> {
     return engine.attempt(this.relation, options, async (query) => {
       const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
       const rows: RowIn<Mode, Row>[] = [];
-      for await (const block of engine.run(query, 'collect', options)) append(readBlock(block), rows);
+      for await (const block of engine.run(query, 'collect', options)) {
+        append(readBlock(block), rows);
+        checkHeap(rows.length);
+      }
       return rows;
     });
   }

@@ -51,7 +51,7 @@ interface ScalarTypes {
   date: 'timestamp';
 }
 
-type TypeOfZod<Z> = Z extends { _zod: { def: infer Definition } } ? TypeOfDefinition<Definition> : never;
+export type TypeOfZod<Z> = Z extends { _zod: { def: infer Definition } } ? TypeOfDefinition<Definition> : never;
 
 type ColumnsOfShape<Shape> = { -readonly [Name in keyof Shape]: TypeOfZod<Shape[Name]> } & {};
 
@@ -64,7 +64,7 @@ const NUMBER_FORMATS: Readonly<Record<string, DataType>> = {
   float32: Float,
 };
 
-function typeOf(name: string, schema: $ZodType): DataType {
+export function typeOfZod(name: string, schema: $ZodType): DataType {
   const { def } = (schema as $ZodTypes)._zod;
   // `z.int()` has a format itself, and `z.number().int()` has one in a check.
   const parts: object[] = [def, ...(def.checks ?? []).map((check) => check._zod.def)];
@@ -72,7 +72,7 @@ function typeOf(name: string, schema: $ZodType): DataType {
   switch (def.type) {
     case 'optional':
     case 'nullable':
-      return typeOf(name, def.innerType);
+      return typeOfZod(name, def.innerType);
     case 'string':
       if (!('format' in def)) return Text;
       return format === 'date' ? CalendarDate : format.startsWith('decimal') ? parseDataType(format) : Text;
@@ -87,9 +87,9 @@ function typeOf(name: string, schema: $ZodType): DataType {
     case 'date':
       return Timestamp;
     case 'array':
-      return arrayOf(typeOf(name, def.element));
+      return arrayOf(typeOfZod(name, def.element));
     case 'map':
-      return mapOf(typeOf(name, def.keyType), typeOf(name, def.valueType));
+      return mapOf(typeOfZod(name, def.keyType), typeOfZod(name, def.valueType));
     case 'object':
       return structOf(fieldsOf(schema as ZodTable));
     default:
@@ -101,7 +101,7 @@ const fieldsOf = (table: ZodTable): Schema =>
   Object.entries(table._zod.def.shape).map(
     ([name, schema]): Field => ({
       name,
-      type: typeOf(name, schema),
+      type: typeOfZod(name, schema),
       nullable: ['optional', 'nullable'].includes(schema._zod.def.type),
     }),
   );

@@ -17,6 +17,7 @@ import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope } from './scope.ts';
 import { resolveScalar } from './terms.ts';
 import { rejectLeftOutFunction } from './unknown-functions.ts';
+import { userTableFunction } from './user-functions.ts';
 
 const unknownTableFunction = defineError(
   'UNRESOLVABLE_TABLE_VALUED_FUNCTION',
@@ -34,15 +35,16 @@ const describeAliases = (p: { names: number; columns: number }): string =>
 const tableAliasMismatch = defineError('NUM_TABLE_VALUE_ALIASES_MISMATCH', describeAliases);
 const generatorAliasMismatch = defineError('UDTF_ALIAS_NUMBER_MISMATCH', describeAliases);
 
-function definitionOf({ name }: CallTerm): TableFunction {
-  const definition = tableFunctions().get(name);
+function definitionOf(term: CallTerm, context: Context): TableFunction {
+  const { name } = term;
+  const definition = userTableFunction(term, context) ?? tableFunctions().get(name);
   if (definition) return definition;
   rejectLeftOutFunction(name);
   throw unknownTableFunction({ name, nearest: closestName(name, tableFunctions().keys()) });
 }
 
 function produce(term: CallTerm, input: Resolved, outer: boolean, context: Context): Produced {
-  const definition = definitionOf(term);
+  const definition = definitionOf(term, context);
   const scope = new Scope(input.columns, context.outer);
   const given = inParameterOrder(term, definition.signature).args.map((argument) =>
     resolveScalar(argument, scope, context, `the arguments of ${term.name}`),
@@ -72,7 +74,8 @@ export function resolveFunction(relation: FunctionRelation, context: Context): R
 
 export function resolveGenerate(relation: GenerateRelation, context: Context): Resolved {
   const { call, outer = false, placement } = relation;
-  if (findFunction(call.name) || definitionOf(call).kind !== 'generator') throw notAGenerator({ name: call.name });
+  if (findFunction(call.name) || definitionOf(call, context).kind !== 'generator')
+    throw notAGenerator({ name: call.name });
   const input = resolveRelation(relation.input, context);
   const { plan, columns } = produce(call, input, outer, context);
   const added = namedAs(columns, relation);

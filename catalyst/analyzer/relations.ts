@@ -20,6 +20,7 @@ import { resolveStore } from './store.ts';
 import { liftOuterAggregates } from './subqueries.ts';
 import { resolveAlias, resolveApart, resolveFile, resolveSource, resolveTable } from './tables.ts';
 import { forbidAggregates, resolveCondition, resolveUngrouped } from './terms.ts';
+import { resolveTransform } from './user-functions.ts';
 
 export function resolveRelation(relation: Relation, context: Context): Resolved {
   return atOrigin(relation.origin, () =>
@@ -61,6 +62,8 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
       return resolveRename(relation, context);
     case 'conform':
       return resolveConform(relation, context);
+    case 'transform':
+      return resolveTransform(relation, context);
     case 'store':
       return resolveStore(relation, context);
     case 'join':

@@ -38,6 +38,7 @@ import type { Match, Scope } from './scope.ts';
 import { expandStar, spreadStructs } from './stars.ts';
 import { resolveSubquery } from './subqueries.ts';
 import { unknownFunction } from './unknown-functions.ts';
+import { userFunction } from './user-functions.ts';
 import { checkWindowSyntax, forbidWindows, overWindow } from './windows.ts';
 import { withOrdering } from './within-group.ts';
 
@@ -146,7 +147,7 @@ function resolveAggregateFilter(term: Term, scope: Scope, context: Context): Exp
 
 function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression {
   const { name } = term;
-  const definition = findFunction(name);
+  const definition = userFunction(term, context) ?? findFunction(name);
   if (!definition?.doc) throw unknownFunction(name);
   if (term.argumentNames) return resolveCall(inParameterOrder(term, definition.signature), scope, context);
   const ordered = withOrdering(definition, term, scope, context);

@@ -5,6 +5,7 @@ import type { TimeZone } from '../../core/values/time-zone.ts';
 import type { Value } from '../../core/values/value.ts';
 import type { Gen, Label } from '../../core/wasm/gen.ts';
 import type { Flag } from '../../core/wasm/staged.ts';
+import type { UserCode } from '../expressions/expression.ts';
 import type { Allocator } from './allocator.ts';
 import { callHost, type HostFunction } from './host-call.ts';
 import { type Payload, present, type SqlValue, SqlVariable } from './sql-value.ts';
@@ -18,6 +19,7 @@ export interface CallShape {
   /** The values of the literal arguments whose parameters are marked `specialize`, by position. */
   readonly constants: readonly (Value | undefined)[];
   readonly zone: TimeZone;
+  readonly code?: UserCode | undefined;
 }
 
 /** Builds an error from the exact values of a call's arguments. */
@@ -32,6 +34,7 @@ export class CallSite implements CallShape {
   readonly argTypes: readonly DataType[];
   readonly constants: readonly (Value | undefined)[];
   readonly zone: TimeZone;
+  readonly code: UserCode | undefined;
 
   constructor(
     shape: CallShape,
@@ -43,7 +46,7 @@ export class CallSite implements CallShape {
     private readonly onFailure: Label | undefined,
   ) {
     this.g = allocator.handle.g;
-    ({ type: this.type, argTypes: this.argTypes, constants: this.constants, zone: this.zone } = shape);
+    ({ type: this.type, argTypes: this.argTypes, constants: this.constants, zone: this.zone, code: this.code } = shape);
   }
 
   /** Whether this is a `try_` call. */

@@ -99,6 +99,7 @@ export class Evaluator {
         arg.kind === 'literal' && isSpecialized(definition.signature, i) ? arg.value : undefined,
       ),
       zone: TimeZone.of(program.timeZone),
+      code: call.code,
     };
     if (definition.emitLazily) {
       return definition.emitLazily(

@@ -23,7 +23,16 @@ export interface Literal extends Typed {
 }
 
 /** A scalar function or operator, applied to arguments of the types that it asked for. */
+export interface UserCode {
+  readonly name: string;
+  readonly run: (...args: Value[]) => Value | Promise<Value>;
+  /** How many calls may be under way at once, if the function is async. */
+  readonly concurrency?: number | undefined;
+}
+
 export interface Call extends Typed {
+  /** The user's code, in a call of a JavaScript function. It exists only on the calling thread. */
+  readonly code?: UserCode | undefined;
   readonly kind: 'call';
   readonly name: string;
   readonly args: readonly Expression[];

@@ -35,6 +35,7 @@ import * as comparison from './scalar/comparison.ts';
 import * as conditional from './scalar/conditional.ts';
 import * as declared from './scalar/declared.ts';
 import * as extremes from './scalar/extremes.ts';
+import * as javascript from './scalar/javascript.ts';
 import * as like from './scalar/like.ts';
 import * as logic from './scalar/logic.ts';
 import * as bitwise from './scalar/math/bitwise.ts';
@@ -126,5 +127,6 @@ export const families = (): object[] => [
   sortMaps,
   session,
   stored,
+  javascript,
   strings,
 ];

@@ -1,6 +1,7 @@
 import type { RuleBatch } from './rule-executor.ts';
 import { attachHints } from './rules/attach-hints.ts';
 import { expandDistinctAggregates } from './rules/expand-distinct-aggregates.ts';
+import { extractAsyncCalls } from './rules/extract-async-calls.ts';
 import { extractJoinKeys } from './rules/extract-join-keys.ts';
 import { factorDisjunctions } from './rules/factor-disjunctions.ts';
 import { foldConstants } from './rules/fold-constants.ts';
@@ -37,7 +38,7 @@ const simplify: RuleBatch = {
 /** The rewrites that always help, in order. Choices that depend on cost are made in the memo. */
 export const OPTIMIZER_BATCHES: readonly RuleBatch[] = [
   hints,
-  { name: 'Decorrelate', repeat: 'once', rules: [rewriteSubqueries, removeUnseenSorts] },
+  { name: 'Decorrelate', repeat: 'once', rules: [rewriteSubqueries, extractAsyncCalls, removeUnseenSorts] },
   simplify,
   pushDown,
   {
@@ -63,5 +64,9 @@ export const OPTIMIZER_BATCHES: readonly RuleBatch[] = [
 /** Only the rules without which a query cannot be planned. */
 export const REQUIRED_BATCHES: readonly RuleBatch[] = [
   hints,
-  { name: 'Required', repeat: 'once', rules: [rewriteSubqueries, expandDistinctAggregates, extractJoinKeys] },
+  {
+    name: 'Required',
+    repeat: 'once',
+    rules: [rewriteSubqueries, extractAsyncCalls, expandDistinctAggregates, extractJoinKeys],
+  },
 ];

@@ -11,6 +11,7 @@ import { addRuntimeFilters } from './runtime-filters.ts';
 import { Search, type SearchOptions, type Strategy } from './search.ts';
 import { planAggregate } from './strategies/aggregation.ts';
 import { planLeaves, planRowByRow, planUnion } from './strategies/basic.ts';
+import { planJavaScript } from './strategies/javascript.ts';
 import { planJoin } from './strategies/joins.ts';
 import { planLimit, planSort } from './strategies/ordering.ts';
 import { planWindow } from './strategies/window.ts';
@@ -26,6 +27,7 @@ const STRATEGIES: readonly Strategy[] = [
   planSort,
   planLimit,
   planShared,
+  planJavaScript,
 ];
 
 /** The cheapest way to run an optimized query. Its output is the query's columns, in order. */

@@ -2,8 +2,11 @@
 
 import type { TableOpener } from '../../core/connector/table.ts';
 import type { Field, Schema } from '../../core/types.ts';
+import type { SqlFunction } from '../functions/definition.ts';
+import type { BatchTransform } from '../planner/physical-plan.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
+import type { TableFunction } from '../table-functions/definition.ts';
 import type { GroupingSets } from './grouping-sets.ts';
 import type { CallTerm, NameTerm, OrderTerm, Placed, Term } from './terms.ts';
 import type { NamedWindow } from './windows.ts';
@@ -13,6 +16,8 @@ export interface Catalog {
   find(name: readonly string[]): Relation | undefined;
   /** The name with its catalog and database, by which a query may qualify the table's columns. */
   fullName?(name: readonly string[]): readonly string[];
+  /** A function that the user has registered. */
+  findFunction?(name: string): SqlFunction | TableFunction | undefined;
   /** For suggestions. */
   names(): readonly string[];
   /** The table for `FROM 'sales.csv'`, or with a format for ``FROM csv.`sales` ``; `undefined` for an unknown format. */
@@ -214,7 +219,19 @@ export interface WithRelation extends Placed {
   readonly input: Relation;
 }
 
+/** Replaces the rows of `input` by those that JavaScript makes of them. */
+export interface TransformRelation extends Placed {
+  readonly kind: 'transform';
+  readonly input: Relation;
+  readonly name: string;
+  readonly schema: Schema;
+  /** Whether each row's result depends on that row alone. */
+  readonly isRowWise: boolean;
+  readonly transformFor: (input: Schema) => BatchTransform;
+}
+
 export type Relation =
+  | TransformRelation
   | TableRelation
   | FileRelation
   | SourceRelation

@@ -3,6 +3,8 @@
 import type { Origin } from '../../core/errors.ts';
 import type { DataType } from '../../core/types.ts';
 import type { Value } from '../../core/values/value.ts';
+import type { SqlFunction } from '../functions/definition.ts';
+import type { TableFunction } from '../table-functions/definition.ts';
 import type { Relation } from './relations.ts';
 import type { WindowReference } from './windows.ts';
 
@@ -42,6 +44,8 @@ export interface CallTerm extends Placed {
   readonly kind: 'call';
   readonly name: string;
   readonly args: readonly Term[];
+  /** Finds a function of the user's, which then needs no name in a catalog. */
+  readonly find?: (() => SqlFunction | TableFunction) | undefined;
   /** If any argument is written `name => value`, the name of each. */
   readonly argumentNames?: readonly (string | undefined)[] | undefined;
   readonly distinct?: boolean | undefined;

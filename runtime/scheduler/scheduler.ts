@@ -1,5 +1,6 @@
 import type { QueryPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
 import { clamp, sumOf } from '../../core/collections.ts';
+import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
 import { withRangeBuckets } from '../exchange/range-partitioner.ts';
 import { collectTask, runTask } from '../executors/run-task.ts';
@@ -10,7 +11,7 @@ import { Agenda } from './agenda.ts';
 import { MIN_PARALLEL_ROWS, shuffledBlocks, shufflePartitionCount } from './partition-sizes.ts';
 import { QueryStorage } from './query-storage.ts';
 import { splitSkewed } from './skew.ts';
-import { type OutputBlock, rowsIn } from './stage.ts';
+import { holdsCode, type OutputBlock, rowsIn } from './stage.ts';
 import type { PlannedStage } from './stage-graph.ts';
 import { partitionCount, type QuerySettings, type Source, type Task, type TaskSink } from './task.ts';
 
@@ -87,7 +88,7 @@ export class Scheduler {
         const sink = agenda.isEmpty && typeof mode === 'object' ? mode : undefined;
         output.blocks = await this.execute({ ...task, sink }, planned.scans, cancel);
         if (agenda.isEmpty && mode === 'cache') storage.keep(output.blocks, settings);
-        if (agenda.isEmpty) yield* output.blocks;
+        if (agenda.isEmpty) yield* paced(output.blocks, signal);
         agenda.finish(planned, rowsIn(output.blocks));
         for (const stage of outputs.keys()) if (!agenda.needs(stage)) release(stage);
       }
@@ -141,7 +142,8 @@ export class Scheduler {
     if (typeof task.sink?.writer === 'object') return 0;
     const rows =
       sumOf(task.inputs, rowsIn) + sumOf(scans, ({ table }) => table.statistics?.rowCount ?? MIN_PARALLEL_ROWS);
-    return rows < MIN_PARALLEL_ROWS ? 0 : clamp(partitionCount(task.stage.root, task), 1, this.options.threads) - 1;
+    if (rows < MIN_PARALLEL_ROWS || holdsCode(task.stage)) return 0;
+    return clamp(partitionCount(task.stage.root, task), 1, this.options.threads) - 1;
   }
 
   /** Waits for every task even after one fails, since they read blocks that are about to be given back. */
@@ -171,6 +173,15 @@ export class Scheduler {
           root.output.findIndex(({ id }) => id === destination.keys[0].id),
         )
       : blocks;
+  }
+}
+
+/** Whoever takes the blocks works on each, which must not keep the event loop from running. */
+async function* paced(blocks: readonly OutputBlock[], signal: AbortSignal | undefined): AsyncGenerator<OutputBlock> {
+  for (const [i, block] of blocks.entries()) {
+    if (i > 0 && isSliceOver()) await nextSlice();
+    signal?.throwIfAborted();
+    yield block;
   }
 }
 

@@ -39,13 +39,25 @@ export interface StageNode<Op extends StageOp = StageOp> {
 /** `result` blocks go to the user, and `cache` blocks are compressed and outlive the query. */
 export type Destination = Partitioning | { readonly kind: 'result' | 'cache' };
 
-/** The part of a plan between exchanges. It is plain data, and holds no code. */
+/** The part of a plan between exchanges. It is plain data, unless it calls a user's JavaScript function. */
 export interface Stage {
   readonly version: typeof STAGE_VERSION;
   readonly root: StageNode;
   readonly destination: Destination;
   /** The columns of the blocks of each earlier stage that this one reads. */
   readonly inputs: readonly (readonly Attribute[])[];
+}
+
+/** Whether a stage calls a JavaScript function, which ties it to the calling thread. */
+export function holdsCode(stage: Stage): boolean {
+  const parts = new Set<object>([stage]);
+  for (const part of parts) {
+    for (const value of Object.values(part)) {
+      if (typeof value === 'function') return true;
+      if (typeof value === 'object' && value !== null && !ArrayBuffer.isView(value)) parts.add(value);
+    }
+  }
+  return false;
 }
 
 /** Rows that a task gave. */

@@ -8,6 +8,7 @@ import { defineExpressionRule } from '../rule.ts';
 export const foldConstants = defineExpressionRule('FoldConstants', (part, { timeZone }) => {
   if (part.kind !== 'call' || part.args.some((arg) => arg.kind !== 'literal') || scalarFunction(part.name).volatile)
     return part;
+  if (part.code) return part;
   try {
     return literal(evaluateConstant(part, timeZone), part.type);
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { Attribute } from '../../expressions/expression.ts';
+import { AwaitCall } from '../../plans/javascript.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import { Aggregate, Expand, Project, Scan, Union, Values } from '../../plans/nodes.ts';
 import { Window } from '../../plans/window.ts';
@@ -14,6 +15,7 @@ function withoutUnused(plan: LogicalPlan, used: ReadonlySet<number>): LogicalPla
     if (plan instanceof Aggregate) return plan.withArgs({ aggregates: kept as Aggregate['args']['aggregates'] });
     return kept.length === 0 ? withoutUnused(plan.child, used) : plan.withArgs({ definitions: kept });
   }
+  if (plan instanceof AwaitCall) return isUsed(plan.args.column) ? plan : withoutUnused(plan.child, used);
   if (plan instanceof Window) {
     const functions = plan.args.functions.filter(({ column }) => isUsed(column));
     if (functions.length === 0) return withoutUnused(plan.child, used);

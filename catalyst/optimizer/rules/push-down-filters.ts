@@ -5,6 +5,7 @@ import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
 import { isDeterministic, isSafe } from '../../expressions/properties.ts';
 import { filtered } from '../../plans/build.ts';
 import { Generate } from '../../plans/generate.ts';
+import { AwaitCall } from '../../plans/javascript.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import {
   Aggregate,
@@ -63,7 +64,7 @@ function pushInto(child: LogicalPlan, conjuncts: readonly Expression[]): Logical
   if (child instanceof Project) return pushThroughProject(child, conjuncts);
   if (child instanceof Join) return pushIntoJoin(child, conjuncts);
   if (child instanceof Sort && child.args.limit === undefined) return below(conjuncts);
-  if (child instanceof Expand || child instanceof Generate)
+  if (child instanceof Expand || child instanceof Generate || child instanceof AwaitCall)
     return pushSome(conjuncts, (conjunct) => usesOnly(conjunct, child.child.outputIds), below);
   if ((child instanceof Aggregate && child.args.keys.length > 0) || child instanceof Window) {
     const grouped = child instanceof Window ? child.args.partitionBy : child.args.keys;

@@ -1,0 +1,77 @@
+/** `map`, `flatMap` and `mapPartitions`. */
+import type { Relation, TransformRelation } from '../../catalyst/syntax/relations.ts';
+import type { Batch } from '../../core/columns/batch.ts';
+import { QuernError } from '../../core/errors.ts';
+import type { Schema } from '../../core/types.ts';
+import { TimeZone } from '../../core/values/time-zone.ts';
+import type { ValueOptions } from '../../core/values/to-js.ts';
+import { objectsBatch } from '../../sources/objects/objects-batch.ts';
+import { rowAppender } from '../rows.ts';
+import { type SchemaLike, toSchema } from '../zod-schema.ts';
+import { attempt, failureOf } from './calls.ts';
+
+export type Rows<Row> = Iterable<Row> | AsyncIterable<Row>;
+
+/** From arrays of rows to arrays of rows. */
+type Mapper = (pages: AsyncIterable<never[]>, pageSize: number) => AsyncIterable<object[]>;
+
+export interface Mapping {
+  readonly name: string;
+  readonly isRowWise: boolean;
+  readonly mapper: Mapper;
+}
+
+async function* pagesOf(batches: AsyncIterable<Batch>, schema: Schema, options: ValueOptions): AsyncGenerator<never[]> {
+  const append = rowAppender(schema, 'object', options);
+  for await (const batch of batches) {
+    const rows: never[] = [];
+    append(batch, rows);
+    yield rows;
+  }
+}
+
+export const eachRow = (name: string, change: (row: never) => Iterable<object>): Mapping => ({
+  name,
+  isRowWise: true,
+  async *mapper(pages) {
+    for await (const rows of pages) yield rows.flatMap((row) => attempt(name, [row], () => [...change(row)]));
+  },
+});
+
+export const allRows = (change: (rows: AsyncIterable<never>) => Rows<object>): Mapping => ({
+  name: 'mapPartitions',
+  isRowWise: false,
+  async *mapper(pages, pageSize) {
+    const latest: unknown[] = [];
+    async function* rows(): AsyncGenerator<never> {
+      for await (const page of pages) {
+        for (const row of page) {
+          latest[0] = row;
+          yield row;
+        }
+      }
+    }
+    const results: object[] = [];
+    try {
+      for await (const row of change(rows())) if (results.push(row) === pageSize) yield results.splice(0);
+    } catch (cause) {
+      throw cause instanceof QuernError ? cause : failureOf('mapPartitions', latest, cause);
+    }
+    yield results;
+  },
+});
+
+export function mapped(
+  input: Relation,
+  { name, isRowWise, mapper }: Mapping,
+  declared: SchemaLike,
+  options: ValueOptions,
+): TransformRelation {
+  const schema = toSchema(declared);
+  const transformFor: TransformRelation['transformFor'] = (inputSchema) =>
+    async function* (batches, { batchSize, timeZone }) {
+      for await (const rows of mapper(pagesOf(batches, inputSchema, options), batchSize))
+        yield objectsBatch(rows, schema, TimeZone.of(timeZone));
+    };
+  return { kind: 'transform', input, name, schema, isRowWise, transformFor };
+}

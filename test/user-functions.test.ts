@@ -1,0 +1,125 @@
+import { setTimeout } from 'node:timers/promises';
+import { col, Quern } from 'quern';
+import { z } from 'zod';
+
+const quern = new Quern({ optionalRules: 'checked' });
+afterAll(() => quern.close());
+const numbers = quern.createDataFrame(
+  [1, 2, 3, 4, null].map((n) => ({ n })),
+  'n INT',
+);
+numbers.createOrReplaceTempView('numbers');
+const values = async (query) => (await query.collect({ rowMode: 'array' })).flat();
+const intToInt = { args: ['int'], returns: 'int' };
+
+describe.each(['scalar', 'async'])('%s functions', (kind) => {
+  const define = (name, body, more = {}) =>
+    quern.udf[kind](name, { ...intToInt, ...more }, kind === 'async' ? async (n) => body(n) : body);
+
+  test('serve both front ends, and give NULL for NULL unless they ask for it', async () => {
+    const twice = define('Twice', (n) => 2 * n);
+    define('or_zero', (n) => n ?? 0, { nulls: true });
+    expect(await values(numbers.select(twice(col('n'))))).toEqual([2, 4, 6, 8, null]);
+    expect(await values(quern.sql`SELECT twice(or_zero(n)) FROM numbers ORDER BY n DESC`)).toEqual([8, 6, 4, 2, 0]);
+    expect(await values(quern.sql`SELECT sum(twice(n)) FROM numbers`)).toEqual([20]);
+  });
+
+  test.each([
+    ['SELECT CASE WHEN n = 1 THEN 0 WHEN n < 4 THEN spy(n) END FROM numbers', [2, 3]],
+    ['SELECT if(n > 1, 0, spy(n)) FROM numbers', [1]],
+    ['SELECT coalesce(nullif(n, 3), spy(n)) FROM numbers', [3]],
+    ['SELECT n > 2 OR spy(n) > 0 FROM numbers', [1, 2]],
+    ['SELECT n FROM numbers WHERE n > 2 AND spy(n) > 3', [3, 4]],
+    ['SELECT if(n > 9, spy(7), 0) FROM numbers', []],
+    ['SELECT sum(spy(n)) FILTER (WHERE n = 2) FROM numbers', [2]],
+  ])('see only the rows that reach them in %s', async (text, expected) => {
+    const seen = [];
+    define('spy', (n) => seen.push(n) && n);
+    await quern.sql(text).collect();
+    expect(seen).toEqual(expected);
+  });
+
+  test('report a throw with its input and cause', async () => {
+    const cause = new Error('no threes');
+    const picky = define('picky', (n) => {
+      if (n === 3) throw cause;
+      return n;
+    });
+    const error = await numbers
+      .select(picky('n'))
+      .collect()
+      .catch((thrown) => thrown);
+    expect(error).toMatchObject({ code: 'FAILED_EXECUTE_UDF', params: { name: 'picky', input: '3' } });
+    expect(error.cause).toBe(cause);
+  });
+
+  test('refuse a result of another type', async () => {
+    const half = define('half', (n) => n / 2);
+    await expect(numbers.select(half('n')).collect()).rejects.toThrow('0.5 is not a value of type INT');
+  });
+
+  test('of one name are told apart, in queries large enough for threads', async () => {
+    const [up, down] = [define('step', (n) => n + 1), define('step', (n) => n - 1)];
+    const few = quern.sql`SELECT int(id) AS n FROM range(400000) WHERE id % 399999 = 0`;
+    const both = few
+      .select(up('n'))
+      .distinct()
+      .union(few.select(down('n')).distinct());
+    expect((await values(both)).sort((a, b) => a - b)).toEqual([-1, 1, 399_998, 400_000]);
+  });
+});
+
+test('async calls come after cheaper filters, once a row, and no more at once than the limit', async () => {
+  let [running, most, calls] = [0, 0, 0];
+  quern.udf.async('slow', { ...intToInt, concurrency: 3 }, async (n) => {
+    calls++;
+    most = Math.max(most, ++running);
+    await setTimeout(n % 3);
+    running--;
+    return n;
+  });
+  const query = quern.sql`SELECT s FROM (SELECT id, slow(id) s FROM range(100)) WHERE s > 5 AND id < 9`;
+  expect(await Promise.all([values(query), values(query)])).toEqual([
+    [6, 7, 8],
+    [6, 7, 8],
+  ]);
+  expect({ most, calls }).toEqual({ most: 3, calls: 18 });
+});
+
+test('a scalar function that gives a promise is pointed to udf.async', async () => {
+  quern.udf.scalar('eager', intToInt, async (n) => n);
+  await expect(quern.sql`SELECT eager(1)`.collect()).rejects.toThrow('udf.async');
+});
+
+test('an aggregate works by group, on no rows and over a window', async () => {
+  quern.udf.aggregate('times', intToInt, { start: () => 1, add: (total, n) => total * n, finish: (total) => total });
+  expect(await values(quern.sql`SELECT times(n) FROM numbers GROUP BY n % 2 ORDER BY 1`)).toEqual([1, 3, 8]);
+  expect(await values(quern.sql`SELECT times(n) FROM numbers WHERE false`)).toEqual([1]);
+  expect(await values(quern.sql`SELECT times(n) OVER (ORDER BY n) FROM numbers ORDER BY n`)).toEqual([1, 1, 2, 6, 24]);
+});
+
+test('a table function stands in FROM and in a lateral view', async () => {
+  quern.udf.table('below', { args: ['int'], returns: 'k INT' }, function* (n) {
+    for (let k = 1; k < n; k++) yield { k };
+  });
+  expect(await values(quern.sql`SELECT k FROM below(3)`)).toEqual([1, 2]);
+  expect(await values(quern.sql`SELECT k FROM numbers LATERAL VIEW below(n) b`)).toEqual([1, 1, 2, 1, 2, 3]);
+});
+
+test('map, flatMap and mapPartitions', async () => {
+  const schema = z.object({ m: z.int32() });
+  const present = numbers.filter('n < 4').orderBy(col('n').desc());
+  const times = (factor) => present.map(schema, ({ n }) => ({ m: factor * n }));
+  expect(await values(times(2))).toEqual([6, 4, 2]);
+  const total = (factor) => times(factor).selectExpr('sum(m)');
+  expect(await values(total(2).union(total(3)))).toEqual([12, 18]);
+  expect(await values(present.flatMap(schema, ({ n }) => Array(n - 1).fill({ m: n })))).toEqual([3, 3, 2]);
+  const running = present.mapPartitions(schema, async function* (rows) {
+    let m = 0;
+    for await (const { n } of rows) {
+      m += n;
+      yield { m };
+    }
+  });
+  expect(await values(running)).toEqual([3, 5, 6]);
+});
