@@ -1,8 +1,9 @@
 import type { Schema } from '../core/types.ts';
+import { escapeControls, objectSpeller, textSpeller } from '../core/values/exact-text.ts';
 import type { TimeZone } from '../core/values/time-zone.ts';
 import type { Value } from '../core/values/value.ts';
-import { escapeControls, formatTable } from '../dataframe/show.ts';
-import { objectSpeller, textSpeller } from './exact-text.ts';
+import { formatTable } from '../dataframe/show.ts';
+import { guardFormula } from '../sources/csv/formulas.ts';
 import type { FormatName } from './options.ts';
 
 export interface Style {
@@ -17,8 +18,6 @@ type Format = (schema: Schema, batches: AsyncIterable<Value[][]>, style: Style) 
 /** A grid needs all its rows to size its columns, so a long result is a series of grids. */
 const ROWS_PER_GRID = 1000;
 
-const FORMULA = /^(?:[\t\r\n]|\s*[-=+@＝＋－＠])/;
-const PLAIN_NUMBER = /^[-+]\d+(?:\.\d+)?$/;
 /** Spreadsheets in some locales also split at semicolons and tabs. */
 const NEEDS_QUOTES = /^$|[",;\t\r\n]|^\s|\s$/;
 
@@ -46,8 +45,7 @@ const csv: Format = async function* (schema, batches, { allowFormulas, isTermina
     const shown = isTerminal ? escapeControls(text) : text;
     return NEEDS_QUOTES.test(shown) ? `"${shown.replaceAll('"', '""')}"` : shown;
   };
-  const textField = (text: string): string =>
-    field(!allowFormulas && FORMULA.test(text) && !PLAIN_NUMBER.test(text) ? `'${text}` : text);
+  const textField = (text: string): string => field(allowFormulas ? text : guardFormula(text));
   const cells = schema.map(({ type }) => {
     const [spell, wrap] = [textSpeller(type), type.kind === 'string' || type.kind === 'binary' ? textField : field];
     return (value: Value): string => (value === null ? '' : wrap(spell(value)));

@@ -1,17 +1,10 @@
 import { isNumeric, type Schema, typeName } from '../core/types.ts';
+import { escapeControls } from '../core/values/exact-text.ts';
 import { formatValue } from '../core/values/text.ts';
 import type { TimeZone } from '../core/values/time-zone.ts';
 import type { Value } from '../core/values/value.ts';
 
-const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 const ELLIPSIS = '...';
-
-/** Text that cannot move a terminal's cursor, change its colours or reorder its line. */
-export const escapeControls = (text: string): string =>
-  text.replace(
-    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
-    (control) => SHORT_ESCAPES[control] ?? `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 
 const WIDE =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;

@@ -47,6 +47,28 @@ export class DataFrameWriter {
     return this.with({ partitionBy: columns });
   }
 
+  format(name: string): DataFrameWriter {
+    return this.with({ format: name });
+  }
+
+  /** Writes one file if the path has a format's extension, and otherwise a dataset folder. */
+  async save(path: string, action?: ActionOptions): Promise<WriteResult> {
+    const { fileSink } = await import('../sources/writing/file-sink.ts');
+    return this.to(fileSink(path, this.state.format), action);
+  }
+
+  parquet(path: string, options: Options = {}): Promise<WriteResult> {
+    return this.format('parquet').options(options).save(path);
+  }
+
+  csv(path: string, options: Options = {}): Promise<WriteResult> {
+    return this.format('csv').options(options).save(path);
+  }
+
+  json(path: string, options: Options = {}): Promise<WriteResult> {
+    return this.format('json').options(options).save(path);
+  }
+
   /** Writes to a connector's sink. */
   to<Job, Receipt>(sink: Sink<Job, Receipt>, action?: ActionOptions): Promise<WriteResult> {
     const { mode, partitionBy, options } = this.state;

@@ -1,5 +1,6 @@
 import { type Arena, foldName, limitExceeded, range, type Schema, sumOf } from '../../core/connector/index.ts';
 import type { TextWindow } from '../text/text-window.ts';
+import { exportOptions } from './exports.ts';
 import { findTable, type IsValue, type Row, startsWithHeader } from './header.ts';
 import type { CsvOptions } from './options.ts';
 import { MAX_RECORD_SIZE, unfinishedRecord } from './records.ts';
@@ -108,9 +109,10 @@ function columnNames(cells: readonly string[]): string[] {
 }
 
 /** Works out from the start of a file whatever the options leave open. An empty file has no layout. */
-export async function findLayout(window: TextWindow, hints: LayoutHints): Promise<Layout | undefined> {
-  const { options, schema, isValue } = hints;
+export async function findLayout(window: TextWindow, given: LayoutHints): Promise<Layout | undefined> {
   await window.extend();
+  const hints = { ...given, options: { ...exportOptions(window), ...given.options } };
+  const { options, schema, isValue } = hints;
   await window.skipToLine(1 + (options.skipLines ?? 0));
   let trial = bestTrial(window, hints);
   while (trial.rows.length < 2 && window.end - window.start <= MAX_RECORD_SIZE && (await window.extend())) {

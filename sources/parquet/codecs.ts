@@ -1,4 +1,4 @@
-import { getOrCreate, type Heap } from '../../core/connector/index.ts';
+import { getOrCreate, type Heap, lazy } from '../../core/connector/index.ts';
 import { snappyKernels } from '../../core/kernels/generated/snappy.ts';
 import { check } from './errors.ts';
 import type { Codec } from './metadata.ts';
@@ -34,6 +34,12 @@ const zlibOptions = (size: number): { maxOutputLength: number; chunkSize: number
   chunkSize: size + 64,
 });
 
+export const loadZstd = lazy(async () => {
+  const zstd = await import('@bokuweb/zstd-wasm');
+  await zstd.init();
+  return zstd;
+});
+
 const CODECS: Partial<Record<Codec, () => Promise<Decompress>>> = {
   UNCOMPRESSED: async () => outsideHeap((input) => input),
   SNAPPY: async () => (_, out, input) =>
@@ -47,8 +53,7 @@ const CODECS: Partial<Record<Codec, () => Promise<Decompress>>> = {
     return outsideHeap((input, size) => brotliDecompressSync(input, zlibOptions(size)));
   },
   async ZSTD() {
-    const { init, decompress } = await import('@bokuweb/zstd-wasm');
-    await init();
+    const { decompress } = await loadZstd();
     return outsideHeap((input, size) => decompress(input, { defaultHeapSize: size }));
   },
   LZ4: async () => outsideHeap((await import('hyparquet-compressors')).decompressLz4),

@@ -1,0 +1,113 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import {
+  type Batch,
+  defineError,
+  foldName,
+  getOrCreate,
+  invalidArgument,
+  type Sink,
+  TimeZone,
+  type WriteContext,
+} from '../../core/connector/index.ts';
+import { FileWriter, type WrittenFile } from './file-writer.ts';
+import { formatOfName, isGzipped, openEncoder, writtenFormat } from './formats.ts';
+import { type FileJob, planJob, targetOf } from './job.ts';
+import { splitByFolder } from './partitions.ts';
+import { checkDataset, isTaken, place, publishDataset, publishFile, recover } from './publish.ts';
+
+interface Receipt {
+  readonly attempt: string;
+  readonly files: readonly WrittenFile[];
+}
+
+const notLocal = defineError(
+  'UNSUPPORTED_WRITE_TARGET',
+  (p: { scheme: string }) =>
+    `Files cannot be written or overwritten at a bare ${p.scheme} address, where a failed write could leave old and new ` +
+    'data mixed. Write to a local path, or to a warehouse table.',
+);
+
+function partName({ encoding }: FileJob, partition: number, id: string): string {
+  const [extension] = writtenFormat(encoding.format).extensions;
+  return `part-${String(partition).padStart(5, '0')}-${id}${extension}${isGzipped(encoding) ? '.gz' : ''}`;
+}
+
+export async function write(batches: AsyncIterable<Batch>, context: WriteContext<FileJob>): Promise<Receipt> {
+  const { job, attempt, partition, arena } = context;
+  const encoder = await openEncoder(job.encoding);
+  const zone = TimeZone.of(context.timeZone);
+  const writers = new Map<string, FileWriter>();
+  for await (const batch of batches) {
+    for (const [folder, rows] of splitByFolder(batch, job.schema, job.keys, zone)) {
+      const path = join(job.staging, attempt, folder, partName(job, partition, attempt));
+      getOrCreate(writers, folder, () => new FileWriter(path, encoder)).add(rows, arena);
+    }
+  }
+  return { attempt, files: [...writers.values()].map((writer) => writer.finish()) };
+}
+
+async function joinFiles({ encoding }: FileJob, files: readonly WrittenFile[], ready: string): Promise<void> {
+  if (files.length === 1) return renameSync(files[0].path, ready);
+  const writer = new FileWriter(ready, await openEncoder(encoding));
+  for (const file of files) {
+    writer.addFile(file);
+    rmSync(file.path);
+    await setImmediate();
+  }
+  writer.finish();
+}
+
+async function gatherDataset(job: FileJob, receipts: readonly Receipt[], ready: string): Promise<void> {
+  mkdirSync(ready);
+  for (const { attempt, files } of receipts) {
+    for (const { path } of files) place(path, join(ready, relative(join(job.staging, attempt), path)));
+  }
+  // With no rows, a file still tells readers the schema.
+  if (job.keys.length === 0 && receipts.every(({ files }) => files.length === 0)) {
+    await joinFiles(job, [], join(ready, partName(job, 0, job.encoding.id)));
+  }
+}
+
+const removeStaging = ({ staging }: FileJob): void => rmSync(staging, { recursive: true, force: true });
+
+/** One file if `path` has a format's extension, and otherwise a dataset folder. The format is Parquet by default. */
+export function fileSink(path: string, formatName?: string): Sink<FileJob, Receipt> {
+  if (path === '') throw invalidArgument({ detail: 'The path to write to is empty' });
+  const scheme = /^\w{2,}:\/\//.exec(path)?.[0];
+  if (scheme) throw notLocal({ scheme });
+  const format = foldName(formatName ?? formatOfName(path) ?? 'parquet');
+  recover(targetOf(path));
+  return {
+    name: `'${path}'`,
+    module: import.meta.url,
+    batchRows: writtenFormat(format).batchRows ?? 1,
+    exists: () => isTaken(path),
+    async begin(request) {
+      const job = planJob(path, format, request);
+      await openEncoder(job.encoding);
+      if (!job.isOneFile) checkDataset(job);
+      mkdirSync(dirname(job.staging), { recursive: true });
+      mkdirSync(job.staging, { mode: 0o700 });
+      return job;
+    },
+    write,
+    async commit(job, receipts) {
+      const ready = join(job.staging, 'ready');
+      if (job.isOneFile) {
+        await joinFiles(
+          job,
+          receipts.flatMap(({ files }) => files),
+          ready,
+        );
+        publishFile(job, ready);
+      } else {
+        await gatherDataset(job, receipts, ready);
+        publishDataset(job, ready);
+      }
+      removeStaging(job);
+    },
+    abort: removeStaging,
+  };
+}
