@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { type Command, Option, program } from 'commander';
 import { positiveInteger } from './arguments.ts';
-import { type CommandOptions, FORMAT_NAMES, type PlanDiagramOptions, type SqlOptions } from './options.ts';
+import { type CommandOptions, FORMAT_NAMES, type PlanDiagramOptions, SAVE_MODES, type SqlOptions } from './options.ts';
 
 const { version, description } = createRequire(import.meta.url)('quern/package.json');
 
@@ -27,6 +27,13 @@ queryCommand('sql')
   .option('-f, --file <file>', 'read the statements from a file')
   .option('--explain', "print each query's plan in place of its result")
   .addOption(new Option('--profile <page.html>', 'write a profile of the last query').conflicts('explain'))
+  .addOption(
+    new Option('-o, --output <file>', "write the last query's rows in the format of the extension").conflicts([
+      'explain',
+      'format',
+    ]),
+  )
+  .addOption(new Option('--mode <mode>', 'what -o does if the file exists (default: error)').choices(SAVE_MODES))
   .action(async (text: string | undefined, options: SqlOptions) => (await import('./sql.ts')).runSql(text, options));
 
 queryCommand('shell')

@@ -1,3 +1,7 @@
+import type { SaveMode } from '../core/connector/sink.ts';
+
+export const SAVE_MODES: readonly SaveMode[] = ['error', 'append', 'overwrite', 'ignore'];
+
 export const FORMAT_NAMES = ['table', 'csv', 'json', 'jsonl'] as const;
 
 export type FormatName = (typeof FORMAT_NAMES)[number];
@@ -17,6 +21,8 @@ export interface SqlOptions extends CommandOptions {
   readonly file?: string;
   readonly explain?: boolean;
   readonly profile?: string;
+  readonly output?: string;
+  readonly mode?: SaveMode;
 }
 
 export interface PlanDiagramOptions extends EngineOptions {

@@ -1,7 +1,8 @@
 import { parse } from 'node:path';
+import { parseScript } from '../catalyst/parser/parse.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
-import { profilePage, Quern, type QueryProfile } from '../dataframe/index.ts';
+import { type ActionOptions, type DataFrame, profilePage, Quern, type QueryProfile } from '../dataframe/index.ts';
 import { escapeLines, FORMATS, type Style } from './formats.ts';
 import type { EngineOptions, SqlOptions } from './options.ts';
 import { writeOutputFile, writeStandardOutput } from './output.ts';
@@ -27,22 +28,38 @@ export class ScriptRunner {
     const keep = (latest: QueryProfile): void => {
       profile = latest;
     };
+    const action = { signal, onProfile: page === undefined ? undefined : keep };
+    const { output } = this.options;
+    const last = output === undefined ? -1 : parseScript(script).length;
+    let position = 0;
     for await (const result of this.quern.executeScript(script, { signal })) {
-      const { schema, batches } = await result.streamValues({
-        signal,
-        onProfile: page === undefined ? undefined : keep,
-      });
-      if (schema.length === 0) continue;
-      const output = this.options.explain
-        ? [escapeLines(await result.explain())]
-        : FORMATS[this.options.format](schema, batches, this.style);
-      for await (const text of output) {
-        signal?.throwIfAborted();
-        await writeStandardOutput(text);
-      }
+      if (++position === last) await this.save(result, output as string, action);
+      else await this.print(result, action);
     }
     if (page === undefined) return;
     if (!profile) throw invalidArgument({ detail: '--profile needs a query to run' });
     await writeOutputFile(page, await profilePage(profile, { query: script }));
+  }
+
+  private async print(result: DataFrame, action: ActionOptions): Promise<void> {
+    const { schema, batches } = await result.streamValues(action);
+    if (schema.length === 0) return;
+    const output = this.options.explain
+      ? [escapeLines(await result.explain())]
+      : FORMATS[this.options.format](schema, batches, this.style);
+    for await (const text of output) {
+      action.signal?.throwIfAborted();
+      await writeStandardOutput(text);
+    }
+  }
+
+  private async save(result: DataFrame, path: string, action: ActionOptions): Promise<void> {
+    const { mode = 'error', allowFormulas } = this.options;
+    if ((await result.schema()).length === 0)
+      throw invalidArgument({ detail: '-o needs a query as the last statement' });
+    await result.write
+      .mode(mode)
+      .options(allowFormulas ? { allowFormulas } : {})
+      .save(path, action);
   }
 }

@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
+import { tableFromIPC } from 'apache-arrow';
+import avro from 'avsc';
 import { Quern } from 'quern';
 
 const folder = mkdtempSync(join(tmpdir(), 'quern-writing-'));
@@ -116,7 +118,8 @@ describe('many row groups, on two threads', () => {
 
   test.each(['many.parquet', 'many.csv', 'many.jsonl'])('%s keeps the rows and their order', async (name) => {
     expect(await quern.read.parquet(source).write.save(at(name))).toEqual({ rowCount: 140_000 });
-    const digest = (path: string) => duck(`SELECT md5(string_agg(t::VARCHAR)) FROM '${path}' t`);
+    const digest = (path: string) =>
+      duck(`SELECT sum(hash(t::VARCHAR)) FROM (SELECT *, row_number() OVER () FROM '${path}') t`);
     expect(await digest(at(name))).toEqual(await digest(source));
   });
 });
@@ -168,4 +171,43 @@ test('JSON Lines keeps every digit', async () => {
   expect(readFileSync(at('nested.json'), 'utf8')).toBe(
     '{"a":[[1,null],null,[]],"m":{"a":{"x":1.5,"y":["p"]},"b":null}}\n{"a":[],"m":{}}\n{"a":null,"m":null}\n',
   );
+});
+
+test('apache-arrow reads our Arrow files', async () => {
+  await flat.write.save(at('flat.arrow'));
+  const table = tableFromIPC(readFileSync(at('flat.arrow')));
+  const first = table.get(0).toJSON();
+  expect(first).toMatchObject({
+    b: true,
+    i8: -5,
+    i16: 300,
+    i32: 7,
+    i64: 2n ** 63n - 1n,
+    f: 1.5,
+    d: 0.1,
+    day: -86_400_000,
+  });
+  expect([first.small, table.get(1).small, first.wide].map(String)).toEqual(['525', '-5', '-1234567890123456789012']);
+  expect(table.get(2).toArray()).toEqual(Array(15).fill(null));
+
+  await nested.selectExpr('a', 'transform_values(m, (k, v) -> v.y) AS m').write.save(at('nested.arrow'));
+  expect(JSON.stringify(tableFromIPC(readFileSync(at('nested.arrow'))).toArray())).toBe(
+    '[{"a":[[1,null],null,[]],"m":{"a":["p"],"b":null}},{"a":[],"m":{}},{"a":null,"m":null}]',
+  );
+});
+
+test('avsc reads our Avro files', async () => {
+  const read = async (path: string) => JSON.parse(JSON.stringify(await avro.createFileDecoder(path).toArray()));
+  await flat.select('b', 'i32', 'd', 'small', 's', 'day', 'ts').write.save(at('flat.avro'));
+  expect(await read(at('flat.avro'))).toMatchObject([
+    { b: true, i32: 7, d: 0.1, small: { data: [2, 13] }, s: 'ü"\n,\\', day: -1, ts: 1_654_045_323_000_450 },
+    { b: false, i32: -7, small: { data: [251] } },
+    { b: null, small: null },
+  ]);
+  await nested.write.save(at('nested.avro'));
+  expect(await read(at('nested.avro'))).toMatchObject([
+    { a: [[1, null], null, []], m: { a: { y: ['p'] }, b: null } },
+    { a: [], m: {} },
+    { a: null, m: null },
+  ]);
 });

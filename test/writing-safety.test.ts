@@ -1,5 +1,15 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Quern } from 'quern';
@@ -76,8 +86,17 @@ describe('partitions', () => {
   const byKey = (values: string) => rows(values).write.partitionBy('k');
 
   test('give each value a folder of its own, inside the dataset', async () => {
-    await byKey("(1, '007'), (2, '7'), (3, NULL), (4, ''), (5, '../x'), (6, '__HIVE_DEFAULT_PARTITION__')").parquet(at('out'));
-    expect(readdirSync(at('out')).sort()).toEqual(['k=', 'k=%5F_HIVE_DEFAULT_PARTITION__', 'k=..%2Fx', 'k=007', 'k=7', 'k=__HIVE_DEFAULT_PARTITION__']);
+    await byKey("(1, '007'), (2, '7'), (3, NULL), (4, ''), (5, '../x'), (6, '__HIVE_DEFAULT_PARTITION__')").parquet(
+      at('out'),
+    );
+    expect(readdirSync(at('out')).sort()).toEqual([
+      'k=',
+      'k=%5F_HIVE_DEFAULT_PARTITION__',
+      'k=..%2Fx',
+      'k=007',
+      'k=7',
+      'k=__HIVE_DEFAULT_PARTITION__',
+    ]);
     expect(await numbersIn('out/k=007')).toEqual([1]);
   });
 
@@ -100,12 +119,15 @@ describe('partitions', () => {
   });
 });
 
-test.each(['notes.txt', 'sales.parquet', '.env', 'old/part-00000-x.parquet'])('a folder with %s is not overwritten', async (name) => {
-  mkdirSync(at('out/old'), { recursive: true });
-  writeFileSync(at(`out/${name}`), 'mine');
-  await failsWith(rows("(1, 'a')").write.mode('overwrite').parquet(at('out')), 'FOREIGN_FILES');
-  expect(readFileSync(at(`out/${name}`), 'utf8')).toBe('mine');
-});
+test.each(['notes.txt', 'sales.parquet', '.env', 'old/part-00000-x.parquet'])(
+  'a folder with %s is not overwritten',
+  async (name) => {
+    mkdirSync(at('out/old'), { recursive: true });
+    writeFileSync(at(`out/${name}`), 'mine');
+    await failsWith(rows("(1, 'a')").write.mode('overwrite').parquet(at('out')), 'FOREIGN_FILES');
+    expect(readFileSync(at(`out/${name}`), 'utf8')).toBe('mine');
+  },
+);
 
 test('overwriting on S3 is refused before anything is sent', () =>
   expect(rows("(1, 'a')").write.mode('overwrite').parquet('s3://bucket/out')).rejects.toThrow(/warehouse table/));

@@ -111,7 +111,8 @@ function columnNames(cells: readonly string[]): string[] {
 /** Works out from the start of a file whatever the options leave open. An empty file has no layout. */
 export async function findLayout(window: TextWindow, given: LayoutHints): Promise<Layout | undefined> {
   await window.extend();
-  const hints = { ...given, options: { ...exportOptions(window), ...given.options } };
+  const implied = exportOptions(window);
+  const hints = { ...given, options: { ...implied, ...given.options } };
   const { options, schema, isValue } = hints;
   await window.skipToLine(1 + (options.skipLines ?? 0));
   let trial = bestTrial(window, hints);
@@ -129,7 +130,11 @@ export async function findLayout(window: TextWindow, given: LayoutHints): Promis
   const isSpaced =
     first.cells.length > 1 && first.isSpaced && 2 * rows.filter((row) => row.isSpaced).length > rows.length;
   return {
-    dialect: { ...dialect, trimsStart: options.ignoreLeadingWhiteSpace ?? isSpaced },
+    dialect: {
+      ...dialect,
+      nullValue: options.nullValue ?? (implied ? null : ''),
+      trimsStart: options.ignoreLeadingWhiteSpace ?? isSpaced,
+    },
     names: columnNames(first.cells.map((cell) => (hasHeader ? cell : ''))),
     hasHeader,
     firstLine: hasHeader ? first.nextLine : first.line,

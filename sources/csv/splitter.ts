@@ -12,7 +12,8 @@ export interface Dialect {
   readonly keepsEmptyRows: boolean;
   readonly trimsStart: boolean;
   readonly trimsEnd: boolean;
-  readonly nullValue: string;
+  /** With `null`, only a field with nothing in it, not even quotes, is NULL. */
+  readonly nullValue: string | null;
 }
 
 const STOP_REASONS = ['paused', 'otherWidth', 'textAfterQuote'] as const;
@@ -52,7 +53,7 @@ export class Splitter {
     ];
     this.syntax = this.store(Uint8Array.from(syntax));
     this.stop = arena.allocate(12);
-    this.nullText = Buffer.from(dialect.nullValue);
+    this.nullText = Buffer.from(dialect.nullValue ?? '');
     this.nullAddress = this.store(this.nullText);
     [this.bounds, this.spans, this.unescaped] = [0, 1, 2].map(() => new Region(arena));
   }
@@ -85,7 +86,8 @@ export class Splitter {
     const trim = Number(trims || this.dialect.trimsStart) + 2 * Number(trims || this.dialect.trimsEnd);
     const bounds = this.bounds.address + 4 * column;
     csvKernels().fieldSpans(this.syntax, bounds, stride, count, trim, address, valid, this.unescaped.reserve(size));
-    const nulls = textValuesKernels().markNulls(address, valid, count, this.nullAddress, this.nullText.length);
+    const nullLength = this.dialect.nullValue === null ? -1 : this.nullText.length;
+    const nulls = textValuesKernels().markNulls(address, valid, count, this.nullAddress, nullLength);
     const edge = (index: number): number => heap.view.getUint32(address + 4 * index, true);
     const textAt = (row: number): string | null =>
       heap.bytes[valid + row] ? heap.bytes.toString('utf8', edge(2 * row), edge(2 * row + 1)) : null;

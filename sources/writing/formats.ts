@@ -36,6 +36,8 @@ export const WRITTEN_FORMATS: ReadonlyMap<string, WrittenFormat> = new Map(
       isText: true,
       load: () => import('../json/encoder.ts'),
     },
+    arrow: { extensions: ['.arrow', '.feather'], options: [], codecs: [], load: () => import('../arrow/encoder.ts') },
+    avro: { extensions: ['.avro'], options: [], codecs: ['deflate'], load: () => import('../avro/encoder.ts') },
   }),
 );
 

@@ -1,8 +1,8 @@
-import type { ColumnChunk, RowGroup, Statistics } from './footer-types.ts';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { sumOf } from '../../../core/connector/index.ts';
 import { type Encoder, type Encoding, isInterval, type Piece, refuseTypes } from '../../writing/encoder.ts';
+import type { ColumnChunk, RowGroup, Statistics } from './footer-types.ts';
 import { type ChunkNote, type Codec, compressorFor, encodeChunk } from './pages.ts';
 import { type Leaf, layOut } from './schema.ts';
 import { shred } from './shred.ts';

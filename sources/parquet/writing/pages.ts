@@ -1,5 +1,4 @@
 import { gzipSync } from 'node:zlib';
-import type { PageHeader } from './footer-types.ts';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { type Arena, sumOf } from '../../../core/connector/index.ts';
@@ -7,6 +6,7 @@ import { parquetWritingKernels } from '../../../core/kernels/generated/parquet-w
 import { snappyWritingKernels } from '../../../core/kernels/generated/snappy-writing.ts';
 import { addressOf, bytesAt } from '../../writing/encoder.ts';
 import { loadZstd } from '../codecs.ts';
+import type { PageHeader } from './footer-types.ts';
 import { type Extremes, LeafValues } from './leaf-values.ts';
 import type { Leaf } from './schema.ts';
 import type { Shredded } from './shred.ts';

@@ -1,5 +1,5 @@
-import type { SchemaElement } from './footer-types.ts';
 import type { DataType, DecimalType, Schema, TypeKind } from '../../../core/connector/index.ts';
+import type { SchemaElement } from './footer-types.ts';
 
 type Physical = Omit<SchemaElement, 'name'>;
 
