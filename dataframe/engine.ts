@@ -19,6 +19,7 @@ import type { QueryProfile } from '../runtime/profile/query-profile.ts';
 import { type RunOptions, Scheduler } from '../runtime/scheduler/scheduler.ts';
 import type { OutputBlock } from '../runtime/scheduler/stage.ts';
 import { cachedTable } from '../sources/cached/cached-table.ts';
+import { OpenTables } from './open-tables.ts';
 import type { Settings } from './options.ts';
 
 export interface ActionOptions {
@@ -46,6 +47,8 @@ export interface PlannedQuery {
   /** These two are empty unless planning was traced. */
   readonly changes: readonly RuleChange[];
   readonly joins: JoinChoices;
+  /** Running the query closes them. Whoever plans one and does not run it must do so. */
+  readonly tables?: OpenTables;
 }
 
 const schemaOfResult = ({ output }: Result): Schema =>
@@ -64,7 +67,12 @@ export class Engine {
 
   async schemaOf(relation: Relation, { signal }: ActionOptions = {}): Promise<Schema> {
     signal?.throwIfAborted();
-    return schemaOfResult(await analyze(relation, { ...this.newContext(), signal }));
+    const tables = new OpenTables();
+    try {
+      return schemaOfResult(await analyze(relation, { ...this.newContext(), signal, onOpen: tables.add }));
+    } finally {
+      await tables.close();
+    }
   }
 
   async plan(relation: Relation, options: PlanOptions = {}, revisions: readonly unknown[] = []): Promise<PlannedQuery> {
@@ -74,8 +82,21 @@ export class Engine {
     const context = this.newContext();
     const materialize = (part: Result): Promise<Table> =>
       this.keep('rows', { ...this.planResolved(part, context), planningTime: 0 }, { signal });
-    const resolved = await analyze(relation, { ...context, signal, revisions, materialize, analyses: this.analyses });
-    return { ...this.planResolved(resolved, context, options), planningTime: performance.now() - start };
+    const tables = new OpenTables();
+    try {
+      const resolved = await analyze(relation, {
+        ...context,
+        signal,
+        revisions,
+        materialize,
+        analyses: this.analyses,
+        onOpen: tables.add,
+      });
+      return { ...this.planResolved(resolved, context, options), planningTime: performance.now() - start, tables };
+    } catch (error) {
+      await tables.close();
+      throw error;
+    }
   }
 
   /** The steps of planning that follow the analyzer's. */
@@ -105,12 +126,16 @@ export class Engine {
   }
 
   async *run(
-    { physical, context, planningTime, joins }: PlannedQuery,
+    { physical, context, planningTime, joins, tables }: PlannedQuery,
     mode: RunOptions['mode'],
     { signal, onProfile }: ActionOptions = {},
   ): AsyncGenerator<OutputBlock> {
     const profiler = onProfile && new Profiler(this.settings.threads);
-    yield* this.scheduler.run(physical, { timeZone: context.timeZone, signal, mode, profiler });
+    try {
+      yield* this.scheduler.run(physical, { timeZone: context.timeZone, signal, mode, profiler });
+    } finally {
+      await tables?.close();
+    }
     if (profiler) onProfile(profiler.finish(planningTime, joins));
   }
 
@@ -137,12 +162,16 @@ export class Engine {
   ): Promise<T> {
     const revisions: unknown[] = [];
     for (;;) {
+      let query: PlannedQuery | undefined;
       try {
-        return await use(await this.plan(relation, options, revisions));
+        query = await this.plan(relation, options, revisions);
+        return await use(query);
       } catch (error) {
         const revision = revisionOf(error);
         if (revision === undefined || revisions.some((earlier) => isDeepStrictEqual(earlier, revision))) throw error;
         revisions.push(revision);
+      } finally {
+        await query?.tables?.close();
       }
     }
   }

@@ -20,6 +20,8 @@ export interface AnalyzeOptions extends QueryContext {
   readonly analyses?: Analyses;
   /** Needed to run a recursive or a volatile common table, but not to analyze it. */
   readonly materialize?: Context['materialize'];
+  /** Told of each table that is opened, which the caller must close. */
+  readonly onOpen?: (table: Table) => void;
   readonly revisions?: readonly unknown[];
   readonly signal?: AbortSignal | undefined;
 }
@@ -30,6 +32,7 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
   const opening = [...findSources(relation, catalog)].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
     try {
       const table = await open({ signal, timeZone, revisions: options.revisions });
+      options.onOpen?.(table);
       return [open, options.analyses?.refine(open, table) ?? table];
     } catch (error) {
       // It is thrown where the source is used: a name may turn out to mean a common table, and not this source.

@@ -26,6 +26,7 @@ export class Analyses {
       statistics: { rowCount, columns: columns?.map((found, i) => ({ ...table.statistics?.columns?.[i], ...found })) },
       pushdown: table.pushdown?.bind(table),
       partitions: table.partitions?.bind(table),
+      sortsBy: table.sortsBy?.bind(table),
       scan: table.scan.bind(table),
     };
   }

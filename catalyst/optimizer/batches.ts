@@ -13,6 +13,7 @@ import { pruneColumns } from './rules/prune-columns.ts';
 import { pushDownFilters } from './rules/push-down-filters.ts';
 import { pushDownLimits } from './rules/push-down-limits.ts';
 import { pushIntoSources } from './rules/push-into-sources.ts';
+import { pushTopNIntoSources } from './rules/push-top-n-into-sources.ts';
 import { removeEmptyInputs } from './rules/remove-empty-inputs.ts';
 import { removeUnseenSorts } from './rules/remove-unseen-sorts.ts';
 import { rewriteSubqueries } from './rules/rewrite-subqueries.ts';
@@ -52,6 +53,9 @@ export const OPTIMIZER_BATCHES: readonly RuleBatch[] = [
     repeat: 'once',
     rules: [
       pushIntoSources,
+      // Filters that sources took exactly no longer stand between a limit and its scan.
+      pushDownLimits,
+      pushTopNIntoSources,
       searchLongLists,
       mergeEqualAggregates,
       pruneColumns,

@@ -12,6 +12,8 @@ export interface RuntimeFilter {
   readonly sourceColumn: Attribute;
   /** If the exchange turns out to have more rows than this, the filter is not worth making. */
   readonly maxKeys: number;
+  /** If set, the scan below fetches these keys, this many at a time, instead of reading its whole table. */
+  readonly lookupBatchSize?: number;
 }
 
 export interface FilterOp {

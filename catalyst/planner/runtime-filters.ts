@@ -2,10 +2,13 @@
  * A join drops the probe rows that match no build row, so they can be dropped as early as their scan. The build
  * side's stage finishes first, and its keys become a filter there.
  */
+
 import { uniqueBy } from '../../core/collections.ts';
+import { sameType } from '../../core/types.ts';
 import type { Estimator } from '../cost/estimator.ts';
 import type { Attribute } from '../expressions/expression.ts';
 import { isDeterministic } from '../expressions/properties.ts';
+import { type KeyLookup, lookupsIn, lookupsOf } from './lookups.ts';
 import type { JoinOp, KeyPair, PhysicalPlan, RuntimeFilter } from './physical-plan.ts';
 
 /** Making a filter reads every build key on every thread, so the rows it is tried on must be several times as many. */
@@ -20,7 +23,7 @@ const SPARSE_KEY_SPREAD = 5;
 
 const gives = (plan: PhysicalPlan, { id }: Attribute): boolean => plan.output.some((column) => column.id === id);
 
-const filteringKeys = ({ keys, keepsProbe }: JoinOp): KeyPair[] =>
+export const filteringKeys = ({ keys, keepsProbe }: JoinOp): KeyPair[] =>
   keepsProbe === 'unmatched' || keepsProbe === 'marked' ? [] : keys.filter((key) => key.nullMatches === 'nothing');
 
 /** The share of a join's probe rows that its runtime filters are expected to let through. */
@@ -54,10 +57,14 @@ function suppliersOf(plan: PhysicalPlan, column: Attribute): Supplier[] {
 
 /** Filters are offered freely: whether one is worth making is decided when the size of its build side is known. */
 export function addRuntimeFilters(root: PhysicalPlan, estimator: Estimator): PhysicalPlan {
+  const lookups = new Map<number, KeyLookup>(lookupsIn(root).map((lookup) => [lookup.column.id, lookup]));
+
   function offersOf({ op, children: [, build] }: PhysicalPlan): RuntimeFilter[] {
     if (op.kind !== 'Join') return [];
     return filteringKeys(op).flatMap((key) =>
       suppliersOf(build, key.build).flatMap(({ leastRows, ...supplier }) => {
+        const lookup = lookups.get(key.probe.id);
+        if (lookup) return { ...supplier, column: key.probe, maxKeys: lookup.maxKeys };
         const [ours, theirs] = [estimator.domain(key.probe), estimator.domain(supplier.sourceColumn)];
         const unfiltered = Math.max(
           estimator.profile(supplier.sourceColumn).rows,
@@ -119,11 +126,17 @@ function columnsBelow({ op, children }: PhysicalPlan, index: number, column: Att
 
 function applying(offers: readonly RuntimeFilter[], plan: PhysicalPlan): PhysicalPlan {
   const scan = plan.op.kind === 'Filter' ? plan.children[0] : plan;
-  if (offers.length === 0 || scan.estimatedRows < MIN_FILTERED_ROWS) return plan;
-  const runtimeFilters = uniqueBy(offers, ({ column, source }) => `${column.id} ${source}`).map((offer) => ({
-    ...offer,
-    maxKeys: Math.min(offer.maxKeys, Math.ceil(scan.estimatedRows / MIN_ROWS_PER_KEY)),
-  }));
+  const lookups = scan.op.kind === 'Scan' ? lookupsOf(scan.op) : [];
+  const runtimeFilters = uniqueBy(offers, ({ column, source }) => `${column.id} ${source}`).flatMap(
+    (offer): RuntimeFilter | [] => {
+      const lookup = lookups.find(({ column }) => column.id === offer.column.id);
+      if (lookup && sameType(lookup.column.type, offer.sourceColumn.type))
+        return { ...offer, lookupBatchSize: lookup.batchSize };
+      if (scan.estimatedRows < MIN_FILTERED_ROWS) return [];
+      return { ...offer, maxKeys: Math.min(offer.maxKeys, Math.ceil(scan.estimatedRows / MIN_ROWS_PER_KEY)) };
+    },
+  );
+  if (runtimeFilters.length === 0) return plan;
   const conditions = plan.op.kind === 'Filter' ? plan.op.conditions : [];
   return { ...plan, op: { kind: 'Filter', conditions, runtimeFilters }, children: [scan] };
 }

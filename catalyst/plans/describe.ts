@@ -29,10 +29,10 @@ export function describeSourceFilter(filter: SourceFilter, schema: Schema): stri
   }
 }
 
-export function describeScan({ table, columns, filters, limit }: ScanArgs, nameOf: ColumnNamer): string {
+export function describeScan({ table, columns, filters, limit, topN }: ScanArgs, nameOf: ColumnNamer): string {
   const pushed =
     filters.length > 0 ? ` pushed=${listOf(filters, (filter) => describeSourceFilter(filter, table.schema))}` : '';
-  return `${table.name ?? 'table'} ${listOf(columns, nameOf)}${pushed}${limit === undefined ? '' : ` limit=${limit}`}`;
+  return `${table.name ?? 'table'} ${listOf(columns, nameOf)}${pushed}${topN ? ` top=${topN.count}` : ''}${limit === undefined ? '' : ` limit=${limit}`}`;
 }
 
 export function describeOrders({ orders, limit }: Sort['args'], nameOf: ColumnNamer): string {

@@ -1,4 +1,4 @@
-import type { SourceFilter, Table } from '../../core/connector/table.ts';
+import type { SourceFilter, Table, TopN } from '../../core/connector/table.ts';
 import {
   type AggregateCall,
   type Attribute,
@@ -29,6 +29,7 @@ export interface ScanArgs {
   readonly positions: readonly number[];
   /** What the source has agreed to apply. */
   readonly filters: readonly SourceFilter[];
+  readonly topN?: TopN | undefined;
   readonly limit?: number | undefined;
 }
 

@@ -38,6 +38,18 @@ export interface TableStatistics {
   readonly columns?: readonly (ColumnStatistics | undefined)[];
 }
 
+export interface SourceOrder {
+  /** A position in the schema. */
+  readonly column: number;
+  readonly descending: boolean;
+  readonly nullsFirst: boolean;
+}
+
+export interface TopN {
+  readonly orders: readonly SourceOrder[];
+  readonly count: number;
+}
+
 /** What a query wants of a table. */
 export interface ScanRequest {
   /** Positions in the schema. Column `i` of each batch is the table's column `columns[i]`. */
@@ -46,6 +58,8 @@ export interface ScanRequest {
   readonly filters: readonly SourceFilter[];
   /** The query needs no more than this many of the rows that pass the filters. */
   readonly limit?: number | undefined;
+  /** The query needs only the first rows in this order of those that pass the filters. They may come in any order. */
+  readonly topN?: TopN | undefined;
 }
 
 export interface ScanContext<Partition = unknown> extends ScanRequest {
@@ -69,6 +83,15 @@ export interface Table<Partition = unknown> {
   readonly schema: Schema;
   readonly statistics?: TableStatistics | undefined;
   pushdown?(filter: SourceFilter): Pushdown;
+  /** Whether the source orders by these keys just as Spark does. Only then is it given a `topN`. */
+  sortsBy?(orders: readonly SourceOrder[]): boolean;
+  /**
+   * Columns by which rows are cheap to fetch. For a join on one, each partition may be scanned once for each batch of
+   * the other side's distinct keys, with one more `in` filter, which the source must apply exactly.
+   */
+  readonly lookups?: readonly { readonly column: number; readonly batchSize: number }[] | undefined;
+  /** Called once for each query that opened the table, when it ends, however it ends and even if nothing was scanned. */
+  close?(): void | Promise<void>;
   /** The pieces that can be scanned independently, in row order. Without this there is one, `undefined`. */
   partitions?(request: ScanRequest): readonly Partition[] | Promise<readonly Partition[]>;
   scan(context: ScanContext<Partition>): AsyncIterable<Batch> | Iterable<Batch>;

@@ -78,5 +78,7 @@ export async function explain(
   if (!Object.hasOwn(OF_PLANS, mode)) {
     throw invalidArgument({ detail: `The mode must be ${Object.keys(OF_PLANS).join(', ')} or analyze, not '${mode}'` });
   }
-  return OF_PLANS[mode](await engine.plan(relation, { ...options, traces: true }));
+  const query = await engine.plan(relation, { ...options, traces: true });
+  await query.tables?.close();
+  return OF_PLANS[mode](query);
 }

@@ -2,6 +2,7 @@ import { defineError } from '../../core/errors.ts';
 import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
 import type { Bounds } from '../../core/storage.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
+import type { Value } from '../../core/values/value.ts';
 import { TaskMeter } from '../profile/task-meter.ts';
 import type { Task } from '../scheduler/task.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
@@ -19,6 +20,8 @@ export class TaskContext implements Workspace {
   readonly batchSize: number;
   /** By column id, the range that runtime filters have shown a scan's column must be in. */
   readonly hints = new Map<number, Bounds>();
+  /** By column id, the only keys that a scan need fetch, and how many it takes at a time. */
+  readonly lookups = new Map<number, { readonly keys: readonly Value[]; readonly batchSize: number }>();
   readonly meter: TaskMeter | undefined;
   partition = 0;
   private aborter: AbortController | undefined;

@@ -7,6 +7,7 @@ import { isBigintType } from '../../core/values/value.ts';
 import { loadModule } from '../executors/load-module.ts';
 import type { SourceOp } from '../scheduler/stage.ts';
 import { BatchLoader } from '../vectors/batch-loader.ts';
+import { lookupRequests } from './lookup.ts';
 import type { Operator } from './pipeline.ts';
 
 const sourceFailed = defineError(
@@ -48,27 +49,29 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request } },
   return async function* (partitions) {
     const table = typeof scanner === 'string' ? await loadModule<Pick<Table, 'scan'>>(scanner) : scanner;
     const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context.hints.get(column.id)));
-    for (const partition of partitions) {
-      const arena = context.arena.child();
-      try {
-        for await (const batch of table.scan({
-          ...request,
-          partition: pieces[partition],
-          hints,
-          batchSize,
-          signal: context.signal,
-          arena,
-        })) {
-          for (const chunk of loader.chunks(guarded(batch))) {
-            yield chunk;
-            if (context.shouldPause) await context.pause();
+    const requests = lookupRequests(context, columns, request);
+    for (const partition of partitions)
+      for (const wanted of requests) {
+        const arena = context.arena.child();
+        try {
+          for await (const batch of table.scan({
+            ...wanted,
+            partition: pieces[partition],
+            hints,
+            batchSize,
+            signal: context.signal,
+            arena,
+          })) {
+            for (const chunk of loader.chunks(guarded(batch))) {
+              yield chunk;
+              if (context.shouldPause) await context.pause();
+            }
           }
+        } catch (error) {
+          throw sourceFailure(name, error);
+        } finally {
+          arena.dispose();
         }
-      } catch (error) {
-        throw sourceFailure(name, error);
-      } finally {
-        arena.dispose();
       }
-    }
   };
 };

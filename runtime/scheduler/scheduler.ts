@@ -185,13 +185,13 @@ async function* paced(blocks: readonly OutputBlock[], signal: AbortSignal | unde
   }
 }
 
-async function sourceOf({ table, positions, filters, limit }: ScanOp): Promise<Source> {
+async function sourceOf({ table, positions, filters, limit, topN }: ScanOp): Promise<Source> {
   const name = table.name ?? 'table';
   try {
     return {
       name,
       scanner: table,
-      partitions: (await table.partitions?.({ columns: positions, filters, limit })) ?? [undefined],
+      partitions: (await table.partitions?.({ columns: positions, filters, limit, topN })) ?? [undefined],
     };
   } catch (error) {
     throw sourceFailure(name, error);

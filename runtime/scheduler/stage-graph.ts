@@ -57,7 +57,7 @@ export function cutIntoStages(
           kind: 'Source',
           source: scans.push(op) - 1,
           columns: op.columns,
-          request: { columns: op.positions, filters: op.filters, limit: op.limit },
+          request: { columns: op.positions, filters: op.filters, limit: op.limit, topN: op.topN },
         };
       }
       if (op.kind === 'MapBatches') return { ...op, transform: transforms.push(op.transform) - 1 };

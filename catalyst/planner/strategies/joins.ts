@@ -4,10 +4,11 @@ import { conjunctsOf, equatedColumns, unlessFalse } from '../../expressions/pred
 import { JOIN_METHODS, type JoinMethod } from '../../plans/hints.ts';
 import { givesRightColumns, Join, type JoinType, Scan } from '../../plans/nodes.ts';
 import { BROADCAST, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
+import { lookupShare } from '../lookups.ts';
 import type { Group } from '../memo.ts';
 import { ascending, type Ordering, UNORDERED } from '../ordering.ts';
 import type { JoinOp, Kept, KeyPair } from '../physical-plan.ts';
-import { runtimeFilterShare } from '../runtime-filters.ts';
+import { filteringKeys, runtimeFilterShare } from '../runtime-filters.ts';
 import { type Candidate, type Search, type Step, type Strategy, shapeOf } from '../search.ts';
 
 /** What each type of join keeps of its left and right sides, besides matching pairs. */
@@ -88,9 +89,15 @@ const broadcast: Method = ({ op, probe, build, result, probeRows }, search) => {
   const table = search.costs.hashTable(build, probeRows, false);
   const everywhere = search.best(build, BROADCAST);
   const probes = op.keepsBuild ? [search.best(probe, SINGLE)] : search.candidates(probe);
+  const fetched = lookupShare(probe.plan, filteringKeys(op), build.rows);
   return probes.map((input) =>
     search.add(
-      { op, children: [input, everywhere], work: table.probe + emitting, delay: table.build },
+      {
+        op,
+        children: [fetched < 1 ? { ...input, cost: input.cost * fetched } : input, everywhere],
+        work: table.probe + emitting,
+        delay: table.build,
+      },
       shapeOf(result),
     ),
   );
@@ -160,6 +167,7 @@ const isPoorBet = ({ op, probe, build }: Sides): boolean =>
   !op.keepsProbe &&
   !op.keepsBuild &&
   probe.plan instanceof Scan &&
+  !probe.plan.args.table.lookups &&
   probe.rows <= TINY_TABLE_ROWS &&
   build.plan.some((node) => node instanceof Join);
 

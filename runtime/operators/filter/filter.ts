@@ -2,6 +2,7 @@ import type { FilterOp } from '../../../catalyst/planner/physical-plan.ts';
 import { intersectBounds } from '../../../core/storage.ts';
 import { rowsIn } from '../../scheduler/stage.ts';
 import { RowBuffer } from '../../vectors/row-buffer.ts';
+import { offerLookup } from '../lookup.ts';
 import type { Operator } from '../pipeline.ts';
 import { readInput } from '../read.ts';
 import { keyTest } from './key-test.ts';
@@ -12,8 +13,9 @@ export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } 
   /** `undefined` if a join's build side is empty, so that no row can pass. */
   async function open(): Promise<RowFilter | undefined> {
     const keyTests: RowTest[] = [];
-    for (const { column, source, sourceColumn, maxKeys } of runtimeFilters) {
+    for (const { column, source, sourceColumn, maxKeys, lookupBatchSize } of runtimeFilters) {
       if (rowsIn(context.task.inputs[source]) > maxKeys) continue;
+      if (lookupBatchSize) offerLookup(context, { column, source, sourceColumn }, lookupBatchSize);
       const arena = context.arena.child();
       const keys = new RowBuffer({ arena, timeZone: context.timeZone }, [sourceColumn]);
       await keys.appendAll(readInput(context, source, false)([0]));
