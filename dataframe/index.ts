@@ -1,6 +1,11 @@
 export type { ExplainMode } from '../catalyst/syntax/statements.ts';
 export { QuernError } from '../core/errors.ts';
 export type * from '../runtime/profile/query-profile.ts';
+export type { Database } from '../sources/database/database.ts';
+export type { DatabaseOptions } from '../sources/database/tables.ts';
+export { mysql } from '../sources/mysql/mysql.ts';
+export { postgres } from '../sources/postgres/postgres.ts';
+export { sqlite } from '../sources/sqlite/sqlite.ts';
 export { Column, type SortOrder } from './column.ts';
 export { DataFrame, type GroupedData } from './data-frame.ts';
 export type { ActionOptions } from './engine.ts';

@@ -13,6 +13,7 @@ import { type QuernOptions, settingsOf } from './options.ts';
 import { type Parameters, parseWithParameters, templateText } from './parameters.ts';
 import type { Session } from './query.ts';
 import { DataFrameReader } from './reader.ts';
+import { type Attachable, attach } from './tables/attach.ts';
 import type { ColumnsOfObject, DefaultValues, UntypedColumns } from './types/sql-types.ts';
 import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
 
@@ -87,6 +88,11 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
   /** A DataFrame over a connector's table. */
   from(source: Table | TableOpener): DataFrame<UntypedColumns, V> {
     return new DataFrame(this.session, { kind: 'source', open: typeof source === 'function' ? source : () => source });
+  }
+
+  /** Lets queries read the tables that a database has now, as `name.table`. By default those of its own schema. */
+  attach(name: string, database: Attachable, { schema }: { readonly schema?: string } = {}): Promise<void> {
+    return attach(this.session.catalog, name, database, schema);
   }
 
   /** Stops the threads. It is optional: an idle Quern never keeps the process alive. */

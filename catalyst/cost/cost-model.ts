@@ -32,7 +32,7 @@ const TABLE_BYTES_PER_ROW = 12;
 const WHOLE_TABLE_SHARE = 1 / 8;
 const OVERFLOW_PENALTY = 1000;
 
-export function widthOf(columns: readonly Attribute[]): number {
+export function widthOf(columns: readonly Pick<Attribute, 'type'>[]): number {
   return sumOf(columns, ({ type }) => {
     const storage = storageOf(type);
     return storage === 'bytes' ? TYPICAL_TEXT_WIDTH : WIDTH[storage];

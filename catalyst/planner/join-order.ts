@@ -2,6 +2,7 @@ import { getOrCreate } from '../../core/collections.ts';
 import { allOf } from '../expressions/predicates.ts';
 import { filtered } from '../plans/build.ts';
 import { Join } from '../plans/nodes.ts';
+import { withHostedAlternative } from './hosted-plans.ts';
 import { isSingle, JoinGraph, type Mask } from './join-graph.ts';
 import type { Alternative, Group, Memo } from './memo.ts';
 
@@ -44,7 +45,12 @@ class OrderSearch {
       const alternatives = [best, ...others.filter(({ cost }) => cost < RUNNER_UP_MARGIN * best.cost)].map((split) =>
         this.alternativeFor(split),
       );
-      return { plan: alternatives[0].node, rows: this.graph.rows(set), width: this.graph.width(set), alternatives };
+      return withHostedAlternative({
+        plan: alternatives[0].node,
+        rows: this.graph.rows(set),
+        width: this.graph.width(set),
+        alternatives,
+      });
     });
   }
 

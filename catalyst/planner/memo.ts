@@ -7,6 +7,7 @@ import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { Aggregate, Filter, Join, Scan } from '../plans/nodes.ts';
 import { findRepeatedAggregates, isWorthSharing, Shared } from './common-subplans.ts';
 import { eagerAggregations } from './eager-aggregation.ts';
+import { withHostedAlternative } from './hosted-plans.ts';
 import { isReorderable } from './join-graph.ts';
 import { exploreJoins } from './join-order.ts';
 import type { Candidate } from './search.ts';
@@ -55,7 +56,8 @@ export class Memo {
     return getOrCreate(this.groups, plan, () => {
       if (this.explores && isReorderable(plan)) return exploreJoins(plan, this);
       const inputs = plan.children.map((_, i) => this.inputOf(plan, i));
-      const written = this.groupOver(plan, inputs);
+      const local = this.groupOver(plan, inputs);
+      const written = this.explores ? withHostedAlternative(local) : local;
       if (!this.explores || !(plan instanceof Aggregate)) return written;
       const group = {
         ...written,

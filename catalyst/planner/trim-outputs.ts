@@ -1,6 +1,6 @@
 import { type Attribute, childrenOf, columnsIn, type Expression, inputsOf } from '../expressions/expression.ts';
 import { windowKeyColumns } from '../plans/window.ts';
-import type { PhysicalOp, PhysicalPlan } from './physical-plan.ts';
+import type { PhysicalOp, PhysicalPlan, ScanOp } from './physical-plan.ts';
 
 function usedBy(op: PhysicalOp): readonly Expression[] {
   switch (op.kind) {
@@ -34,6 +34,13 @@ function usedBy(op: PhysicalOp): readonly Expression[] {
   }
 }
 
+/** The optimizer prunes the scans that it sees, but a hosted plan becomes one only in the memo. */
+const narrowed = (scan: ScanOp, columns: readonly Attribute[]): ScanOp => ({
+  ...scan,
+  columns,
+  positions: columns.map(({ id }) => scan.positions[scan.columns.findIndex((column) => column.id === id)]),
+});
+
 /** Cuts each node's output down to the columns that are used above it, which are what exchanges, sorts and joins keep. */
 export function trimOutputs(plan: PhysicalPlan, wanted: readonly Attribute[]): PhysicalPlan {
   const wantedIds = new Set(wanted.map(({ id }) => id));
@@ -41,7 +48,7 @@ export function trimOutputs(plan: PhysicalPlan, wanted: readonly Attribute[]): P
   const output = plan.output.filter(({ id }) => isShared || wantedIds.has(id));
   const below = [...output, ...columnsIn(usedBy(plan.op))];
   return {
-    op: plan.op,
+    op: plan.op.kind === 'Scan' && plan.op.replaces ? narrowed(plan.op, output) : plan.op,
     output,
     estimatedRows: plan.estimatedRows,
     cost: plan.cost,

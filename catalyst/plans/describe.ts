@@ -29,7 +29,12 @@ export function describeSourceFilter(filter: SourceFilter, schema: Schema): stri
   }
 }
 
-export function describeScan({ table, columns, filters, limit, topN }: ScanArgs, nameOf: ColumnNamer): string {
+export function describeScan(
+  { table, columns, positions, filters, limit, topN }: ScanArgs,
+  nameOf: ColumnNamer,
+): string {
+  const statement = table.statement?.({ columns: positions, filters, limit, topN });
+  if (statement) return `${table.name ?? 'table'} ${listOf(columns, nameOf)} runs: ${statement}`;
   const pushed =
     filters.length > 0 ? ` pushed=${listOf(filters, (filter) => describeSourceFilter(filter, table.schema))}` : '';
   return `${table.name ?? 'table'} ${listOf(columns, nameOf)}${pushed}${topN ? ` top=${topN.count}` : ''}${limit === undefined ? '' : ` limit=${limit}`}`;

@@ -31,6 +31,8 @@ export interface ScanArgs {
   readonly filters: readonly SourceFilter[];
   readonly topN?: TopN | undefined;
   readonly limit?: number | undefined;
+  /** If `table` is the result of a plan that a source runs, the tables which that plan reads. */
+  readonly replaces?: readonly Table[] | undefined;
 }
 
 /** Reads a table. */

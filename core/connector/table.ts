@@ -100,6 +100,10 @@ export interface Table<Partition = unknown> {
    * and must be plain data. Without it they are scanned on the calling thread.
    */
   readonly module?: string;
+  /** For a source that has a language of its own: what it will run, for plans to show. */
+  statement?(request: ScanRequest): string;
+  /** The nanoseconds that fetching takes, for a source that is far slower than a local file. */
+  readonly transferCost?: { readonly row: number; readonly byte: number };
 }
 
 /** Looks at a source for one query, and gives its schema and statistics as they are now. */

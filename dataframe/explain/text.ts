@@ -37,6 +37,7 @@ function describeMeasured(operator: OperatorProfile): string {
     `rows=${formatCount(rows)}, ${describeEstimate(operator)}`,
     `time=${formatTime(time)}`,
     ...(source ? [`bytes=${formatBytes(source.bytes)}`] : []),
+    ...(source?.saved ? [`saved≈${formatCount(source.saved.rows)} rows, ${formatBytes(source.saved.bytes)}`] : []),
     ...(isReused ? [`reuses stage ${operator.stage}`] : []),
   ];
   return `${description} (${figures.join('; ')})`;

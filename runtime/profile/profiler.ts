@@ -1,3 +1,4 @@
+import { widthOf } from '../../catalyst/cost/cost-model.ts';
 import { describeOperator } from '../../catalyst/planner/explain.ts';
 import type { JoinChoices } from '../../catalyst/planner/join-choices.ts';
 import type { PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
@@ -19,12 +20,25 @@ interface StageRun {
 const total = ({ tasks }: StageRun, node: StageNode, measure: keyof Reading): number =>
   sumOf(tasks, ({ operators }) => operators.get(node)?.[measure] ?? 0);
 
-const sourceProfile = ({ table, columns, filters, limit }: ScanOp, bytes: number): SourceProfile => ({
-  name: table.name ?? 'table',
-  columns: columns.map(({ name }) => name),
-  filters: filters.map((filter) => describeSourceFilter(filter, table.schema)),
-  limit,
+function savedBy({ table, replaces = [table] }: ScanOp, rows: number, bytes: number): SourceProfile['saved'] {
+  if (!table.statement || replaces.some(({ statistics }) => !statistics)) return undefined;
+  const wholes = replaces.map(({ statistics, schema }) => ({
+    rows: statistics?.rowCount ?? 0,
+    width: widthOf(schema),
+  }));
+  return {
+    rows: Math.max(sumOf(wholes, (whole) => whole.rows) - rows, 0),
+    bytes: Math.max(sumOf(wholes, (whole) => whole.rows * whole.width) - bytes, 0),
+  };
+}
+
+const sourceProfile = (scan: ScanOp, rows: number, bytes: number): SourceProfile => ({
+  name: scan.table.name ?? 'table',
+  columns: scan.columns.map(({ name }) => name),
+  filters: scan.filters.map((filter) => describeSourceFilter(filter, scan.table.schema)),
+  limit: scan.limit,
   bytes,
+  saved: savedBy(scan, rows, bytes),
 });
 
 /** Joins the stages up again, from the last, into the tree of operators that ran. */
@@ -58,7 +72,7 @@ function operatorTree(runs: readonly StageRun[], joins: JoinChoices): OperatorPr
     }
     return {
       ...own,
-      ...(plan.op.kind === 'Scan' && { source: sourceProfile(plan.op, total(run, node, 'bytes')) }),
+      ...(plan.op.kind === 'Scan' && { source: sourceProfile(plan.op, own.rows, total(run, node, 'bytes')) }),
       ...(plan.op.kind === 'Join' && { join: joins.behind(plan) }),
       children: node.children.map((child, i) => visit(run, child, plan.children[i])),
     };

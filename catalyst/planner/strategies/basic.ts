@@ -11,10 +11,12 @@ import { type Strategy, shapeOf } from '../search.ts';
 export const planLeaves: Strategy = (node, _, group, search) => {
   if (node.children.length > 0) return [];
   const work = search.costs.scan({ rows: group.rows, width: widthOf(node.output) });
-  if (node instanceof Scan)
-    return [
-      search.add({ op: { kind: 'Scan', ...node.args }, children: [], distribution: SCATTERED, work }, shapeOf(group)),
-    ];
+  if (node instanceof Scan) {
+    const { row = 0, byte = 0 } = node.args.table.transferCost ?? {};
+    const delay = group.rows * (row + byte * widthOf(node.output));
+    const op: PhysicalOp = { kind: 'Scan', ...node.args };
+    return [search.add({ op, children: [], distribution: SCATTERED, work, delay }, shapeOf(group))];
+  }
   if (!(node instanceof Values)) return [];
   const rows = node.args.rows.map((row) => row.map((cell) => evaluateConstant(cell, search.query.timeZone)));
   return [
