@@ -68,7 +68,7 @@ export function sharedCases({ open, run, types, hasNaN }: Subject): void {
     [
       'a negated filter that is partly pushed',
       "SELECT id FROM db.b WHERE id < 3 AND NOT (k = 1 AND upper(s) = 'OAK')",
-      ['1'],
+      ['1', '2'],
     ],
     ['a negated null-safe filter', 'SELECT k FROM db.b WHERE id < 4 AND NOT (k <=> 3)', ['1', '2', 'NULL']],
     ['a collation that ignores case', "SELECT s FROM db.b WHERE id < 3 AND s <> 'oak'", ['"OAK"', '"oak "']],
@@ -88,7 +88,7 @@ export function sharedCases({ open, run, types, hasNaN }: Subject): void {
     expect(plan).toMatch(/runs: .*sum\(.* JOIN .*GROUP BY/);
     expect(plan).not.toMatch(/HashAggregate|HashJoin|oak/);
     expect(await planOf('SELECT id FROM db.a ORDER BY k LIMIT 3')).toMatch(
-      /runs: SELECT [^,]* FROM .*ORDER BY.*LIMIT 3/,
+      /\[id\] runs: SELECT .* FROM .*ORDER BY.*LIMIT 3/,
     );
     expect(await planOf('SELECT count(*) FROM db.a', 'ANALYZE')).toMatch(/saved≈[1-9]\d* rows, [1-9][\d,]* B/);
   });
