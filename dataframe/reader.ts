@@ -93,6 +93,10 @@ export class DataFrameReader<C = UntypedColumns, V = DefaultValues> {
     return this.format('parquet').load(paths, options);
   }
 
+  json(paths: Paths, options?: Options): DataFrame<C, V> {
+    return this.format('json').load(paths, options);
+  }
+
   csv(paths: Paths, options?: Options): DataFrame<C, V> {
     return this.format('csv').load(paths, options);
   }

@@ -10,5 +10,6 @@ export interface KnownFormat {
 /** The built-in file formats, by name. */
 export const FORMATS: ReadonlyMap<string, KnownFormat> = new Map<string, KnownFormat>([
   ['csv', { extensions: ['.csv', '.tsv', '.psv', '.txt'], load: () => import('./csv/format.ts') }],
+  ['json', { extensions: ['.json', '.jsonl', '.ndjson'], load: () => import('./json/format.ts') }],
   ['parquet', { extensions: ['.parquet'], load: () => import('./parquet/format.ts') }],
 ]);

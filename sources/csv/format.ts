@@ -1,6 +1,5 @@
 import { basename } from 'node:path';
 import {
-  Arena,
   foldName,
   type Schema,
   sumOf,
@@ -12,6 +11,7 @@ import {
 import type { FileFormat, ReadRequest } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
 import { ColumnGuess, candidatesFor } from '../text/guess.ts';
+import { inArena } from '../text/in-arena.ts';
 import { splitFile } from '../text/split-file.ts';
 import { type TextRange, TextWindow, wholeFile } from '../text/text-window.ts';
 import { emptyFiles, otherColumns } from './errors.ts';
@@ -24,15 +24,6 @@ import { Splitter } from './splitter.ts';
 const PARTITION_SIZE = 4 << 20;
 /** For the estimate of the number of rows. */
 const USUAL_FIELD_SIZE = 8;
-
-async function inArena<T>(use: (arena: Arena) => Promise<T>): Promise<T> {
-  const arena = new Arena();
-  try {
-    return await use(arena);
-  } finally {
-    arena.dispose();
-  }
-}
 
 /** Columns are found by name where the header has them all, and otherwise a declared schema goes by position. */
 function fieldsOf(

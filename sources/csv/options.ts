@@ -1,25 +1,12 @@
 import { z } from 'zod';
-import { closestName, foldName, invalidArgument, quoteName, suggestion } from '../../core/connector/index.ts';
+import { count, encoding, flag, mode, optionChecker } from '../text/options.ts';
 
-// As in Spark, any option may be given as text.
-const flag = z.union([z.boolean(), z.stringbool()], 'expected true or false');
-const count = z.union([z.literal(Number.POSITIVE_INFINITY), z.coerce.number().int().min(0)], 'expected a whole number');
 const ONE_CHARACTER = /^[^\n\r\u0080-\uffff]$/;
 const character = z
   .string()
   .transform((text) => (text === '\\t' ? '\t' : text))
   .pipe(z.string().regex(ONE_CHARACTER, 'expected one ASCII character other than a line break'));
 const characterOrNone = z.union([z.literal(''), character], "expected one ASCII character, or '' for none");
-
-const encoding = z.string().transform((label, context) => {
-  try {
-    const name = new TextDecoder(label).encoding;
-    return name === 'utf-8' ? undefined : name;
-  } catch {
-    context.addIssue("expected an encoding such as 'windows-1252' or 'utf-16le'");
-    return z.NEVER;
-  }
-});
 
 const OPTIONS = z
   .object({
@@ -33,7 +20,7 @@ const OPTIONS = z
     skipEmptyRows: flag,
     /** Quoted line breaks are always read. */
     multiLine: flag,
-    mode: z.string().regex(/^failfast$/i, "only 'FAILFAST' is supported, as no row is dropped or padded"),
+    mode,
     ignoreLeadingWhiteSpace: flag,
     ignoreTrailingWhiteSpace: flag,
     nullValue: z.string(),
@@ -48,25 +35,4 @@ const OPTIONS = z
 
 export type CsvOptions = z.output<typeof OPTIONS>;
 
-const NAMES = Object.keys(OPTIONS.shape);
-const BY_FOLDED_NAME = new Map([
-  ...NAMES.map((name) => [foldName(name), name] as const),
-  ['delimiter', 'sep'],
-  ['charset', 'encoding'],
-]);
-
-function knownName(given: string): string {
-  const name = BY_FOLDED_NAME.get(foldName(given));
-  if (name) return name;
-  const hint = suggestion(closestName(given, NAMES)).slice(0, -1);
-  throw invalidArgument({ detail: `CSV has no option ${quoteName(given)}.${hint}` });
-}
-
-export function checkOptions(given: Readonly<Record<string, unknown>>): CsvOptions {
-  const result = OPTIONS.safeParse(
-    Object.fromEntries(Object.entries(given).map(([name, value]) => [knownName(name), value])),
-  );
-  if (result.success) return result.data;
-  const [{ path, message }] = result.error.issues;
-  throw invalidArgument({ detail: `The CSV option ${quoteName(String(path[0]))} is not valid: ${message}` });
-}
+export const checkOptions = optionChecker('CSV', OPTIONS, { delimiter: 'sep', charset: 'encoding' });
