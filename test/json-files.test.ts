@@ -56,7 +56,7 @@ test('follows a declared schema', async () => {
 test.each([
   ['{"a":1}\n{"a":2,}', /line 2, column 8: expected a key/],
   ['{"a":1}\n{"a":"x\n{"a":3}', /line 2, column 8: expected a closing quote/],
-  ['[{"a":1}', /line 1, column 9: expected ',' or '\]', but found the end/],
+  ['[{"a":1}', /line 2, column 1: expected ',' or '\]', but found the end/],
   ['[1]', /line 1, column 2: expected an object/],
   [`{"a":${'['.repeat(100)}`, /64 levels/],
   [Buffer.from('{"a":"\xe9"}', 'latin1'), /not UTF-8/],

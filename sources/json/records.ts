@@ -110,7 +110,7 @@ export class RecordReader {
     const address = start + Buffer.byteLength(text.slice(0, index));
     if (/[\0\ufffd]/.test(text[index] ?? '')) this.window.checkEncoding(Math.min(address + 1, end));
     const found = index < text.length ? excerpt(text.slice(index).split('\n', 1)[0] || '\n') : 'the end of the text';
-    throw malformedJson({ ...this.placeOf(Math.min(address, end - 1)), expected, found });
+    throw malformedJson({ ...this.placeOf(address), expected, found });
   }
 }
 
