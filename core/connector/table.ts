@@ -94,6 +94,8 @@ export interface Table<Partition = unknown> {
   close?(): void | Promise<void>;
   /** The pieces that can be scanned independently, in row order. Without this there is one, `undefined`. */
   partitions?(request: ScanRequest): readonly Partition[] | Promise<readonly Partition[]>;
+  /** The names of the machines that are nearest a partition's data. Any other may still be given it. */
+  hostsOf?(partition: Partition): readonly string[];
   scan(context: ScanContext<Partition>): AsyncIterable<Batch> | Iterable<Batch>;
   /**
    * The URL of a module that exports this same function as `scan`. With it, partitions are scanned on any thread,

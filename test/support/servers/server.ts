@@ -65,8 +65,13 @@ export class ServerHome {
     }
   }
 
-  async stop(signal: NodeJS.Signals): Promise<void> {
+  /** Ends the server, and keeps its folder. */
+  async kill(signal: NodeJS.Signals): Promise<void> {
     if (this.child?.kill(signal)) await once(this.child, 'exit');
+  }
+
+  async stop(signal: NodeJS.Signals): Promise<void> {
+    await this.kill(signal);
     rmSync(this.folder, { recursive: true, force: true });
   }
 }
