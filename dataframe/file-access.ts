@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join, normalize, relative, sep } from 'node:path';
 import type { TableOpener } from '../core/connector/table.ts';
 import { defineError, messageOf, QuernError } from '../core/errors.ts';
 import { unreadableFile } from '../sources/files/errors.ts';
+import { isGlob } from '../sources/files/glob.ts';
 import { listFiles } from '../sources/files/list-files.ts';
 import { filesTable } from './reader.ts';
 
@@ -46,7 +47,7 @@ async function checkAccess(path: string, roots: readonly string[]): Promise<void
   const existing = nearestExisting(path);
   const start = admit(existing);
   // Links are checked before the listing follows them, since its errors name what it finds.
-  const pending = new Set(existing === path ? [start] : []);
+  const pending = new Set(existing === path || isGlob(path) ? [start] : []);
   for (const folder of pending) {
     if (!statSync(folder).isDirectory()) continue;
     for (const entry of readdirSync(folder, { withFileTypes: true })) {

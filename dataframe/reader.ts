@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
 import type { Relation } from '../catalyst/syntax/relations.ts';
-import type { TableOpener } from '../core/connector/table.ts';
+import { lazy } from '../core/collections.ts';
+import type { Table, TableOpener } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import { closestName, foldName, quoteName, suggestion } from '../core/names.ts';
 import type { Schema } from '../core/types.ts';
+import type { DataFile } from '../sources/files/data-file.ts';
 import type { ReadRequest } from '../sources/files/format.ts';
 import { listFiles } from '../sources/files/list-files.ts';
 import { FORMATS } from '../sources/formats.ts';
@@ -25,8 +27,7 @@ const unknownExtension = defineError(
 );
 
 /** By the extension of the first file. Another may follow it, as in `sales.csv.gz`. */
-async function formatOf(paths: readonly string[]): Promise<string> {
-  const [{ path }] = await listFiles(paths);
+function formatOf([{ path }]: readonly DataFile[]): string {
   for (const extension of foldName(basename(path)).split('.').slice(1).reverse()) {
     for (const [name, { extensions }] of FORMATS) if (extensions.includes(`.${extension}`)) return name;
   }
@@ -37,11 +38,15 @@ async function formatOf(paths: readonly string[]): Promise<string> {
 export const filesTable =
   (formatName: string | undefined, request: ReadRequest): TableOpener =>
   async (context) => {
-    const name = formatName ?? (await formatOf(request.paths));
+    const list = lazy(() => listFiles(request.paths));
+    const name = formatName ?? formatOf(await list());
     const known = FORMATS.get(foldName(name));
     if (!known) throw unknownFormat({ name, nearest: closestName(name, FORMATS.keys()) });
     const { format } = await known.load();
-    return format.read(request)(context);
+    const listed = { ...request, files: await list() };
+    if (!listed.files.some(({ folders }) => folders?.length)) return format.read(listed)(context);
+    const { partitionedTable } = await import('../sources/files/partitioned-table.ts');
+    return partitionedTable(format, listed, context) as Promise<Table>;
   };
 
 type Options = ReadRequest['options'];

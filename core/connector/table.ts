@@ -74,6 +74,8 @@ export interface ScanContext<Partition = unknown> extends ScanRequest {
    * `arena.heap.buffer` are used in place; any others are copied in.
    */
   readonly arena: Arena;
+  /** Loads another table's `module`, for a source that wraps one. Built-in modules have no file to import. */
+  readonly loadModule?: (url: string) => Promise<unknown>;
 }
 
 /** A source of rows. A schema and a `scan` are enough; the rest is optional. */

@@ -60,6 +60,7 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request } },
             hints,
             batchSize,
             signal: context.signal,
+            loadModule,
             arena,
           })) {
             for (const chunk of loader.chunks(guarded(batch))) {

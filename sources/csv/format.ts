@@ -8,6 +8,7 @@ import {
   Text,
   TimeZone,
 } from '../../core/connector/index.ts';
+import type { DataFile } from '../files/data-file.ts';
 import type { FileFormat, ReadRequest } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
 import { ColumnGuess, candidatesFor } from '../text/guess.ts';
@@ -25,6 +26,11 @@ const PARTITION_SIZE = 4 << 20;
 /** For the estimate of the number of rows. */
 const USUAL_FIELD_SIZE = 8;
 
+/** How many tables keep their layout, types and split points between queries. */
+const REMEMBERED_TABLES = 32;
+
+type ListedRequest = ReadRequest & { readonly files: readonly DataFile[] };
+
 /** Columns are found by name where the header has them all, and otherwise a declared schema goes by position. */
 function fieldsOf(
   range: TextRange,
@@ -41,13 +47,13 @@ function fieldsOf(
 }
 
 async function findFiles(
-  paths: readonly string[],
+  { paths, files: listed }: ListedRequest,
   hints: LayoutHints,
   signal: AbortSignal,
 ): Promise<{ names: readonly string[]; files: CsvFile[] }> {
   let names: readonly string[] | undefined = hints.schema?.map(({ name }) => name);
   const files: CsvFile[] = [];
-  for (const file of await listFiles(paths)) {
+  for (const file of listed) {
     signal.throwIfAborted();
     const range = wholeFile(file, hints.options.encoding);
     const layout = await inArena((arena) => findLayout(new TextWindow(range, arena), hints));
@@ -60,6 +66,7 @@ async function findFiles(
 }
 
 async function rangesOf({ range, layout }: CsvFile): Promise<TextRange[]> {
+  if (range.end <= PARTITION_SIZE) return [range];
   // The search for record ends knows nothing of other encodings, or of quotes in comments.
   if (range.encoding !== undefined || layout.dialect.comment !== '') return [range];
   return inArena(async (arena) => {
@@ -70,15 +77,16 @@ async function rangesOf({ range, layout }: CsvFile): Promise<TextRange[]> {
 }
 
 async function openTable(
-  { paths, options: given, schema }: ReadRequest,
+  request: ListedRequest,
   { signal, timeZone, revisions = [] }: Parameters<TableOpener>[0],
 ): Promise<Table<CsvPartition>> {
+  const { paths, options: given, schema } = request;
   const options: CsvOptions = Object.keys(given).length > 0 ? (await import('./options.ts')).checkOptions(given) : {};
   const zone = TimeZone.of(timeZone);
   const anyType = candidatesFor(undefined, options, zone);
   const isValue = (text: string): boolean =>
     /^\d+$/.test(text) || anyType.some(({ parse }) => parse(text) !== undefined);
-  const { names, files } = await findFiles(paths, { options, schema, isValue }, signal);
+  const { names, files } = await findFiles(request, { options, schema, isValue }, signal);
 
   const guesses = names.map((_, column) => {
     const declared = schema?.[column].type ?? (options.inferSchema === false ? Text : undefined);
@@ -89,6 +97,7 @@ async function openTable(
     guesses[file?.fields.indexOf(file.layout.names.indexOf(String(place.column))) ?? -1]?.observe(value, () => place);
   }
   const readings = await inArena((arena) => sampleReadings(files, guesses, options, { arena, signal }));
+  const splits = new Map<CsvFile, TextRange[]>();
 
   return {
     name: paths.map((path) => basename(path)).join(', '),
@@ -98,8 +107,8 @@ async function openTable(
       const partitions: CsvPartition[] = [];
       for (const file of files) {
         // Splitting reads the whole file, which a query for the first few rows should not wait for.
-        const ranges = limit === undefined ? await rangesOf(file) : [file.range];
-        for (const range of ranges) partitions.push({ ...file, range, readings, timeZone });
+        if (limit === undefined && !splits.has(file)) splits.set(file, await rangesOf(file));
+        for (const range of splits.get(file) ?? [file.range]) partitions.push({ ...file, range, readings, timeZone });
       }
       return partitions;
     },
@@ -108,6 +117,17 @@ async function openTable(
   };
 }
 
+/** By everything that the table depends on, the files' versions too, with the least recently used first. */
+const remembered = new Map<string, Table<CsvPartition>>();
+
 export const format: FileFormat = {
-  read: (request) => (context) => openTable(request, context) as Promise<Table>,
+  read: (request) => async (context) => {
+    const listed = { ...request, files: request.files ?? (await listFiles(request.paths)) };
+    const key = JSON.stringify([listed, context.timeZone, context.revisions ?? []]);
+    const table = remembered.get(key) ?? (await openTable(listed, context));
+    remembered.delete(key);
+    remembered.set(key, table);
+    for (const oldest of [...remembered.keys()].slice(0, -REMEMBERED_TABLES)) remembered.delete(oldest);
+    return { ...table } as Table;
+  },
 };

@@ -8,7 +8,15 @@ export interface DataFile {
   readonly size: number;
   /** Changes whenever the contents do. */
   readonly version: string;
+  /** The folders named like `year=2025` between the path that was asked for and the file. */
+  readonly folders?: readonly string[];
 }
+
+/** Takes the steps of a relative path, the last of which is the file. */
+export const partitionFolders = (steps: readonly string[]): string[] =>
+  steps.slice(0, -1).filter((step) => step.indexOf('=') > 0);
+
+export const isGzip = ({ path }: DataFile): boolean => /\.gz$/i.test(path);
 
 export interface OpenFile {
   /** Fills `target` with the bytes from `position` on, which must lie within the file's size. */

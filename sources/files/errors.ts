@@ -20,3 +20,15 @@ export const fileChanged = defineError(
   'FAILED_READ_FILE.FILE_CHANGED',
   (p: { path: string }) => `'${p.path}' changed while the query was reading it. Run the query again.`,
 );
+
+export const conflictingFolders = defineError(
+  'CONFLICTING_PARTITION_COLUMN_NAMES',
+  (p: { path: string; other: string }) =>
+    `Partition folders must name the same columns, each once, but those of '${p.path}' and '${p.other}' do not.`,
+);
+
+export const misfitFolder = defineError(
+  'INVALID_PARTITION_VALUE',
+  (p: { path: string; column: string; type: string }) =>
+    `The folder for '${p.column}' in '${p.path}' does not name a ${p.type}. Change the \`schema\`.`,
+);

@@ -1,11 +1,9 @@
-import { readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { closestName, messageOf, QuernError } from '../../core/connector/index.ts';
-import { type DataFile, versionOf } from './data-file.ts';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { closestName, messageOf, QuernError, uniqueBy } from '../../core/connector/index.ts';
+import { type DataFile, partitionFolders, versionOf } from './data-file.ts';
 import { noFiles, pathNotFound, unreadableFile } from './errors.ts';
-
-/** Markers and checksums that writers leave beside data, such as `_SUCCESS`. */
-const isHidden = (name: string): boolean => name.startsWith('.') || name.startsWith('_');
+import { expandGlob, isGlob, splitGlob, visibleNames } from './glob.ts';
 
 function nearestTo(path: string): string | undefined {
   const folder = dirname(path);
@@ -14,23 +12,34 @@ function nearestTo(path: string): string | undefined {
   return nearest && join(folder, nearest);
 }
 
-function filesUnder(path: string): DataFile[] {
+function filesUnder(path: string, root: string): DataFile[] {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw pathNotFound({ path, nearest: nearestTo(path) });
-  if (!stats.isDirectory()) return [{ path: resolve(path), size: stats.size, version: versionOf(stats) }];
-  const names = readdirSync(path).filter((name) => !isHidden(name));
-  return names.sort().flatMap((name) => filesUnder(join(path, name)));
+  if (stats.isDirectory()) return visibleNames(path).flatMap((name) => filesUnder(join(path, name), root));
+  const folders = partitionFolders(relative(root, path).split(sep));
+  return [{ path: resolve(path), size: stats.size, version: versionOf(stats), folders }];
 }
 
-/** The files at some paths, or under them if they are folders, in order of name. There is always at least one. */
+async function filesAt(path: string): Promise<DataFile[]> {
+  if (!isGlob(path) || existsSync(path)) return filesUnder(path, path);
+  const { base, steps } = splitGlob(path);
+  const matches = await expandGlob(resolve(base), steps);
+  if (matches.length === 0) throw pathNotFound({ path, nearest: undefined });
+  const files = matches.flatMap((match) => filesUnder(match, resolve(base)));
+  return uniqueBy(files, (file) => file.path);
+}
+
+/** The files that paths or globs name, or that lie under them, in order of name. There is always at least one. */
 export async function listFiles(paths: readonly string[]): Promise<DataFile[]> {
-  const files = paths.flatMap((path) => {
+  const lists: DataFile[][] = [];
+  for (const path of paths) {
     try {
-      return filesUnder(path);
+      lists.push(await filesAt(path));
     } catch (cause) {
       throw cause instanceof QuernError ? cause : unreadableFile({ path, reason: messageOf(cause) }, { cause });
     }
-  });
+  }
+  const files = lists.flat();
   if (files.length === 0) throw noFiles({ path: paths.join(', ') });
   return files;
 }

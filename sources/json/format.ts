@@ -61,11 +61,11 @@ function rangesOf(file: TextRange): Promise<TextRange[]> {
 }
 
 async function openTable(
-  { paths, options: given, schema: declared }: ReadRequest,
+  { paths, files: listed, options: given, schema: declared }: ReadRequest,
   { signal, timeZone, revisions = [] }: Parameters<TableOpener>[0],
 ): Promise<Table<JsonPartition>> {
   const options: JsonOptions = Object.keys(given).length > 0 ? (await import('./options.ts')).checkOptions(given) : {};
-  const files = (await listFiles(paths)).map((file) => wholeFile(file, options.encoding));
+  const files = (listed ?? (await listFiles(paths))).map((file) => wholeFile(file, options.encoding));
   let schema = declared;
   if (!schema) {
     const own = (revisions as readonly JsonRevision[]).filter(

@@ -12,6 +12,7 @@ import { parquetValuesKernels as kernels } from '../../core/kernels/generated/pa
 import type { StoredValues } from './encodings.ts';
 import { check } from './errors.ts';
 import { bytesColumn, fixedColumn } from './heap-columns.ts';
+import { rebased } from './legacy-calendar.ts';
 import type { Leaf } from './schema.ts';
 
 const INTEGER_STORAGES: readonly IntegerStorage[] = ['i8', 'i16', 'i32', 'i64', 'i128'];
@@ -47,7 +48,10 @@ function fromFloat16(bits: number): number {
 }
 
 /** A column of the leaf's SQL type, in `arena`. It does not look into the page that `stored` came from. */
-export function convert(arena: Arena, { type, conversion }: Leaf, stored: StoredValues, count: number): FlatColumn {
+export const convert = (arena: Arena, leaf: Leaf, stored: StoredValues, count: number): FlatColumn =>
+  rebased(arena, leaf, asStored(arena, leaf, stored, count));
+
+function asStored(arena: Arena, { type, conversion }: Leaf, stored: StoredValues, count: number): FlatColumn {
   const storage = storageOf(type);
   if (storage === 'bytes') return asStrings(arena, stored, count);
   const { address } = stored;

@@ -34,13 +34,13 @@ function parquetTable(
 }
 
 export const format: FileFormat = {
-  read({ paths, options, schema }) {
+  read({ paths, files, options, schema }) {
     // Schemas are always merged, so Spark's option for that changes nothing.
     const unknown = Object.keys(options).find((option) => option.toLowerCase() !== 'mergeschema');
     if (unknown !== undefined) throw invalidArgument({ detail: `Parquet has no option '${unknown}'` });
     return async ({ signal }) => {
       const footers: Footer[] = [];
-      for (const file of await listFiles(paths)) {
+      for (const file of files ?? (await listFiles(paths))) {
         signal.throwIfAborted();
         footers.push(await footerOf(file));
       }

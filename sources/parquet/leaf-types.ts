@@ -23,6 +23,8 @@ export type Conversion = 'none' | 'unsigned' | 'bigEndian' | 'millis' | 'nanos' 
 export interface LeafType {
   readonly type: DataType;
   readonly conversion: Conversion;
+  /** The writer's time zone, for dates and timestamps in Spark's legacy calendar. */
+  readonly legacyZone?: string | undefined;
 }
 
 const as = (type: DataType, conversion: Conversion = 'none'): LeafType => ({ type, conversion });
@@ -67,7 +69,10 @@ export function leafTypeOf(element: SchemaElement): LeafType | undefined {
   const { physical, annotation, isLocal } = element;
   if (annotation === 'DECIMAL') return decimalType(element);
   const found = LEAF_TYPES[annotation && annotation !== 'NULL' ? `${physical} ${annotation}` : `${physical}`];
-  return found && isLocal ? as(TimestampNtz, found.conversion) : found;
+  if (found && isLocal) return as(TimestampNtz, found.conversion);
+  return found?.type === CalendarDate || found?.type === Timestamp
+    ? { ...found, legacyZone: element.legacyZone }
+    : found;
 }
 
 export const describeType = ({ physical, annotation, precision, scale }: SchemaElement): string =>

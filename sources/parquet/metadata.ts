@@ -33,6 +33,8 @@ export interface SchemaElement {
   readonly scale: number;
   /** Whether a timestamp is a wall-clock time rather than an instant. */
   readonly isLocal: boolean;
+  /** The writer's time zone, if it counted dates and times in the old hybrid calendar. */
+  readonly legacyZone?: string | undefined;
 }
 
 export interface ChunkStatistics {
@@ -146,6 +148,14 @@ function columnChunk(raw: Struct, order: Struct | undefined): ColumnChunk | unde
   };
 }
 
+/** Spark notes its version and its calendar among a file's properties. INT96 changed calendars a version later. */
+function legacyZoneOf({ physical }: SchemaElement, properties: ReadonlyMap<string, string>): string | undefined {
+  const property = (name: string): string | undefined => properties.get(`org.apache.spark.${name}`);
+  const [since, flag] = physical === 'INT96' ? [3.1, 'legacyINT96'] : [3, 'legacyDateTime'];
+  const isLegacy = Number.parseFloat(property('version') ?? '') < since || property(flag) !== undefined;
+  return isLegacy ? (property('timeZone') ?? 'UTC') : undefined;
+}
+
 export function parseFileMetadata(bytes: Uint8Array): { elements: SchemaElement[]; rowGroups: RowGroup[] } {
   const raw = deserializeTCompactProtocol({ view: viewsOf(bytes).view, offset: 0 });
   check(Array.isArray(raw.field_2) && Array.isArray(raw.field_4), 'the schema or the row groups are missing');
@@ -153,7 +163,14 @@ export function parseFileMetadata(bytes: Uint8Array): { elements: SchemaElement[
     rowCount: count(group.field_3),
     chunks: group.field_1.map((chunk: Struct, leaf: number) => columnChunk(chunk, raw.field_7?.[leaf])),
   });
-  return { elements: raw.field_2.map(schemaElement), rowGroups: raw.field_4.map(rowGroup) };
+  const text = (stored: Uint8Array | undefined): string => Buffer.from(stored ?? []).toString();
+  const properties = new Map<string, string>(
+    raw.field_5?.map((pair: Struct) => [text(pair.field_1), text(pair.field_2)]),
+  );
+  const elements = raw.field_2
+    .map(schemaElement)
+    .map((element) => ({ ...element, legacyZone: legacyZoneOf(element, properties) }));
+  return { elements, rowGroups: raw.field_4.map(rowGroup) };
 }
 
 export function parsePageHeader(bytes: Uint8Array): PageHeader {

@@ -60,14 +60,13 @@ function treeOf(elements: readonly SchemaElement[]): Node[] {
       const leaves = children.flatMap((child) => child.leaves);
       if (physical) {
         const known = leafTypeOf(element);
-        const { type, conversion } = known ?? { type: Binary, conversion: 'none' };
+        const leafType: LeafType = known ?? { type: Binary, conversion: 'none' };
         const unsupported = known ? undefined : describeType(element);
         leaves.push({
           index: leafCount++,
           physical,
           typeLength,
-          type,
-          conversion,
+          ...leafType,
           definition,
           repetition: depth,
           unsupported,

@@ -12,6 +12,7 @@ import {
   type Value,
 } from '../../core/connector/index.ts';
 import type { Footer } from './footer.ts';
+import { needsRebase } from './legacy-calendar.ts';
 import type { ChunkStatistics } from './metadata.ts';
 import type { Leaf } from './schema.ts';
 
@@ -36,6 +37,7 @@ function boundOf(leaf: Leaf, stored: Uint8Array | undefined): Value | undefined 
   const { physical, type, conversion } = leaf;
   if (physical === 'INT32' || physical === 'INT64') {
     const value = storedInteger(leaf, bytes);
+    if (value !== undefined && needsRebase(leaf, value)) return undefined;
     return value === undefined || isBigintType(type) ? value : Number(value);
   }
   // A shortened bound may end in the middle of a character.

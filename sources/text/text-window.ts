@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { type Arena, Region } from '../../core/connector/index.ts';
 import { textValuesKernels } from '../../core/kernels/generated/text-values.ts';
-import { type DataFile, type OpenFile, openFile } from '../files/data-file.ts';
+import { type DataFile, isGzip, type OpenFile, openFile } from '../files/data-file.ts';
+import type { GzipReader } from '../files/gzip.ts';
 import { badEncoding } from './errors.ts';
 
 /** A stretch of a file that starts and ends between records. It is plain data. */
@@ -41,6 +42,7 @@ export class TextWindow {
   line: number;
   private position: number;
   private lineBreak = LF;
+  private gzip: GzipReader | undefined;
   private readonly region: Region;
   private readonly file: OpenFile;
   private readonly decoder: InstanceType<typeof TextDecoder> | undefined;
@@ -55,11 +57,14 @@ export class TextWindow {
     this.region = new Region(arena);
     this.decoder = range.encoding === undefined ? undefined : new TextDecoder(range.encoding);
     this.file = openFile(range.file);
-    arena.onDispose(() => this.file.close());
+    arena.onDispose(() => {
+      this.gzip?.close();
+      this.file.close();
+    });
   }
 
   get isLast(): boolean {
-    return this.position === this.range.end;
+    return this.gzip?.isDone ?? this.position === this.range.end;
   }
 
   /** Where `start` is in a UTF-8 file, until the last of it has been read. */
@@ -73,10 +78,8 @@ export class TextWindow {
     const { heap } = this.arena;
     const isFirst = this.position === 0;
     const kept = this.end - this.start;
-    const size = Math.min(Math.max(READ_SIZE, kept), this.range.end - this.position);
     if (kept > 0) heap.bytes.copyWithin(this.region.address, this.start, this.end);
-    const added = await this.append(kept, size);
-    this.position += size;
+    const added = await this.append(kept, Math.max(READ_SIZE, kept));
     this.start = this.region.address;
     this.end = this.start + kept + added;
     if (isFirst) this.readOpening();
@@ -121,21 +124,24 @@ export class TextWindow {
     return this.arena.heap.bytes.subarray(this.start, address);
   }
 
-  /** Puts `size` bytes of the file after the `kept` ones, and gives their size as UTF-8. */
-  private async append(kept: number, size: number): Promise<number> {
+  /** Puts about `wanted` bytes of the file after the `kept` ones, and gives their size as UTF-8. */
+  private async append(kept: number, wanted: number): Promise<number> {
     const { heap } = this.arena;
     const makeRoom = (length: number): number => this.region.reserve(kept + length + 2, kept) + kept;
-    if (!this.decoder) {
-      const address = makeRoom(size);
-      await this.file.read(heap.bytes.subarray(address, address + size), this.position);
-      return size;
+    const size = Math.min(wanted, this.range.end - this.position);
+    let bytes: Uint8Array;
+    if (isGzip(this.range.file)) {
+      this.gzip ??= new (await import('../files/gzip.ts')).GzipReader(this.range.file, this.file);
+      bytes = await this.gzip.read(wanted);
+    } else {
+      const address = this.decoder ? undefined : makeRoom(size);
+      bytes = address === undefined ? new Uint8Array(size) : heap.bytes.subarray(address, address + size);
+      await this.file.read(bytes, this.position);
     }
-    const raw = new Uint8Array(size);
-    await this.file.read(raw, this.position);
-    const isLast = this.position + size === this.range.end;
-    const text = Buffer.from(this.decoder.decode(raw, { stream: true }) + (isLast ? this.decoder.decode() : ''));
-    heap.write(makeRoom(text.length), text);
-    return text.length;
+    this.position += bytes.length;
+    if (this.decoder) bytes = Buffer.from(this.decoder.decode(bytes, { stream: !this.isLast }));
+    if (this.decoder || this.gzip) heap.write(makeRoom(bytes.length), bytes);
+    return bytes.length;
   }
 
   private readOpening(): void {
