@@ -34,6 +34,11 @@ const pool = new Map<number, SharedArrayBuffer[]>();
 let pooledBytes = 0;
 let idleTimer: NodeJS.Timeout | undefined;
 
+let lastOutputId = 0;
+
+/** Only the main thread names outputs. */
+export const newOutputId = (): number => ++lastOutputId;
+
 function takeSlab(size: number): SharedArrayBuffer {
   const slab = pool.get(size)?.pop();
   if (slab) pooledBytes -= size;

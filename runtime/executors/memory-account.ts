@@ -1,6 +1,6 @@
 import { defineError } from '../../core/errors.ts';
 import type { MemoryAccount } from '../../core/memory/arena.ts';
-import type { QuerySettings } from '../scheduler/task.ts';
+import { type QuerySettings, sharedCounter } from '../scheduler/task.ts';
 
 const overLimit = defineError(
   'MEMORY_LIMIT_EXCEEDED',
@@ -10,10 +10,17 @@ const overLimit = defineError(
 
 const kibibytes = (size: number): number => Math.ceil(size / 1024);
 
+/** The kibibytes that this thread has reserved, which are given back for it if it crashes. */
+export const reservedByThread = sharedCounter();
+
 /** Counts against the one budget that all the threads and queries of a Quern share. */
 export function memoryAccount({ memoryInUse, memoryLimit }: QuerySettings): MemoryAccount {
-  const release = (size: number): void => void Atomics.sub(memoryInUse, 0, kibibytes(size));
+  const release = (size: number): void => {
+    reservedByThread[0] -= kibibytes(size);
+    Atomics.sub(memoryInUse, 0, kibibytes(size));
+  };
   const reserve = (size: number): void => {
+    reservedByThread[0] += kibibytes(size);
     if (1024 * Atomics.add(memoryInUse, 0, kibibytes(size)) + size <= memoryLimit) return;
     release(size);
     throw overLimit({ limit: memoryLimit });

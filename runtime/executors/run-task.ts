@@ -11,7 +11,7 @@ import { writeToSink } from './write-task.ts';
 export async function* runTask(task: Task, { reusesBlocks = false } = {}): AsyncGenerator<OutputBlock> {
   invariant(task.stage.version === STAGE_VERSION, 'A stage is of another version');
   const context = new TaskContext(task);
-  const count = partitionCount(task.stage.root, task);
+  const count = task.endPartition ?? partitionCount(task.stage.root, task);
   function* claimed(): Generator<number> {
     for (let next = Atomics.add(task.nextPartition, 0, 1); next < count; next = Atomics.add(task.nextPartition, 0, 1)) {
       context.partition = next;

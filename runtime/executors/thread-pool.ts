@@ -8,7 +8,7 @@ export type Request =
   { readonly kind: 'run'; readonly task: Task } | { readonly kind: 'release'; readonly outputId: number };
 
 export type Reply =
-  | { readonly kind: 'ready' }
+  | { readonly kind: 'ready'; readonly reserved: Int32Array }
   | { readonly kind: 'done'; readonly outputId: number; readonly blocks: OutputBlock[] }
   | { readonly kind: 'failed'; readonly outputId: number; readonly error: SerializedError };
 
@@ -17,30 +17,45 @@ const threadLost = defineError(
   (p: { reason: string }) => `A worker thread stopped during the query: ${p.reason}.`,
 );
 
+export const isThreadLost = (error: unknown): boolean => error instanceof QuernError && error.code === 'THREAD_LOST';
+
 /** One worker thread. It keeps the process alive only while it has work. */
 class Thread {
   readonly ready: Promise<void>;
   isReady = false;
-  isLost = false;
+  loss: Error | undefined;
+  private reserved: Int32Array | undefined;
   private readonly running = new Map<number, { resolve(blocks: OutputBlock[]): void; reject(error: Error): void }>();
   /** The outputs of which this thread holds blocks. */
   private readonly outputs = new Set<number>();
 
-  constructor(private readonly worker: Worker) {
+  constructor(
+    private readonly worker: Worker,
+    memoryInUse: Int32Array,
+  ) {
     this.ready = new Promise((resolve) => {
       this.worker.on('message', (reply: Reply) => {
         this.isReady = true;
-        if (reply.kind === 'ready') resolve();
-        else this.settle(reply);
+        if (reply.kind !== 'ready') return this.settle(reply);
+        this.reserved = reply.reserved;
+        resolve();
       });
     });
     this.worker.on('error', (error) => this.lose(threadLost({ reason: messageOf(error) }, { cause: error })));
-    this.worker.on('exit', () => this.lose(threadLost({ reason: 'it exited' })));
+    this.worker.on('exit', () => {
+      Atomics.sub(memoryInUse, 0, this.reserved?.[0] ?? 0);
+      this.lose(threadLost({ reason: 'it exited' }));
+    });
     this.worker.unref();
+  }
+
+  get load(): number {
+    return this.running.size;
   }
 
   run(task: Task): Promise<OutputBlock[]> {
     return new Promise((resolve, reject) => {
+      if (this.loss) throw this.loss;
       this.worker.postMessage({ kind: 'run', task } satisfies Request);
       this.running.set(task.outputId, { resolve, reject });
       this.outputs.add(task.outputId);
@@ -65,7 +80,7 @@ class Thread {
   }
 
   private lose(error: Error): void {
-    this.isLost = true;
+    this.loss ??= error;
     for (const { reject } of this.running.values()) reject(error);
     this.running.clear();
   }
@@ -77,18 +92,18 @@ export interface Recruits {
   dismissLatecomers(): void;
 }
 
-/** Worker threads, started when a stage first wants them. */
+/** Worker threads, started when a stage first wants them, and replaced if they crash. */
 export class ThreadPool {
   private threads: Thread[] = [];
 
-  constructor(private readonly size: number) {}
+  constructor(
+    private readonly size: number,
+    private readonly memoryInUse: Int32Array,
+  ) {}
 
   /** Has `count` threads run `task`, each as soon as it has started. */
   async recruit(task: Task, count: number): Promise<Recruits> {
-    this.threads = this.threads.filter((thread) => !thread.isLost);
-    const isShort = (): boolean => this.threads.length < Math.min(count, this.size);
-    const startWorker = isShort() ? await workerStarter() : undefined;
-    while (startWorker && isShort()) this.threads.push(new Thread(startWorker()));
+    await this.start(count);
     let dismissLatecomers = (): void => {};
     const dismissed = new Promise<void>((resolve) => {
       dismissLatecomers = resolve;
@@ -98,6 +113,19 @@ export class ThreadPool {
       return thread.isReady ? thread.run(task) : [];
     });
     return { results, dismissLatecomers };
+  }
+
+  /** Has the least busy thread run `task`. */
+  async runOnOne(task: Task): Promise<OutputBlock[]> {
+    await this.start(this.size);
+    return this.threads.reduce((idlest, thread) => (thread.load < idlest.load ? thread : idlest)).run(task);
+  }
+
+  async start(count: number): Promise<void> {
+    this.threads = this.threads.filter((thread) => !thread.loss);
+    const isShort = (): boolean => this.threads.length < Math.min(count, this.size);
+    const startWorker = isShort() ? await workerStarter() : undefined;
+    while (startWorker && isShort()) this.threads.push(new Thread(startWorker(), this.memoryInUse));
   }
 
   release(outputId: number): void {

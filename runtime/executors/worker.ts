@@ -2,6 +2,7 @@
 import { parentPort } from 'node:worker_threads';
 import { asQuernError } from '../../core/errors.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
+import { reservedByThread } from './memory-account.ts';
 import { collectTask } from './run-task.ts';
 import type { Reply, Request } from './thread-pool.ts';
 
@@ -17,4 +18,4 @@ parentPort?.on('message', async (request: Request) => {
   }
 });
 
-reply({ kind: 'ready' });
+reply({ kind: 'ready', reserved: reservedByThread });

@@ -31,6 +31,10 @@ export function newLogbook(stage: Stage, tasks: number): Logbook {
   };
 }
 
+export function clearLogbook({ pagesTaken, pages }: Logbook): void {
+  for (const part of [pagesTaken, ...pages]) part.fill(0);
+}
+
 export interface Reading {
   readonly rows: number;
   readonly time: number;

@@ -1,4 +1,5 @@
-import { nextPowerOfTwo } from '../../core/collections.ts';
+import type { ScanOp } from '../../catalyst/planner/physical-plan.ts';
+import { nextPowerOfTwo, sumOf } from '../../core/collections.ts';
 import { BUCKET_COUNT, bytesIn, type OutputBlock, rowsIn, type StageNode } from './stage.ts';
 import type { Task } from './task.ts';
 
@@ -10,6 +11,10 @@ const ROWS_PER_PARTITION = 65_536;
 
 /** The share of the memory limit that the blocks of the partitions being worked on may take. Tables take more. */
 const WORKING_SHARE = 1 / 24;
+
+/** A table of unknown size counts as large enough to share out. */
+export const inputRowsOf = ({ inputs }: Task, scans: readonly ScanOp[]): number =>
+  sumOf(inputs, rowsIn) + sumOf(scans, ({ table }) => table.statistics?.rowCount ?? MIN_PARALLEL_ROWS);
 
 /** The blocks that a stage reads by partition. */
 export function shuffledBlocks({ op, children }: StageNode, inputs: Task['inputs']): readonly OutputBlock[] {

@@ -1,19 +1,18 @@
 import type { QueryPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
-import { clamp, sumOf } from '../../core/collections.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
-import { releaseOutput } from '../exchange/block-store.ts';
-import { withRangeBuckets } from '../exchange/range-partitioner.ts';
-import { collectTask, runTask } from '../executors/run-task.ts';
-import { ThreadPool } from '../executors/thread-pool.ts';
+import { newOutputId } from '../exchange/block-store.ts';
+import type { Executor } from '../executors/executor.ts';
+import { runTask } from '../executors/run-task.ts';
+import { ThreadExecutor } from '../executors/thread-executor.ts';
 import { sourceFailure } from '../operators/source.ts';
 import type { Profiler } from '../profile/profiler.ts';
 import { Agenda } from './agenda.ts';
-import { MIN_PARALLEL_ROWS, shuffledBlocks, shufflePartitionCount } from './partition-sizes.ts';
+import { shuffledBlocks, shufflePartitionCount } from './partition-sizes.ts';
 import { QueryStorage } from './query-storage.ts';
 import { splitSkewed } from './skew.ts';
-import { holdsCode, type OutputBlock, rowsIn } from './stage.ts';
+import { type OutputBlock, rowsIn } from './stage.ts';
 import type { PlannedStage } from './stage-graph.ts';
-import { partitionCount, type QuerySettings, type Source, type Task, type TaskSink } from './task.ts';
+import { type QuerySettings, type Source, sharedCounter, type Task, type TaskSink } from './task.ts';
 
 export interface SchedulerOptions {
   /** The calling thread is one of them. */
@@ -35,17 +34,14 @@ export interface RunOptions {
   readonly mode: 'collect' | 'stream' | 'cache' | 'survey' | TaskSink;
 }
 
-const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
-
-let lastOutputId = 0;
-
-/** Runs the stages of queries in order, each on as many threads as its size is worth. */
+/** Runs the stages of queries in order, and leaves where they run to an executor. */
 export class Scheduler {
-  private readonly pool: ThreadPool;
+  private readonly executor: Executor;
   private readonly memoryInUse = sharedCounter();
 
   constructor(private readonly options: SchedulerOptions) {
-    this.pool = new ThreadPool(options.threads - 1);
+    const { threads, memoryLimit } = options;
+    this.executor = new ThreadExecutor({ machines: 1, threads, memoryLimit }, this.memoryInUse);
   }
 
   async *run(plan: QueryPlan, { timeZone, signal, mode, profiler }: RunOptions): AsyncGenerator<OutputBlock> {
@@ -63,16 +59,17 @@ export class Scheduler {
     const cancel = (): void => void Atomics.store(settings.cancelled, 0, 1);
     signal?.addEventListener('abort', cancel);
 
+    const execution = this.executor.begin({ settings, signal, profiler });
     const agenda = new Agenda(plan, { kind: mode === 'cache' || mode === 'survey' ? 'cache' : 'result' });
     const outputs = new Map<PlannedStage, { id: number; blocks: OutputBlock[] }>();
     const release = (stage: PlannedStage): void => {
       const output = outputs.get(stage);
-      if (output) this.release(output.id);
+      if (output) execution.release(output.id);
       outputs.delete(stage);
     };
     try {
       for (let planned = agenda.next(); planned; planned = agenda.next()) {
-        const output = { id: ++lastOutputId, blocks: [] as OutputBlock[] };
+        const output = { id: newOutputId(), blocks: [] as OutputBlock[] };
         outputs.set(planned, output);
         const task = await this.prepare(
           planned,
@@ -82,11 +79,12 @@ export class Scheduler {
           profiler,
         );
         if (agenda.isEmpty && (mode === 'stream' || mode === 'survey')) {
-          yield* runTask(task, { reusesBlocks: true });
+          yield* runTask(await execution.localize(task, planned), { reusesBlocks: true });
           return;
         }
         const sink = agenda.isEmpty && typeof mode === 'object' ? mode : undefined;
-        output.blocks = await this.execute({ ...task, sink }, planned.scans, cancel);
+        output.blocks = await execution.run({ ...task, sink }, planned);
+        if (agenda.isEmpty) output.blocks = await execution.fetch(output.blocks, planned);
         if (agenda.isEmpty && mode === 'cache') storage.keep(output.blocks, settings);
         if (agenda.isEmpty) yield* paced(output.blocks, signal);
         agenda.finish(planned, rowsIn(output.blocks));
@@ -98,17 +96,13 @@ export class Scheduler {
     } finally {
       signal?.removeEventListener('abort', cancel);
       for (const stage of outputs.keys()) release(stage);
+      execution.end();
       storage.release();
     }
   }
 
   close(): Promise<void> {
-    return this.pool.close();
-  }
-
-  private release(outputId: number): void {
-    releaseOutput(outputId);
-    this.pool.release(outputId);
+    return this.executor.close();
   }
 
   private async prepare(
@@ -121,8 +115,9 @@ export class Scheduler {
     const { stage, scans, transforms } = planned;
     const logbook = profiler?.logbookFor(planned);
     const sources = await Promise.all(scans.map(sourceOf));
-    const shufflePartitions = shufflePartitionCount(shuffledBlocks(stage.root, inputs), this.options);
-    const split = this.options.threads > 1 ? splitSkewed(stage.root, inputs, shufflePartitions) : undefined;
+    const { capacity } = this.executor;
+    const shufflePartitions = shufflePartitionCount(shuffledBlocks(stage.root, inputs), capacity);
+    const split = capacity.threads > 1 ? splitSkewed(stage.root, inputs, shufflePartitions) : undefined;
     return {
       outputId,
       stage,
@@ -135,44 +130,6 @@ export class Scheduler {
       split,
       nextPartition: sharedCounter(),
     };
-  }
-
-  private helpersFor(task: Task, scans: readonly ScanOp[]): number {
-    if (task.transforms.length > 0 || scans.some(({ table }) => table.module === undefined)) return 0;
-    if (typeof task.sink?.writer === 'object') return 0;
-    const rows =
-      sumOf(task.inputs, rowsIn) + sumOf(scans, ({ table }) => table.statistics?.rowCount ?? MIN_PARALLEL_ROWS);
-    if (rows < MIN_PARALLEL_ROWS || holdsCode(task.stage)) return 0;
-    return clamp(partitionCount(task.stage.root, task), 1, this.options.threads) - 1;
-  }
-
-  /** Waits for every task even after one fails, since they read blocks that are about to be given back. */
-  private async execute(task: Task, scans: readonly ScanOp[], cancel: () => void): Promise<OutputBlock[]> {
-    const portable = {
-      ...task,
-      sources: task.sources.map((source, i) => ({ ...source, scanner: scans[i].table.module ?? '' })),
-    };
-    const recruits = await this.pool.recruit(portable, this.helpersFor(task, scans));
-    const errors: unknown[] = [];
-    const guarded = (work: Promise<OutputBlock[]>): Promise<OutputBlock[]> =>
-      work.catch((error) => {
-        errors.push(error);
-        cancel();
-        return [];
-      });
-    const helped = recruits.results.map(guarded);
-    const own = await guarded(collectTask(task));
-    recruits.dismissLatecomers();
-    const blocks = [own, ...(await Promise.all(helped))].flat();
-    if (errors.length > 0) throw errors[0];
-    blocks.sort((a, b) => a.partition - b.partition);
-    const { destination, root } = task.stage;
-    return destination.kind === 'range'
-      ? withRangeBuckets(
-          blocks,
-          root.output.findIndex(({ id }) => id === destination.keys[0].id),
-        )
-      : blocks;
   }
 }
 

@@ -48,6 +48,10 @@ export interface Stage {
   readonly inputs: readonly (readonly Attribute[])[];
 }
 
+/** Which column of its blocks is the key, if the stage fills a range exchange. */
+export const rangeKeyOf = ({ root, destination }: Stage): number | undefined =>
+  destination.kind === 'range' ? root.output.findIndex(({ id }) => id === destination.keys[0].id) : undefined;
+
 /** Whether a stage calls a JavaScript function, which ties it to the calling thread. */
 export function holdsCode(stage: Stage): boolean {
   const parts = new Set<object>([stage]);

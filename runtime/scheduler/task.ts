@@ -6,6 +6,8 @@ import type { Logbook } from '../profile/task-meter.ts';
 import type { Split } from './skew.ts';
 import type { OutputBlock, Stage, StageNode } from './stage.ts';
 
+export const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
+
 /** What all the tasks of one query share. */
 export interface QuerySettings {
   readonly timeZone: string;
@@ -56,6 +58,8 @@ export interface Task {
   readonly split: Split | undefined;
   /** The next partition that no task has taken. */
   readonly nextPartition: Int32Array;
+  /** Set if the task stops before this partition, as those of a pool's workers do. */
+  readonly endPartition?: number | undefined;
 }
 
 export function partitionCount(

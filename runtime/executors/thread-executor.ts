@@ -1,0 +1,99 @@
+import type { ScanOp } from '../../catalyst/planner/physical-plan.ts';
+import { clamp } from '../../core/collections.ts';
+import { releaseOutput } from '../exchange/block-store.ts';
+import { withRangeBuckets } from '../exchange/range-partitioner.ts';
+import { clearLogbook } from '../profile/task-meter.ts';
+import { inputRowsOf, MIN_PARALLEL_ROWS } from '../scheduler/partition-sizes.ts';
+import { holdsCode, type OutputBlock, rangeKeyOf } from '../scheduler/stage.ts';
+import type { PlannedStage } from '../scheduler/stage-graph.ts';
+import { partitionCount, type Task } from '../scheduler/task.ts';
+import type { Capacity, Execution, Executor } from './executor.ts';
+import { collectTask } from './run-task.ts';
+import { isThreadLost, ThreadPool } from './thread-pool.ts';
+
+const MAX_ATTEMPTS = 3;
+
+/** Whether a task holds something that only the calling thread has. */
+export const holdsClosures = ({ transforms, sink, stage }: Task, scans: readonly ScanOp[]): boolean =>
+  transforms.length > 0 ||
+  scans.some(({ table }) => table.module === undefined) ||
+  typeof sink?.writer === 'object' ||
+  holdsCode(stage);
+
+/** Runs each stage on as many of this machine's threads as its size is worth. It keeps nothing for a query. */
+export class ThreadExecutor implements Executor, Execution {
+  private readonly pool: ThreadPool;
+
+  constructor(
+    readonly capacity: Capacity,
+    memoryInUse: Int32Array,
+  ) {
+    this.pool = new ThreadPool(capacity.threads - 1, memoryInUse);
+  }
+
+  begin(): Execution {
+    return this;
+  }
+
+  /** A thread that crashes takes with it which partitions it had claimed, so its stage starts over. */
+  async run(task: Task, { scans }: PlannedStage): Promise<OutputBlock[]> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const blocks = await this.runOnce(task, scans);
+        const key = rangeKeyOf(task.stage);
+        return key === undefined ? blocks : withRangeBuckets(blocks, key);
+      } catch (error) {
+        if (!isThreadLost(error) || attempt === MAX_ATTEMPTS) throw error;
+        this.release(task.outputId);
+        Atomics.store(task.nextPartition, 0, 0);
+        if (task.logbook) clearLogbook(task.logbook);
+      }
+    }
+  }
+
+  async fetch(blocks: OutputBlock[]): Promise<OutputBlock[]> {
+    return blocks;
+  }
+
+  async localize(task: Task): Promise<Task> {
+    return task;
+  }
+
+  release(outputId: number): void {
+    releaseOutput(outputId);
+    this.pool.release(outputId);
+  }
+
+  end(): void {}
+
+  close(): Promise<void> {
+    return this.pool.close();
+  }
+
+  private helpersFor(task: Task, scans: readonly ScanOp[]): number {
+    if (inputRowsOf(task, scans) < MIN_PARALLEL_ROWS || holdsClosures(task, scans)) return 0;
+    return clamp(partitionCount(task.stage.root, task), 1, this.capacity.threads) - 1;
+  }
+
+  /** Waits for every task even after one fails, since they read blocks that are about to be given back. */
+  private async runOnce(task: Task, scans: readonly ScanOp[]): Promise<OutputBlock[]> {
+    const portable = {
+      ...task,
+      sources: task.sources.map((source, i) => ({ ...source, scanner: scans[i].table.module ?? '' })),
+    };
+    const recruits = await this.pool.recruit(portable, this.helpersFor(task, scans));
+    const errors: unknown[] = [];
+    const guarded = (work: Promise<OutputBlock[]>): Promise<OutputBlock[]> =>
+      work.catch((error) => {
+        errors.push(error);
+        if (!isThreadLost(error)) Atomics.store(task.settings.cancelled, 0, 1);
+        return [];
+      });
+    const helped = recruits.results.map(guarded);
+    const own = await guarded(collectTask(task));
+    recruits.dismissLatecomers();
+    const blocks = [own, ...(await Promise.all(helped))].flat();
+    if (errors.length > 0) throw errors.find((error) => !isThreadLost(error)) ?? errors[0];
+    return blocks.sort((a, b) => a.partition - b.partition);
+  }
+}
