@@ -3,7 +3,7 @@ import { describeLimit, describeOrders, describeScan, listOf } from '../plans/de
 import { describeGenerate } from '../plans/generate.ts';
 import { describeWindow } from '../plans/window.ts';
 import { printTree } from '../trees/print-tree.ts';
-import type { JoinOp, PhysicalPlan } from './physical-plan.ts';
+import type { JoinOp, Partitioning, PhysicalPlan, ScanOp } from './physical-plan.ts';
 
 const KEY_OPERATORS = { nothing: '=', null: '<=>', everything: '= (null-aware)' };
 
@@ -29,10 +29,21 @@ function describeJoin(op: JoinOp, nameOf: ColumnNamer): string {
   return `${joinMethodOf(op)} ${joinType(op)} ${listOf(conditions, String)}`;
 }
 
+function describeBuckets({ table, isByBucket, onlyBuckets }: ScanOp): string {
+  if (onlyBuckets) return ` buckets=${onlyBuckets.length}/${table.partitioning?.count}`;
+  return isByBucket ? ` buckets=${table.partitioning?.count}` : '';
+}
+
+function describePartitioning(partitioning: Partitioning, nameOf: ColumnNamer): string {
+  if (!('keys' in partitioning)) return partitioning.kind;
+  const { kind, keys, buckets } = partitioning;
+  return `${kind}(${keys.map(nameOf).join(', ')})${buckets ? ` buckets=${buckets}` : ''}`;
+}
+
 export function describeOperator({ op }: PhysicalPlan, nameOf: ColumnNamer): string {
   switch (op.kind) {
     case 'Scan':
-      return `Scan ${describeScan(op, nameOf)}`;
+      return `Scan ${describeScan(op, nameOf)}${describeBuckets(op)}`;
     case 'Values':
       return `Values ${listOf(op.columns, nameOf)} rows=${op.rows.length}`;
     case 'Filter': {
@@ -45,7 +56,7 @@ export function describeOperator({ op }: PhysicalPlan, nameOf: ColumnNamer): str
     case 'Project':
       return `Project ${listOf(op.definitions, (definition) => printDefinition(definition, nameOf))}`;
     case 'HashAggregate':
-      return `HashAggregate ${op.phase} keys=${listOf(op.keys, nameOf)} ${listOf(op.aggregates, ({ call }) => printExpression(call, nameOf))}`;
+      return `${op.isStreaming ? 'StreamingAggregate' : 'HashAggregate'} ${op.phase} keys=${listOf(op.keys, nameOf)} ${listOf(op.aggregates, ({ call }) => printExpression(call, nameOf))}`;
     case 'Window':
       return `Window ${describeWindow(op, nameOf)}`;
     case 'Join':
@@ -55,7 +66,7 @@ export function describeOperator({ op }: PhysicalPlan, nameOf: ColumnNamer): str
     case 'Limit':
       return `Limit ${describeLimit(op)}`;
     case 'Exchange':
-      return `Exchange ${'keys' in op.partitioning ? `${op.partitioning.kind}(${op.partitioning.keys.map(nameOf).join(', ')})` : op.partitioning.kind}`;
+      return `Exchange ${describePartitioning(op.partitioning, nameOf)}`;
     case 'Generate':
       return `Generate ${describeGenerate(op, nameOf)}`;
     case 'Expand':
@@ -64,7 +75,7 @@ export function describeOperator({ op }: PhysicalPlan, nameOf: ColumnNamer): str
     case 'MapBatches':
       return `MapBatches ${op.name} ${listOf(op.columns, nameOf)}`;
     case 'Coalesce':
-      return op.kind;
+      return op.buckets ? `Coalesce buckets=${op.buckets}` : op.kind;
   }
 }
 

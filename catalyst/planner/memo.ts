@@ -10,6 +10,7 @@ import { eagerAggregations } from './eager-aggregation.ts';
 import { withHostedAlternative } from './hosted-plans.ts';
 import { isReorderable } from './join-graph.ts';
 import { exploreJoins } from './join-order.ts';
+import { withProjections } from './projections.ts';
 import type { Candidate } from './search.ts';
 
 /** One way to compute a group: an operator over other groups. Only the kind and `args` of `node` count. */
@@ -57,7 +58,7 @@ export class Memo {
       if (this.explores && isReorderable(plan)) return exploreJoins(plan, this);
       const inputs = plan.children.map((_, i) => this.inputOf(plan, i));
       const local = this.groupOver(plan, inputs);
-      const written = this.explores ? withHostedAlternative(local) : local;
+      const written = this.explores ? withHostedAlternative(withProjections(local)) : local;
       if (!this.explores || !(plan instanceof Aggregate)) return written;
       const group = {
         ...written,

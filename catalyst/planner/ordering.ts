@@ -26,5 +26,15 @@ export const isOrderedBy = (provided: Ordering, required: readonly SortOrder<Att
     return key.ids.includes(expression.id) && key.descending === descending && key.nullsFirst === nullsFirst;
   });
 
+/** Whether rows with equal `keys` follow each other. */
+export function isGroupedBy(provided: Ordering, keys: readonly Attribute[]): boolean {
+  const leading = provided.slice(0, keys.length);
+  return (
+    keys.length > 0 &&
+    keys.every(({ id }) => leading.some(({ ids }) => ids.includes(id))) &&
+    leading.every(({ ids }) => keys.some(({ id }) => ids.includes(id)))
+  );
+}
+
 export const orderingKey = (ordering: Ordering): string =>
   ordering.map(({ ids, descending, nullsFirst }) => `${ids} ${descending} ${nullsFirst}`).join(';');

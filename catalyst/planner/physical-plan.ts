@@ -27,6 +27,8 @@ export interface AggregateOp {
   readonly kind: 'HashAggregate';
   /** `partial` folds any rows into states, `final` merges states, and `complete` folds all the rows of its groups. */
   readonly phase: 'partial' | 'final' | 'complete';
+  /** Rows with equal keys follow each other, so groups are given as they end. */
+  readonly isStreaming?: boolean;
   readonly keys: readonly Attribute[];
   readonly aggregates: readonly { readonly call: AggregateCall; readonly state: readonly Attribute[] }[];
 }
@@ -64,10 +66,10 @@ export interface JoinOp {
 
 /**
  * The one key of a `range` is a sort key, and its partitions follow each other in that order. The rows of `spread`
- * are dealt out evenly.
+ * are dealt out evenly. A `hash` with `buckets` puts each row where a table with that many would have it.
  */
 export type Partitioning =
-  | { readonly kind: 'hash' | 'range'; readonly keys: readonly Attribute[] }
+  | { readonly kind: 'hash' | 'range'; readonly keys: readonly Attribute[]; readonly buckets?: number | undefined }
   | { readonly kind: 'single' | 'broadcast' | 'spread' };
 
 export interface ExchangeOp {
@@ -78,7 +80,14 @@ export interface ExchangeOp {
   readonly isShared?: boolean;
 }
 
-export type ScanOp = { readonly kind: 'Scan' } & ScanArgs;
+export interface ScanOp extends ScanArgs {
+  readonly kind: 'Scan';
+  /** Partition `i` is the whole of the table's bucket `i`. */
+  readonly isByBucket?: boolean;
+  /** The filters rule out the others. */
+  readonly onlyBuckets?: readonly number[] | undefined;
+}
+
 export type ValuesOp = {
   readonly kind: 'Values';
   readonly columns: readonly Attribute[];
@@ -92,9 +101,10 @@ export type SortOp = { readonly kind: 'Sort'; readonly rangeKey?: Attribute } & 
 export type LimitOp = { readonly kind: 'Limit' } & Limit['args'];
 export type UnionOp = { readonly kind: 'Union' } & Union['args'];
 
-/** Runs all the partitions of its child in one task. */
+/** Runs all the partitions of its child in one task, or makes fewer `buckets` of those that are equal modulo that. */
 export interface CoalesceOp {
   readonly kind: 'Coalesce';
+  readonly buckets?: number;
 }
 
 /** Takes all the batches of its input, which it may keep, and gives any batches. */

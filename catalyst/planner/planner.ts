@@ -10,15 +10,17 @@ import type { QueryPlan } from './physical-plan.ts';
 import { addRuntimeFilters } from './runtime-filters.ts';
 import { Search, type SearchOptions, type Strategy } from './search.ts';
 import { planAggregate } from './strategies/aggregation.ts';
-import { planLeaves, planRowByRow, planUnion } from './strategies/basic.ts';
+import { planRowByRow, planUnion, planValues } from './strategies/basic.ts';
 import { planJavaScript } from './strategies/javascript.ts';
 import { planJoin } from './strategies/joins.ts';
 import { planLimit, planSort } from './strategies/ordering.ts';
+import { planScan } from './strategies/scan.ts';
 import { planWindow } from './strategies/window.ts';
 import { trimOutputs } from './trim-outputs.ts';
 
 const STRATEGIES: readonly Strategy[] = [
-  planLeaves,
+  planScan,
+  planValues,
   planRowByRow,
   planUnion,
   planJoin,

@@ -8,6 +8,7 @@ import type { SortOrder } from '../functions/scalar/sort-key.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import {
+  bucketCountOf,
   type Distribution,
   distributionKey,
   hashedOn,
@@ -164,18 +165,49 @@ export class Search {
   enforce(input: Candidate, requirement: Requirement): Candidate {
     if (requirement.kind === 'any' || satisfies(input.distribution, requirement)) return input;
     if (requirement.kind === 'broadcast') return this.exchange(input, { kind: 'broadcast' });
+    if (requirement.kind === 'hash' && requirement.buckets)
+      return this.inBuckets(input, requirement.keys, requirement.buckets);
     const options = 'keys' in requirement ? [this.exchange(input, { kind: 'hash', keys: requirement.keys })] : [];
     if (requirement.kind !== 'hash') options.push(this.exchange(input, SINGLE), this.coalesce(input));
     return cheapest(options);
+  }
+
+  /** Buckets whose number is a multiple of the wanted one are read several to a partition. Other rows are moved. */
+  private inBuckets(input: Candidate, keys: readonly Attribute[], buckets: number): Candidate {
+    const { distribution } = input;
+    const own = bucketCountOf(distribution) ?? Number.NaN;
+    if (
+      distribution.kind !== 'hash' ||
+      own % buckets !== 0 ||
+      !satisfies(distribution, { kind: 'hash', keys, buckets: own })
+    )
+      return this.exchange(input, { kind: 'hash', keys, buckets });
+    const delay =
+      costInStage(input) * (this.threadsFor(distribution) / this.threadsFor({ ...distribution, buckets }) - 1);
+    return this.add(
+      { op: { kind: 'Coalesce', buckets }, children: [input], distribution: { ...distribution, buckets }, delay },
+      { ...volumeOf(input), output: input.output },
+    );
+  }
+
+  /** Like `costs.hashTable`, for a table in each partition. Buckets are not cut to fit the cache, as a shuffle's are. */
+  partitionedTable(table: Volume, probes: number, buckets: number | undefined): { build: number; probe: number } {
+    if (buckets === undefined) return this.costs.hashTable(table, probes, true);
+    const { build, probe } = this.costs.hashTable({ width: table.width, rows: table.rows / buckets }, probes, false);
+    return { build: build * buckets, probe };
   }
 
   add(
     { op, children, distribution = children[0].distribution, ordering = UNORDERED, work = 0, delay = 0 }: Step,
     { output, rows, width }: Shape,
   ): Candidate {
-    const threads = distribution.kind === 'single' ? 1 / this.serialRisk : this.costs.parallelism;
-    const cost = sumOf(children, (child) => child.cost) + work / threads + delay;
+    const cost = sumOf(children, (child) => child.cost) + work / this.threadsFor(distribution) + delay;
     return { op, children, output, estimatedRows: rows, width, distribution, ordering, cost };
+  }
+
+  private threadsFor(distribution: Distribution): number {
+    if (distribution.kind === 'single') return 1 / this.serialRisk;
+    return Math.min(this.costs.parallelism, bucketCountOf(distribution) ?? Number.POSITIVE_INFINITY);
   }
 
   /** Work on one thread is priced higher, since a low estimate hurts most where other threads cannot help. */
@@ -194,6 +226,7 @@ export class Search {
       op: { kind: 'Exchange', id: ++lastExchangeId, partitioning },
       children: [input],
       distribution,
+      ordering: kind === 'single' ? overallOrdering(input) : UNORDERED,
       work: this.costs.exchange(volumeOf(input), kind),
       delay: this.costs.stage * (isShuffle ? 3 : 1),
     };
@@ -204,7 +237,7 @@ export class Search {
   private coalesce(input: Candidate): Candidate {
     const delay = costInStage(input) * (this.costs.parallelism * this.serialRisk - 1);
     return this.add(
-      { op: { kind: 'Coalesce' }, children: [input], distribution: SINGLE, delay },
+      { op: { kind: 'Coalesce' }, children: [input], distribution: SINGLE, ordering: overallOrdering(input), delay },
       { ...volumeOf(input), output: input.output },
     );
   }
@@ -212,9 +245,13 @@ export class Search {
 
 function distributionOf(partitioning: Partitioning): Distribution {
   const { kind } = partitioning;
-  if (kind === 'hash') return hashedOn(partitioning.keys);
+  if (kind === 'hash') return hashedOn(partitioning.keys, partitioning.buckets);
   return kind === 'single' || kind === 'broadcast' ? { kind } : SCATTERED;
 }
+
+/** The order of a plan's rows when its partitions are put one after another. */
+export const overallOrdering = ({ distribution: { kind }, ordering }: Candidate): Ordering =>
+  kind === 'sequence' || kind === 'single' ? ordering : UNORDERED;
 
 const cheapest = (candidates: readonly Candidate[]): Candidate =>
   candidates.reduce((a, b) => (b.cost < a.cost ? b : a));

@@ -22,6 +22,7 @@ export { formatValue } from '../values/text.ts';
 export { TimeZone } from '../values/time-zone.ts';
 export { toJsConverter } from '../values/to-js.ts';
 export { compareValues, isBigintType, type MapEntries, type Value } from '../values/value.ts';
+export * from './layout.ts';
 export * from './sink.ts';
 export * from './skipping.ts';
 export * from './table.ts';

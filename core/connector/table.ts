@@ -3,6 +3,7 @@ import { QuernError } from '../errors.ts';
 import type { Arena } from '../memory/arena.ts';
 import type { Schema } from '../types.ts';
 import type { Value } from '../values/value.ts';
+import type { Bucketing, TableProjection } from './layout.ts';
 
 export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
 
@@ -84,6 +85,11 @@ export interface Table<Partition = unknown> {
   readonly name?: string;
   readonly schema: Schema;
   readonly statistics?: TableStatistics | undefined;
+  readonly partitioning?: Bucketing<Partition> | undefined;
+  /** The order of the rows of each bucket, or without `partitioning` of all rows, with partitions read in turn. */
+  readonly ordering?: readonly SourceOrder[] | undefined;
+  /** A query reads whichever is cheapest of the table and those of these that have its columns. */
+  readonly projections?: readonly TableProjection[] | undefined;
   pushdown?(filter: SourceFilter): Pushdown;
   /** Whether the source orders by these keys just as Spark does. Only then is it given a `topN`. */
   sortsBy?(orders: readonly SourceOrder[]): boolean;

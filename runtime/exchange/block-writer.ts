@@ -38,7 +38,7 @@ export class BlockWriter {
     this.blockBytes = Math.min(BLOCK_BYTES, BLOCK_SHARE_OF_LIMIT * context.task.settings.memoryLimit);
     const keys = 'keys' in destination ? destination.keys : [];
     this.buffer = new RowBuffer(context, [...root.output, ...keys]);
-    if (destination.kind === 'hash') this.partitioner = new HashPartitioner(context, keys);
+    if (destination.kind === 'hash') this.partitioner = new HashPartitioner(context, keys, destination.buckets);
     if (destination.kind === 'range') this.partitioner = new RangePartitioner(context.arena, keys[0]);
     if (destination.kind === 'cache') this.sketchers = root.output.map((column) => columnSketcher(context, column));
     this.keepsOrder = destination.kind !== 'hash' || hasSort(root);

@@ -1,5 +1,7 @@
 import { keyWord, mix } from '../../catalyst/codegen/compare.ts';
-import type { Attribute } from '../../catalyst/expressions/expression.ts';
+import type { Whole } from '../../catalyst/codegen/whole.ts';
+import type { Attribute, Expression } from '../../catalyst/expressions/expression.ts';
+import { bucketOf } from '../../catalyst/planner/buckets.ts';
 import { rowsKernels } from '../../core/kernels/generated/rows.ts';
 import { Region } from '../../core/memory/arena.ts';
 import { I32 } from '../../core/wasm/binary.ts';
@@ -16,7 +18,12 @@ function buildBuckets({ g, bind, forEachRow }: Frame<number>, keys: readonly Att
   });
 }
 
-/** Groups rows by the bucket of their keys. */
+function buildTableBuckets({ g, bind, forEachRow }: Frame<number>, bucket: Expression): undefined {
+  const buckets = bind(I32, (address) => address);
+  forEachRow((row, index) => g.store('u8', buckets.add(index), (row.evaluate(bucket).payload as Whole).int));
+}
+
+/** Groups rows by the bucket of their keys: the engine's own, or that of a table with `tableBuckets` of them. */
 export class HashPartitioner {
   private readonly kernel: ChunkKernel<number>;
   private readonly buckets: Region;
@@ -27,12 +34,14 @@ export class HashPartitioner {
   constructor(
     private readonly workspace: Workspace,
     keys: readonly Attribute[],
+    tableBuckets?: number,
   ) {
     const { arena } = workspace;
+    const bucket = tableBuckets === undefined ? undefined : bucketOf(keys, tableBuckets);
     this.kernel = new ChunkKernel(workspace, {
-      name: 'partition',
-      expressions: keys,
-      build: (frame) => buildBuckets(frame, keys),
+      name: bucket ? 'bucket' : 'partition',
+      expressions: bucket ? [bucket] : keys,
+      build: (frame) => (bucket ? buildTableBuckets(frame, bucket) : buildBuckets(frame, keys)),
     });
     [this.buckets, this.order] = [new Region(arena), new Region(arena)];
     this.ends = arena.allocate(4 * 256);

@@ -29,7 +29,7 @@ function hintsFor({ type }: Attribute, column: number, wanted: Bounds | undefine
   ];
 }
 
-export const source: Operator<SourceOp> = ({ op: { source, columns, request } }, _, context) => {
+export const source: Operator<SourceOp> = ({ op: { source, columns, request, isByBucket } }, _, context) => {
   const { name, scanner, partitions: pieces } = context.task.sources[source];
   const { batchSize } = context;
   const loader = new BatchLoader(context.arena, columns, batchSize);
@@ -46,17 +46,21 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request } },
     },
   });
 
+  function* piecesOf(partitions: Iterable<number>): Generator<unknown> {
+    for (const partition of partitions) yield* isByBucket ? (pieces[partition] as unknown[]) : [pieces[partition]];
+  }
+
   return async function* (partitions) {
     const table = typeof scanner === 'string' ? await loadModule<Pick<Table, 'scan'>>(scanner) : scanner;
     const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context.hints.get(column.id)));
     const requests = lookupRequests(context, columns, request);
-    for (const partition of partitions)
+    for (const partition of piecesOf(partitions))
       for (const wanted of requests) {
         const arena = context.arena.child();
         try {
           for await (const batch of table.scan({
             ...wanted,
-            partition: pieces[partition],
+            partition,
             hints,
             batchSize,
             signal: context.signal,

@@ -67,7 +67,8 @@ export const union: Operator<UnionOp> = ({ op: { columns, inputs }, children }, 
   };
 };
 
-export const coalesce: Operator<CoalesceOp> = ({ children: [child] }, [input], { task }) =>
+export const coalesce: Operator<CoalesceOp> = ({ op: { buckets = 1 }, children: [child] }, [input], { task }) =>
   async function* (partitions) {
-    for (const _partition of partitions) yield* input(range(partitionCount(child, task)));
+    for (const partition of partitions)
+      yield* input(range(partitionCount(child, task)).filter((part) => part % buckets === partition));
   };

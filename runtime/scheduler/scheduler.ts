@@ -7,10 +7,11 @@ import { ThreadExecutor } from '../executors/thread-executor.ts';
 import { sourceFailure } from '../operators/source.ts';
 import type { Profiler } from '../profile/profiler.ts';
 import { Agenda } from './agenda.ts';
+import { arrangedByBucket, readsBuckets } from './buckets.ts';
 import { shuffledBlocks, shufflePartitionCount } from './partition-sizes.ts';
 import { QueryStorage } from './query-storage.ts';
 import { splitSkewed } from './skew.ts';
-import { type OutputBlock, rowsIn } from './stage.ts';
+import { BUCKET_COUNT, type OutputBlock, rowsIn } from './stage.ts';
 import type { PlannedStage } from './stage-graph.ts';
 import { type QuerySettings, type Source, sharedCounter, type Task, type TaskSink } from './task.ts';
 
@@ -116,7 +117,9 @@ export class Scheduler {
     const logbook = profiler?.logbookFor(planned);
     const sources = await Promise.all(scans.map(sourceOf));
     const { capacity } = this.executor;
-    const shufflePartitions = shufflePartitionCount(shuffledBlocks(stage.root, inputs), capacity);
+    const shufflePartitions = readsBuckets(stage.root)
+      ? BUCKET_COUNT
+      : shufflePartitionCount(shuffledBlocks(stage.root, inputs), capacity);
     const split = capacity.threads > 1 ? splitSkewed(stage.root, inputs, shufflePartitions) : undefined;
     return {
       outputId,
@@ -142,13 +145,17 @@ async function* paced(blocks: readonly OutputBlock[], signal: AbortSignal | unde
   }
 }
 
-async function sourceOf({ table, positions, filters, limit, topN }: ScanOp): Promise<Source> {
+async function sourceOf(scan: ScanOp): Promise<Source> {
+  const { table, positions, filters, limit, topN } = scan;
   const name = table.name ?? 'table';
   try {
     return {
       name,
       scanner: table,
-      partitions: (await table.partitions?.({ columns: positions, filters, limit, topN })) ?? [undefined],
+      partitions: arrangedByBucket(
+        scan,
+        (await table.partitions?.({ columns: positions, filters, limit, topN })) ?? [undefined],
+      ),
     };
   } catch (error) {
     throw sourceFailure(name, error);

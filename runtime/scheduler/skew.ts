@@ -20,7 +20,7 @@ const MIN_SLICE_ROWS = 32_768;
 
 /** The shuffled input that streams through the whole stage, if no operator needs its equal keys in one partition. */
 function streamedInput({ op, children: [child, build] }: StageNode): number | undefined {
-  if (op.kind === 'Read') return op.isPartitioned ? op.input : undefined;
+  if (op.kind === 'Read') return op.isPartitioned && !op.buckets ? op.input : undefined;
   const isRowByRow =
     op.kind === 'Filter' ||
     op.kind === 'Project' ||

@@ -51,12 +51,14 @@ export function cutIntoStages(
           kind: 'Read',
           input: inputOf(node),
           isPartitioned: 'keys' in op.partitioning || op.partitioning.kind === 'spread',
+          buckets: 'keys' in op.partitioning ? op.partitioning.buckets : undefined,
         } satisfies ReadOp;
       if (op.kind === 'Scan') {
         return {
           kind: 'Source',
           source: scans.push(op) - 1,
           columns: op.columns,
+          isByBucket: op.isByBucket,
           request: { columns: op.positions, filters: op.filters, limit: op.limit, topN: op.topN },
         };
       }

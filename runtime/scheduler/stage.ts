@@ -14,6 +14,8 @@ export interface SourceOp {
   readonly source: number;
   readonly columns: readonly Attribute[];
   readonly request: ScanRequest;
+  /** Each of the source's partitions is a list of the table's. */
+  readonly isByBucket?: boolean | undefined;
 }
 
 /** Reads the output of an earlier stage: one share of a hash exchange for each partition, or else all of it. */
@@ -22,6 +24,8 @@ export interface ReadOp {
   /** The position in the stage's `inputs`. */
   readonly input: number;
   readonly isPartitioned: boolean;
+  /** The rows were sent to this many buckets of a table. */
+  readonly buckets?: number | undefined;
 }
 
 /** Its `transform` is a position in the task's `transforms`. */

@@ -70,10 +70,11 @@ export function partitionCount(
     case 'Source':
       return task.sources[op.source].partitions.length;
     case 'Read':
-      return op.isPartitioned ? (task.split?.slices.length ?? task.shufflePartitions) : 1;
+      return op.isPartitioned ? (op.buckets ?? task.split?.slices.length ?? task.shufflePartitions) : 1;
     case 'Values':
-    case 'Coalesce':
       return 1;
+    case 'Coalesce':
+      return op.buckets ?? 1;
     case 'Union':
       return children.reduce((count, child) => count + partitionCount(child, task), 0);
     default:

@@ -3,9 +3,10 @@ import { type Definition, newColumn } from '../../expressions/expression.ts';
 import type { Fold } from '../../functions/definition.ts';
 import { aggregateFunction } from '../../functions/registry.ts';
 import { Aggregate } from '../../plans/nodes.ts';
-import { ANY, type Requirement, SCATTERED, SINGLE } from '../distribution.ts';
+import { ANY, bucketCountOf, type Requirement, SCATTERED, SINGLE, satisfies } from '../distribution.ts';
+import { isGroupedBy, UNORDERED } from '../ordering.ts';
 import type { AggregateOp } from '../physical-plan.ts';
-import { type Candidate, type Strategy, shapeOf } from '../search.ts';
+import { type Candidate, overallOrdering, type Strategy, shapeOf } from '../search.ts';
 import { finestGrouping } from './grouping-sets.ts';
 
 /** Aggregates where each group's rows already are or are sent, or first folds each task's rows and sends the states. */
@@ -28,17 +29,17 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
   const aggregate = (phase: AggregateOp['phase'], child: Candidate, rows: number, by = keys): Candidate => {
     const output = [...by, ...aggregates.flatMap(({ state }) => state)];
     const width = widthOf(output);
-    const { build, probe } = search.costs.hashTable(
-      { rows, width },
-      child.estimatedRows,
-      child.distribution.kind === 'hash' || phase === 'partial',
-    );
-    const op: AggregateOp = { kind: 'HashAggregate', phase, keys: by, aggregates };
+    const isStreaming = phase === 'complete' && isGroupedBy(child.ordering, by);
+    const buckets = phase === 'partial' || isStreaming ? undefined : bucketCountOf(child.distribution);
+    const { build, probe } =
+      child.distribution.kind === 'hash' || phase === 'partial' || isStreaming
+        ? search.partitionedTable({ rows, width }, child.estimatedRows, buckets)
+        : search.costs.hashTable({ rows, width }, child.estimatedRows, false);
+    const ordering = isStreaming ? child.ordering.slice(0, by.length) : UNORDERED;
+    const work = (isStreaming ? search.costs.stream(rows) : build) + probe * (1 + aggregates.length);
+    const op: AggregateOp = { kind: 'HashAggregate', phase, isStreaming, keys: by, aggregates };
     const distribution = phase === 'partial' ? SCATTERED : child.distribution;
-    return search.add(
-      { op, children: [child], distribution, work: build + probe * (1 + aggregates.length) },
-      { output, rows, width },
-    );
+    return search.add({ op, children: [child], distribution, ordering, work }, { output, rows, width });
   };
   const together: Requirement = keys.length === 0 ? SINGLE : { kind: 'clustered', keys };
   const gathered = search.best(input, together);
@@ -48,6 +49,13 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
   const canSplit = spread.distribution.kind !== 'single' && !needsOrder;
   // A partial aggregate adapts to its rows, so it is never much worse than shuffling them all, and often far better.
   const plans = canSplit && gathered.op.kind === 'Exchange' ? [] : [aggregate('complete', gathered, group.rows)];
+  // Rows that already lie by bucket or in order may be dearer to read, and still cheaper in all.
+  for (const child of search.candidates(input)) {
+    const isInPlace = bucketCountOf(child.distribution) && satisfies(child.distribution, together);
+    if (isInPlace) plans.push(aggregate('complete', child, group.rows));
+    else if (isGroupedBy(overallOrdering(child), keys))
+      plans.push(aggregate('complete', search.enforce(child, SINGLE), group.rows));
+  }
   if (canSplit) {
     // Group counts are mostly overestimated.
     const partial = aggregate('partial', spread, Math.min(group.rows * search.costs.parallelism, input.rows / 4));
@@ -65,6 +73,9 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
   }
   if (results.length === 0) return plans;
   return plans.map((plan) =>
-    search.add({ op: { kind: 'Project', definitions: results }, children: [plan] }, shapeOf(group)),
+    search.add(
+      { op: { kind: 'Project', definitions: results }, children: [plan], ordering: plan.ordering },
+      shapeOf(group),
+    ),
   );
 };

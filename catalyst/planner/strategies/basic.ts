@@ -2,22 +2,15 @@ import { evaluateConstant } from '../../codegen/constant.ts';
 import { widthOf } from '../../cost/cost-model.ts';
 import { conjunctsOf } from '../../expressions/predicates.ts';
 import { Generate } from '../../plans/generate.ts';
-import { Expand, Filter, Project, Scan, Union, Values } from '../../plans/nodes.ts';
+import { Expand, Filter, Project, Union, Values } from '../../plans/nodes.ts';
 import { ANY, SCATTERED, SINGLE } from '../distribution.ts';
 import { UNORDERED } from '../ordering.ts';
 import type { PhysicalOp } from '../physical-plan.ts';
 import { type Strategy, shapeOf } from '../search.ts';
 
-export const planLeaves: Strategy = (node, _, group, search) => {
-  if (node.children.length > 0) return [];
-  const work = search.costs.scan({ rows: group.rows, width: widthOf(node.output) });
-  if (node instanceof Scan) {
-    const { row = 0, byte = 0 } = node.args.table.transferCost ?? {};
-    const delay = group.rows * (row + byte * widthOf(node.output));
-    const op: PhysicalOp = { kind: 'Scan', ...node.args };
-    return [search.add({ op, children: [], distribution: SCATTERED, work, delay }, shapeOf(group))];
-  }
+export const planValues: Strategy = (node, _, group, search) => {
   if (!(node instanceof Values)) return [];
+  const work = search.costs.scan({ rows: group.rows, width: widthOf(node.output) });
   const rows = node.args.rows.map((row) => row.map((cell) => evaluateConstant(cell, search.query.timeZone)));
   return [
     search.add(
@@ -35,8 +28,9 @@ export const planRowByRow: Strategy = (node, [input], group, search) => {
   else if (node instanceof Generate) op = { kind: 'Generate', ...node.args };
   else if (node instanceof Expand) op = { kind: 'Expand', ...node.args };
   else return [];
-  const work = search.costs.stream(Math.max(input.rows, group.rows));
   return search.candidates(input).map((child) => {
+    // A scan that can skip rows gives fewer than its table has.
+    const work = search.costs.stream(Math.max(child.op.kind === 'Scan' ? child.estimatedRows : input.rows, group.rows));
     const ordering = op.kind === 'Expand' ? UNORDERED : child.ordering;
     return search.add({ op, children: [child], ordering, work }, shapeOf(group));
   });

@@ -1,8 +1,10 @@
-import { isNested } from '../../../core/types.ts';
+import { uniqueBy } from '../../../core/collections.ts';
+import { isNested, sameType } from '../../../core/types.ts';
 import type { Attribute, Expression } from '../../expressions/expression.ts';
 import { conjunctsOf, equatedColumns, unlessFalse } from '../../expressions/predicates.ts';
 import { JOIN_METHODS, type JoinMethod } from '../../plans/hints.ts';
 import { givesRightColumns, Join, type JoinType, Scan } from '../../plans/nodes.ts';
+import { exchangeableCount } from '../buckets.ts';
 import { BROADCAST, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
 import { lookupShare } from '../lookups.ts';
 import type { Group } from '../memo.ts';
@@ -54,13 +56,14 @@ function joinOp({ args: { type, condition, mark } }: Join, build: Group, buildsL
 }
 
 /** A side's keys still say where a row is, unless they can be NULL because the side had no match. */
-function partitionedOutput({ keys, givesPairs, keepsProbe, keepsBuild }: JoinOp): Distribution {
+function partitionedOutput({ keys, givesPairs, keepsProbe, keepsBuild }: JoinOp, buckets?: number): Distribution {
   const byProbe = givesPairs ? !keepsBuild : keepsProbe !== undefined;
   const byBuild = givesPairs ? !keepsProbe : keepsBuild !== undefined;
   if (!byProbe && !byBuild) return SCATTERED;
   return {
     kind: 'hash',
     keys: keys.map(({ probe, build }) => [...(byProbe ? [probe.id] : []), ...(byBuild ? [build.id] : [])].sort()),
+    buckets,
   };
 }
 
@@ -78,10 +81,35 @@ type Method = (sides: Sides, search: Search) => Candidate[];
 
 const canPartition = ({ keys }: JoinOp): boolean => keys.length > 0 && keys[0].nullMatches !== 'everything';
 
-const keysOf = ({ keys }: JoinOp, side: 'probe' | 'build'): { kind: 'hash'; keys: Attribute[] } => ({
+/** Both sides are hashed by `keys`, which are some or all of the join's, into a table's `buckets` or a shuffle's. */
+interface Pairing {
+  readonly keys: readonly KeyPair[];
+  readonly buckets?: number | undefined;
+}
+
+const keysOf = (
+  { keys, buckets }: Pairing,
+  side: 'probe' | 'build',
+): { kind: 'hash'; keys: Attribute[]; buckets?: number | undefined } => ({
   kind: 'hash',
   keys: keys.map((key) => key[side]),
+  buckets,
 });
+
+/** The ways in which a side's rows already lie in buckets by keys of the join. A value's hash depends on its type. */
+function bucketPairings({ op, probe, build }: Sides, search: Search): Pairing[] {
+  const alike = op.keys.filter((key) => sameType(key.probe.type, key.build.type));
+  const found = [probe, build].flatMap((side) =>
+    search.candidates(side).flatMap(({ distribution }): Pairing | [] => {
+      if (distribution.kind !== 'hash' || !distribution.buckets) return [];
+      const keys = distribution.keys.map((ids) =>
+        alike.find((key) => ids.includes(key.probe.id) || ids.includes(key.build.id)),
+      );
+      return keys.every((key) => key !== undefined) ? { keys, buckets: exchangeableCount(distribution.buckets) } : [];
+    }),
+  );
+  return uniqueBy(found, ({ keys, buckets }) => `${keys.map((key) => op.keys.indexOf(key))} ${buckets}`);
+}
 
 /** Every thread builds the whole table. Only one of them can know which of its rows went unmatched. */
 const broadcast: Method = ({ op, probe, build, result, probeRows }, search) => {
@@ -120,24 +148,43 @@ const shuffleHash: Method = ({ op, probe, build, result, probeRows }, search) =>
   return [search.add({ op: { ...op, isPartitioned: true }, children, distribution, work }, shapeOf(result))];
 };
 
+/** Joins bucket to bucket. A side that is not in those buckets is sent to them. */
+const bucketHash: Method = (sides, search) => {
+  const { op, probe, build, result } = sides;
+  if (!canPartition(op)) return [];
+  return bucketPairings(sides, search).map((pairing) => {
+    const children = [search.best(probe, keysOf(pairing, 'probe')), search.best(build, keysOf(pairing, 'build'))];
+    // Only a build side that ends a stage gives runtime filters.
+    const probeRows = children[1].op.kind === 'Exchange' ? sides.probeRows : probe.rows;
+    const table = search.partitionedTable(build, probeRows, pairing.buckets);
+    const work = table.build + table.probe + search.costs.stream(result.rows);
+    const distribution = partitionedOutput({ ...op, keys: pairing.keys }, pairing.buckets);
+    return search.add({ op: { ...op, isPartitioned: true }, children, distribution, work }, shapeOf(result));
+  });
+};
+
+const partitionedHash: Method = (sides, search) => [...shuffleHash(sides, search), ...bucketHash(sides, search)];
+
 /** Rows that have no match come after the pairs of their chunk, and so out of order. */
 function mergedOrdering({ keys, givesPairs, keepsProbe, keepsBuild }: JoinOp): Ordering {
   if (keepsBuild || (givesPairs && keepsProbe)) return UNORDERED;
   return keys.map(({ probe, build }) => ({ ids: [probe.id, build.id], descending: false, nullsFirst: true }));
 }
 
-const merge: Method = ({ op, probe, build, result }, search) => {
+const merge: Method = (sides, search) => {
+  const { op, probe, build, result } = sides;
   if (!canPartition(op) || op.keys.some((key) => isNested(key.probe.type))) return [];
   const work = search.costs.stream(probe.rows + build.rows + result.rows);
-  return [true, false].map((isShuffled) => {
+  const pairings: (Pairing | undefined)[] = [op, undefined, ...bucketPairings(sides, search)];
+  return pairings.map((pairing) => {
     const sorted = (group: Group, side: 'probe' | 'build'): Candidate => {
-      const byKeys = keysOf(op, side);
-      return search.bestSorted(group, isShuffled ? byKeys : SINGLE, byKeys.keys.map(ascending));
+      const orders = op.keys.map((key) => ascending(key[side]));
+      return search.bestSorted(group, pairing ? keysOf(pairing, side) : SINGLE, orders);
     };
     const step: Step = {
       op: { ...op, isPartitioned: true, isMerge: true },
       children: [sorted(probe, 'probe'), sorted(build, 'build')],
-      distribution: isShuffled ? partitionedOutput(op) : SINGLE,
+      distribution: pairing ? partitionedOutput({ ...op, keys: pairing.keys }, pairing.buckets) : SINGLE,
       ordering: mergedOrdering(op),
       work,
     };
@@ -145,7 +192,7 @@ const merge: Method = ({ op, probe, build, result }, search) => {
   });
 };
 
-const METHODS: Record<JoinMethod, Method> = { broadcast, merge, shuffle_hash: shuffleHash };
+const METHODS: Record<JoinMethod, Method> = { broadcast, merge, shuffle_hash: partitionedHash };
 
 /** The plans that a hint or the options ask for, if the join can be done that way. */
 function requestedPlans(choices: readonly Sides[], search: Search): Candidate[] {
@@ -185,7 +232,7 @@ export const planJoin: Strategy = (node, inputs, result, search) => {
   if (requested.length > 0) return requested;
   // Sorting both sides costs more than hashing one, so a merge can only win with an order that is already there.
   const hasOrder = inputs.some((input) => search.candidates(input).some(({ ordering }) => ordering.length > 0));
-  const methods = hasOrder ? [broadcast, shuffleHash, merge] : [broadcast, shuffleHash];
+  const methods = hasOrder ? [broadcast, partitionedHash, merge] : [broadcast, partitionedHash];
   return choices
     .filter((sides) => !isPoorBet(sides))
     .flatMap((sides) => methods.flatMap((method) => method(sides, search)));

@@ -3,9 +3,9 @@ import { sortKeyOf } from '../../functions/scalar/sort-key.ts';
 import { Limit, Sort } from '../../plans/nodes.ts';
 import { ANY, SCATTERED, SINGLE } from '../distribution.ts';
 import type { Group } from '../memo.ts';
-import { orderedBy } from '../ordering.ts';
+import { isOrderedBy, orderedBy } from '../ordering.ts';
 import type { PhysicalOp } from '../physical-plan.ts';
-import { type Candidate, type Search, type Strategy, shapeOf, volumeOf } from '../search.ts';
+import { type Candidate, overallOrdering, type Search, type Strategy, shapeOf, volumeOf } from '../search.ts';
 
 /** Even on one thread, a larger sort is faster in cache-sized ranges, and can pause between them. */
 const MAX_ROWS_SORTED_WHOLE = 150_000;
@@ -37,10 +37,25 @@ function sortedByRanges(node: Sort, input: Group, group: Group, search: Search):
   );
 }
 
+/** The first `count` rows of a plan that is in order already. No task needs to give more than that. */
+function firstRows(sorted: Candidate, count: number, group: Group, search: Search): Candidate {
+  const limited = (child: Candidate): Candidate =>
+    search.add(
+      { op: { kind: 'Limit', count, offset: 0 }, children: [child], ordering: child.ordering },
+      shapeOf(group),
+    );
+  return sorted.distribution.kind === 'single' ? limited(sorted) : limited(search.enforce(limited(sorted), SINGLE));
+}
+
 export const planSort: Strategy = (node, [input], group, search) => {
   if (!(node instanceof Sort)) return [];
   const { orders, limit } = node.args;
   const op: PhysicalOp = { kind: 'Sort', ...node.args };
+  const inOrder = search.candidates(input).filter((child) => isOrderedBy(overallOrdering(child), orders));
+  if (inOrder.length > 0)
+    return inOrder.map((child) =>
+      limit === undefined ? search.enforce(child, SINGLE) : firstRows(child, limit, group, search),
+    );
   if (limit === undefined)
     return [
       input.rows > MAX_ROWS_SORTED_WHOLE
