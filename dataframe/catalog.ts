@@ -17,7 +17,7 @@ import {
 } from '../core/names.ts';
 import { FORMATS } from '../sources/formats.ts';
 import { confinedTable } from './file-access.ts';
-import type { Entry } from './tables/entries.ts';
+import { type Entry, View } from './tables/entries.ts';
 
 /** Where global temporary views are. It is not a database that can be used, listed or dropped. */
 export const GLOBAL_DATABASE = 'global_temp';
@@ -39,9 +39,12 @@ export const isTemporary = ({ path }: Pick<Entry, 'path'>): boolean => path.leng
 
 const keyOf = (path: Name): string => foldName(quoteParts(path));
 
+/** The maps of entries and functions are replaced on each change, so that a snapshot is just a reference. */
 interface Contents {
-  /** Replaced on each change, so that a snapshot is just a reference. */
-  entries: ReadonlyMap<string, Entry>;
+  /** The temporary views, which belong to one Quern. */
+  own: { entries: ReadonlyMap<string, Entry> };
+  /** What is in databases, and so is shared with children. */
+  shared: { entries: ReadonlyMap<string, Entry> };
   functions: ReadonlyMap<string, SqlFunction | TableFunction>;
   readonly databases: Map<string, Described>;
 }
@@ -53,7 +56,8 @@ export class SessionCatalog implements Catalog {
   constructor(
     private readonly fileRoots: readonly string[],
     private readonly contents: Contents = {
-      entries: new Map(),
+      own: { entries: new Map() },
+      shared: { entries: new Map() },
       functions: new Map(),
       databases: new Map([[DEFAULT_DATABASE, {}]]),
     },
@@ -66,7 +70,7 @@ export class SessionCatalog implements Catalog {
   }
 
   get entries(): Entry[] {
-    return [...this.contents.entries.values()];
+    return [...this.contents.shared.entries.values(), ...this.contents.own.entries.values()];
   }
 
   findFile(path: string, format?: string): Relation | undefined {
@@ -101,7 +105,20 @@ export class SessionCatalog implements Catalog {
 
   /** The names as they are now. A DataFrame keeps these, so that it can itself replace a view that it reads. */
   snapshot(): SessionCatalog {
-    return new SessionCatalog(this.fileRoots, { ...this.contents }, this.currentDatabase);
+    const { own, shared } = this.contents;
+    return new SessionCatalog(
+      this.fileRoots,
+      { ...this.contents, own: { ...own }, shared: { ...shared } },
+      this.currentDatabase,
+    );
+  }
+
+  /** Shares the databases, and starts with copies of the temporary views and the functions. */
+  child(): SessionCatalog {
+    const entries = new Map<string, Entry>();
+    for (const [key, view] of this.contents.own.entries)
+      entries.set(key, new View(view.path, view.relation, view.details));
+    return new SessionCatalog(this.fileRoots, { ...this.contents, own: { entries } }, this.currentDatabase);
   }
 
   /** What a view reads: the tables of the moment, from the database that was current when it was made. */
@@ -124,7 +141,7 @@ export class SessionCatalog implements Catalog {
   }
 
   at(path: Name): Entry | undefined {
-    return this.contents.entries.get(keyOf(path));
+    return this.holderOf(path).entries.get(keyOf(path));
   }
 
   /** The one part of a name that stands for a database, which need not exist. No parts stand for the current one. */
@@ -146,10 +163,16 @@ export class SessionCatalog implements Catalog {
   }
 
   put(entry: Entry): void {
-    this.contents.entries = new Map(this.contents.entries).set(keyOf(entry.path), entry);
+    const holder = this.holderOf(entry.path);
+    holder.entries = new Map(holder.entries).set(keyOf(entry.path), entry);
   }
 
   remove(entry: Entry): void {
-    this.contents.entries = new Map([...this.contents.entries].filter(([, each]) => each !== entry));
+    const holder = this.holderOf(entry.path);
+    holder.entries = new Map([...holder.entries].filter(([, each]) => each !== entry));
+  }
+
+  private holderOf(path: Name): Contents['own'] {
+    return path.length === 1 ? this.contents.own : this.contents.shared;
   }
 }

@@ -3,6 +3,7 @@ import type { Statement } from '../catalyst/syntax/statements.ts';
 import { literalTerm } from '../catalyst/syntax/terms.ts';
 import { Int, Text } from '../core/types.ts';
 import { bind, type SessionCatalog } from './catalog.ts';
+import { onlyQueries } from './confinement.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { explain } from './explain/text.ts';
 import { alter } from './statements/alter.ts';
@@ -24,6 +25,7 @@ export async function runStatement(
   catalog: SessionCatalog,
   options: ActionOptions,
 ): Promise<Relation> {
+  if (engine.settings.limits && statement.kind !== 'query') throw onlyQueries({});
   const session = { engine, catalog };
   switch (statement.kind) {
     case 'query':

@@ -1,5 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
-import { analyze } from '../catalyst/analyzer/analyze.ts';
+import {
+  type AnalyzeOptions,
+  findSources,
+  type OpenSources,
+  openSources,
+  resolveQuery,
+} from '../catalyst/analyzer/analyze.ts';
 import { Analyses } from '../catalyst/cost/analyses.ts';
 import { threadCostModel } from '../catalyst/cost/cost-model.ts';
 import { analyzerBatches, extendedCosts, optimizerBatches } from '../catalyst/extensions.ts';
@@ -12,43 +17,63 @@ import type { PhysicalPlan } from '../catalyst/planner/physical-plan.ts';
 import { planQuery } from '../catalyst/planner/planner.ts';
 import type { Result } from '../catalyst/plans/nodes.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
-import { revisionOf, type Table } from '../core/connector/table.ts';
+import type { Table, TableOpener } from '../core/connector/table.ts';
 import type { Schema } from '../core/types.ts';
 import { Profiler } from '../runtime/profile/profiler.ts';
 import type { QueryProfile } from '../runtime/profile/query-profile.ts';
+import type { Progress } from '../runtime/scheduler/progress.ts';
 import { type RunOptions, Scheduler } from '../runtime/scheduler/scheduler.ts';
 import type { OutputBlock } from '../runtime/scheduler/stage.ts';
+import { sharedCounter } from '../runtime/scheduler/task.ts';
 import { cachedTable } from '../sources/cached/cached-table.ts';
+import { deadlineFor, limitedRows, withinLimits } from './confinement.ts';
 import { OpenTables } from './open-tables.ts';
 import type { Settings } from './options.ts';
+import { PlanCache } from './plan-cache/plan-cache.ts';
+import { shapeOf } from './plan-cache/shape.ts';
+import { withRevisions } from './revisions.ts';
 
 export interface ActionOptions {
   readonly signal?: AbortSignal | undefined;
+  /** Is called as each stage starts, ten times a second while it runs, and at the end. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
   /** Has the query measured, and is called once it has given its last row. */
   readonly onProfile?: ((profile: QueryProfile) => void) | undefined;
 }
 
-interface PlanOptions extends ActionOptions {
+export interface PlanOptions extends ActionOptions, Pick<AnalyzeOptions, 'given'> {
+  /** Shares a plan with queries that differ only in their values and rows. By default only prepared queries do. */
+  readonly reusesPlan?: boolean;
   /** Keeps the changes of rules and the alternatives to joins. */
   readonly traces?: boolean;
 }
 
-/** A query at each step on its way to running. */
-export interface PlannedQuery {
+export interface RunnableQuery {
   readonly schema: Schema;
-  /** Before the analyzer rules of extensions. */
-  readonly resolved: Result;
-  readonly analyzed: Result;
-  readonly optimized: Result;
   readonly physical: PhysicalPlan;
   readonly context: QueryContext;
   /** In milliseconds. */
   readonly planningTime: number;
-  /** These two are empty unless planning was traced. */
-  readonly changes: readonly RuleChange[];
+  /** Empty unless planning was traced. */
   readonly joins: JoinChoices;
   /** Running the query closes them. Whoever plans one and does not run it must do so. */
   readonly tables?: OpenTables;
+}
+
+/** A query at each step on its way to running. */
+export interface PlannedQuery extends RunnableQuery {
+  /** Before the analyzer rules of extensions. */
+  readonly resolved: Result;
+  readonly analyzed: Result;
+  readonly optimized: Result;
+  /** Empty unless planning was traced. */
+  readonly changes: readonly RuleChange[];
+}
+
+function isPrepared(relation: Relation): boolean {
+  let step = relation;
+  while (step.kind !== 'bound' && 'input' in step && step.input) step = step.input;
+  return step.kind === 'bound' && step.isPrepared === true;
 }
 
 const schemaOfResult = ({ output }: Result): Schema =>
@@ -56,47 +81,56 @@ const schemaOfResult = ({ output }: Result): Schema =>
 
 /** Takes a relation through the analyzer, the optimizer and the planner to the scheduler. */
 export class Engine {
-  readonly analyses = new Analyses();
+  readonly analyses: Analyses;
   /** What `current_database()` gives. USE changes it, as SET changes the time zone in `settings`. */
   database: string | undefined;
   private readonly scheduler: Scheduler;
+  private readonly plans: PlanCache;
+  /** A confined engine counts its memory apart from the others on its threads. */
+  private readonly budget: RunOptions['budget'];
 
-  constructor(public settings: Settings) {
-    this.scheduler = new Scheduler(settings);
+  /** With a `parent`, it uses that one's threads, statistics and plans. */
+  constructor(
+    public settings: Settings,
+    private readonly parent?: Engine,
+  ) {
+    this.scheduler = parent?.scheduler ?? new Scheduler(settings);
+    this.analyses = parent?.analyses ?? new Analyses();
+    this.plans = parent?.plans ?? new PlanCache();
+    const { limits } = settings;
+    this.budget = parent?.budget ?? (limits && { memoryLimit: limits.memoryLimit, memoryInUse: sharedCounter() });
   }
 
-  async schemaOf(relation: Relation, { signal }: ActionOptions = {}): Promise<Schema> {
-    signal?.throwIfAborted();
-    const tables = new OpenTables();
-    try {
-      return schemaOfResult(await analyze(relation, { ...this.newContext(), signal, onOpen: tables.add }));
-    } finally {
-      await tables.close();
-    }
+  async schemaOf(relation: Relation, options: ActionOptions = {}): Promise<Schema> {
+    const { schema, tables } = await this.opening(findSources(relation), options, [], (opened, context) => ({
+      schema: schemaOfResult(resolveQuery(relation, opened, context, {})),
+    }));
+    await tables.close();
+    return schema;
   }
 
   async plan(relation: Relation, options: PlanOptions = {}, revisions: readonly unknown[] = []): Promise<PlannedQuery> {
-    const { signal } = options;
-    signal?.throwIfAborted();
-    const start = performance.now();
-    const context = this.newContext();
-    const materialize = (part: Result): Promise<Table> =>
-      this.keep('rows', { ...this.planResolved(part, context), planningTime: 0 }, { signal });
-    const tables = new OpenTables();
-    try {
-      const resolved = await analyze(relation, {
-        ...context,
-        signal,
-        revisions,
-        materialize,
-        analyses: this.analyses,
-        onOpen: tables.add,
-      });
-      return { ...this.planResolved(resolved, context, options), planningTime: performance.now() - start, tables };
-    } catch (error) {
-      await tables.close();
-      throw error;
-    }
+    return this.opening(findSources(relation), options, revisions, (opened, context) =>
+      this.planOpened(relation, opened, context, options),
+    );
+  }
+
+  /** Like `plan`, for rows that go to the user: it keeps to the row limit, and may take its plan from the cache. */
+  async planResults(
+    of: Relation,
+    options: PlanOptions = {},
+    revisions: readonly unknown[] = [],
+  ): Promise<RunnableQuery> {
+    const relation = limitedRows(of, this.settings.limits);
+    if (!(options.reusesPlan ?? isPrepared(relation)) || options.onProfile)
+      return this.plan(relation, options, revisions);
+    const shape = shapeOf(relation);
+    return this.opening(shape.sources, options, revisions, (opened, context) => {
+      const reused = this.plans.find(relation, shape, opened, context, this.planResolved.bind(this));
+      return reused
+        ? { ...reused, context, joins: new JoinChoices() }
+        : this.planOpened(relation, opened, context, options);
+    });
   }
 
   /** The steps of planning that follow the analyzer's. */
@@ -126,14 +160,26 @@ export class Engine {
   }
 
   async *run(
-    { physical, context, planningTime, joins, tables }: PlannedQuery,
+    { physical, context: { timeZone }, planningTime, joins, tables }: RunnableQuery,
     mode: RunOptions['mode'],
-    { signal, onProfile }: ActionOptions = {},
+    options: ActionOptions = {},
   ): AsyncGenerator<OutputBlock> {
-    const profiler = onProfile && new Profiler(this.settings.threads);
+    const { onProfile, onProgress } = options;
+    const { threads, limits } = this.settings;
+    const profiler = onProfile && new Profiler(threads);
+    const { signal, clear } = deadlineFor(limits, options.signal, planningTime);
     try {
-      yield* this.scheduler.run(physical, { timeZone: context.timeZone, signal, mode, profiler });
+      const blocks = this.scheduler.run(physical, {
+        timeZone,
+        signal,
+        mode,
+        profiler,
+        onProgress,
+        budget: this.budget,
+      });
+      yield* limits && (mode === 'collect' || mode === 'stream') ? withinLimits(blocks, limits) : blocks;
     } finally {
+      clear();
       await tables?.close();
     }
     if (profiler) onProfile(profiler.finish(planningTime, joins));
@@ -148,32 +194,28 @@ export class Engine {
   }
 
   /** Runs a query on all threads, and drops its rows. It gives their number. */
-  async drain(query: PlannedQuery, options?: ActionOptions): Promise<number> {
+  async drain(query: RunnableQuery, options?: ActionOptions): Promise<number> {
     let rows = 0;
     for await (const { rowCount } of this.run(query, 'collect', options)) rows += rowCount;
     return rows;
   }
 
   /** Plans a query for `use`, which must deliver nothing until it returns, and again whenever a source asks. */
-  async attempt<T>(
+  attempt<T>(
     relation: Relation,
     options: ActionOptions | undefined,
     use: (query: PlannedQuery) => Promise<T>,
   ): Promise<T> {
-    const revisions: unknown[] = [];
-    for (;;) {
-      let query: PlannedQuery | undefined;
-      try {
-        query = await this.plan(relation, options, revisions);
-        return await use(query);
-      } catch (error) {
-        const revision = revisionOf(error);
-        if (revision === undefined || revisions.some((earlier) => isDeepStrictEqual(earlier, revision))) throw error;
-        revisions.push(revision);
-      } finally {
-        await query?.tables?.close();
-      }
-    }
+    return withRevisions((revisions) => this.plan(relation, options, revisions), use);
+  }
+
+  /** Like `attempt`, with `planResults`. */
+  deliver<T>(
+    relation: Relation,
+    options: PlanOptions | undefined,
+    use: (query: RunnableQuery) => Promise<T>,
+  ): Promise<T> {
+    return withRevisions((revisions) => this.planResults(relation, options, revisions), use);
   }
 
   /** Runs a query, and keeps its rows in memory as a table. */
@@ -187,8 +229,57 @@ export class Engine {
     return cachedTable(name, query.schema, blocks) as Table;
   }
 
-  close(): Promise<void> {
-    return this.scheduler.close();
+  async close(): Promise<void> {
+    if (!this.parent) await this.scheduler.close();
+  }
+
+  /** Opens the sources for `plan`, and closes them again if it fails. */
+  private async opening<Plan extends object>(
+    sources: Iterable<TableOpener>,
+    options: PlanOptions,
+    revisions: readonly unknown[],
+    plan: (opened: OpenSources, context: QueryContext) => Plan,
+  ): Promise<Plan & { planningTime: number; tables: OpenTables }> {
+    options.signal?.throwIfAborted();
+    const start = performance.now();
+    const context = this.newContext();
+    const tables = new OpenTables();
+    const { signal, clear } = deadlineFor(this.settings.limits, options.signal);
+    try {
+      const { analyses } = this;
+      const opened = await openSources(sources, {
+        ...context,
+        signal,
+        revisions,
+        analyses,
+        given: options.given,
+        onOpen: tables.add,
+      });
+      signal?.throwIfAborted();
+      return { ...plan(opened, context), planningTime: performance.now() - start, tables };
+    } catch (error) {
+      await tables.close();
+      throw error;
+    } finally {
+      clear();
+    }
+  }
+
+  private planOpened(
+    relation: Relation,
+    opened: OpenSources,
+    context: QueryContext,
+    options: PlanOptions,
+  ): Omit<PlannedQuery, 'planningTime'> {
+    const start = performance.now();
+    // The parts share the query's time limit.
+    const materialize = (part: Result): Promise<Table> =>
+      this.keep(
+        'rows',
+        { ...this.planResolved(part, context), planningTime: performance.now() - start },
+        { signal: options.signal },
+      );
+    return this.planResolved(resolveQuery(relation, opened, context, { materialize }), context, options);
   }
 
   private newContext(): QueryContext {

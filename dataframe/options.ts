@@ -5,6 +5,7 @@ import type { PlannerOptions } from '../catalyst/planner/search.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { ValueOptions } from '../core/values/to-js.ts';
+import type { Confinement, Limits } from './confinement.ts';
 
 export interface QuernOptions extends ValueOptions, PlannerOptions {
   /** How many threads a query may use, the calling thread included. By default, one for each core. */
@@ -19,15 +20,21 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly files?: readonly string[];
   /** Rules, strategies and cost models of your own. */
   readonly extensions?: readonly Extension[];
+  /** For SQL that an app's users write: only queries run, on registered tables and no files, within limits. */
+  readonly confine?: boolean | Confinement;
   /** For testing: the number of rows that operators work on at a time. */
   readonly batchSize?: number;
   /** For testing: `false` runs only the optimizer rules that planning needs, and `'checked'` validates each rewrite. */
   readonly optionalRules?: boolean | 'checked';
 }
 
-export type Settings = Required<Omit<QuernOptions, 'memoryLimit' | keyof ValueOptions | keyof PlannerOptions>> &
+export type Settings = Required<
+  Omit<QuernOptions, 'memoryLimit' | 'confine' | keyof ValueOptions | keyof PlannerOptions>
+> &
   ValueOptions &
-  PlannerOptions & { readonly memoryLimit: number };
+  PlannerOptions & { readonly memoryLimit: number; readonly limits: Limits | undefined };
+
+export type ChildOptions = Pick<QuernOptions, 'timeZone' | 'confine'>;
 
 const DEFAULT_MEMORY_SHARE = 0.7;
 const DEFAULT_BATCH_SIZE = 32_768;
@@ -43,7 +50,29 @@ export function positiveInteger(name: string, value: number): number {
   throw invalidArgument({ detail: `\`${name}\` must be a whole number above 0, not ${value}` });
 }
 
+/** The longest delay that a timer takes. */
+const MAX_TIMEOUT = 2 ** 31 - 1;
+
+function limitsOf(confine: QuernOptions['confine']): Limits | undefined {
+  if (!confine) return undefined;
+  const { timeout = 10_000, maxRows = 100_000, memoryLimit = '256MB' } = confine === true ? {} : confine;
+  return {
+    timeout: Math.min(positiveInteger('timeout', timeout), MAX_TIMEOUT),
+    maxRows: positiveInteger('maxRows', maxRows),
+    memoryLimit: parseSize(memoryLimit),
+  };
+}
+
+export function childSettings(parent: Settings, { timeZone = parent.timeZone, confine }: ChildOptions): Settings {
+  if (parent.limits && confine !== undefined)
+    throw invalidArgument({ detail: 'The child of a confined Quern has the same limits, and takes no `confine`' });
+  const limits = parent.limits ?? limitsOf(confine);
+  return { ...parent, timeZone: TimeZone.of(timeZone).name, limits, files: limits ? [] : parent.files };
+}
+
 export function settingsOf(options: QuernOptions): Settings {
+  if (options.confine && options.files?.length)
+    throw invalidArgument({ detail: 'A confined Quern takes no `files`. Register them as views' });
   const available = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
   return {
     ...options,
@@ -53,6 +82,7 @@ export function settingsOf(options: QuernOptions): Settings {
     timeZone: TimeZone.of(options.timeZone ?? 'UTC').name,
     tempFolder: resolve(options.tempFolder ?? tmpdir()),
     files: options.files ?? [],
+    limits: limitsOf(options.confine),
     extensions: options.extensions ?? [],
     optionalRules: options.optionalRules ?? true,
   };

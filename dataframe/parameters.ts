@@ -2,8 +2,8 @@
 import type { Argument } from '../catalyst/parser/cursor.ts';
 import { parseStatement } from '../catalyst/parser/parse.ts';
 import type { Statement } from '../catalyst/syntax/statements.ts';
-import type { Term } from '../catalyst/syntax/terms.ts';
-import { defineError } from '../core/errors.ts';
+import { nameTerm, type Term } from '../catalyst/syntax/terms.ts';
+import { defineError, invalidArgument } from '../core/errors.ts';
 import { valueTerm } from './column.ts';
 import { Query } from './query.ts';
 
@@ -16,6 +16,17 @@ const unusedParameter = defineError(
     `The query was given ${p.given} parameter(s), but has a place for ${p.used}. Inside quotes or a comment, a parameter is only text.`,
 );
 
+class Identifier {
+  constructor(readonly parts: readonly string[]) {}
+}
+
+/** A parameter that names a column or a table. Each part is one name, whatever characters it has. */
+export function identifier(...parts: [string, ...string[]]): Identifier {
+  if (parts.length === 0 || parts.some((part) => typeof part !== 'string' || part === ''))
+    throw invalidArgument({ detail: 'Each part of an identifier must be a string that is not empty' });
+  return new Identifier(parts);
+}
+
 /** The cast keeps `ORDER BY ?` from taking a number for the position of a column. */
 function boundTerm(value: unknown): Term {
   const term = valueTerm(value);
@@ -24,6 +35,10 @@ function boundTerm(value: unknown): Term {
 
 function argumentOf(value: unknown): Argument {
   if (value instanceof Query) return { relation: value.relation };
+  if (value instanceof Identifier) {
+    const term = nameTerm(...value.parts);
+    return { term: () => term, terms: [term], table: { kind: 'table', name: value.parts } };
+  }
   return {
     term: () => boundTerm(value),
     get terms(): Term[] {

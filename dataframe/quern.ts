@@ -1,19 +1,26 @@
 import type { input } from 'zod/v4/core';
 import { parseScript } from '../catalyst/parser/parse.ts';
+import type { BoundRelation } from '../catalyst/syntax/relations.ts';
+import type { Statement } from '../catalyst/syntax/statements.ts';
 import type { Table, TableOpener } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import type { Schema } from '../core/types.ts';
+import type { Feed } from '../sources/objects/feed.ts';
+import { feedTable } from '../sources/objects/feed-table.ts';
 import { objectsTable } from '../sources/objects/objects-table.ts';
 import { bind, SessionCatalog } from './catalog.ts';
 import { runStatement } from './commands.ts';
-import { DataFrame } from './data-frame.ts';
+import { onlyQueries } from './confinement.ts';
+import { DataFrame, type Frame } from './data-frame.ts';
 import { type ActionOptions, Engine } from './engine.ts';
 import { UserFunctions } from './javascript/user-functions.ts';
-import { type QuernOptions, settingsOf } from './options.ts';
+import { type ChildOptions, childSettings, type QuernOptions, settingsOf } from './options.ts';
 import { type Parameters, parseWithParameters, templateText } from './parameters.ts';
 import type { Session } from './query.ts';
 import { DataFrameReader } from './reader.ts';
+import { type StreamOptions, streamTable } from './streams/stream-source.ts';
 import { type Attachable, attach } from './tables/attach.ts';
+import { View } from './tables/entries.ts';
 import type { ColumnsOfObject, DefaultValues, UntypedColumns } from './types/sql-types.ts';
 import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
 
@@ -49,8 +56,31 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
       typeof text === 'string'
         ? parseWithParameters(text, values[0] as Parameters | undefined)
         : parseWithParameters(templateText(text), values);
-    if (statement.kind !== 'query') throw notAQuery({});
-    return new DataFrame(this.session, bind(statement.query, this.session.catalog.snapshot()));
+    return new DataFrame(this.session, this.bound(statement));
+  }
+
+  /** Like `sql`, but the query's runs share their plan. Each reads the views and tables as they are then. */
+  prepare(text: string): (parameters?: Parameters) => DataFrame<UntypedColumns, V> {
+    return (parameters) =>
+      new DataFrame(this.session, { ...this.bound(parseWithParameters(text, parameters)), isPrepared: true });
+  }
+
+  /**
+   * A Quern with views, functions and settings of its own, which start as copies of this one's. It shares the threads,
+   * caches and databases. With `confine` it has only `views`.
+   */
+  child({
+    views = {},
+    ...options
+  }: ChildOptions & { readonly views?: Readonly<Record<string, Frame<unknown>>> } = {}): Quern<V> {
+    const { engine, catalog } = this.session;
+    const session = {
+      engine: new Engine(childSettings(engine.settings, options), engine),
+      catalog: options.confine ? new SessionCatalog([]) : catalog.child(),
+    };
+    if (!options.confine) session.engine.database = engine.database;
+    for (const [name, { relation }] of Object.entries(views)) session.catalog.put(new View([name], relation));
+    return Object.assign(Object.create(Quern.prototype), { session });
   }
 
   /** Runs a statement, and gives its result, which for most statements has no rows. */
@@ -71,12 +101,31 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
     }
   }
 
-  /** Each action reads the array afresh. Without a schema, the types come from all of its values. */
-  createDataFrame<Value extends object>(rows: readonly Value[]): DataFrame<ColumnsOfObject<Value>, V>;
-  createDataFrame<Z extends ZodTable>(rows: readonly input<Z>[], schema: Z): DataFrame<ColumnsOfZod<Z>, V>;
-  createDataFrame(rows: readonly object[], schema?: string | Schema): DataFrame<UntypedColumns, V>;
-  createDataFrame(rows: readonly object[], schema?: SchemaLike): unknown {
-    return this.from(objectsTable(rows, schema === undefined ? undefined : toSchema(schema)));
+  /**
+   * Each action reads an array afresh. Any other source is read once, by the first action, and its rows are kept.
+   * Without a schema, the types come from all of the values.
+   */
+  createDataFrame<Value extends object>(rows: Feed<Value>): DataFrame<ColumnsOfObject<Value>, V>;
+  createDataFrame<Z extends ZodTable>(rows: Feed<input<Z>>, schema: Z): DataFrame<ColumnsOfZod<Z>, V>;
+  createDataFrame(rows: Feed<object>, schema?: string | Schema): DataFrame<UntypedColumns, V>;
+  createDataFrame(rows: Feed<object>, schema?: SchemaLike): unknown {
+    const declared = schema === undefined ? undefined : toSchema(schema);
+    return this.from(Array.isArray(rows) ? objectsTable(rows, declared) : feedTable(rows, declared));
+  }
+
+  /** Events that may never end. A query over them is run by its `updates()`. */
+  createStream<Z extends ZodTable>(
+    events: Feed<input<Z>>,
+    schema: Z,
+    options?: StreamOptions<input<Z>>,
+  ): DataFrame<ColumnsOfZod<Z>, V>;
+  createStream<Event extends object>(
+    events: Feed<Event>,
+    schema: string | Schema,
+    options?: StreamOptions<Event>,
+  ): DataFrame<UntypedColumns, V>;
+  createStream(events: Feed<object>, schema: SchemaLike, options: StreamOptions<never> = {}): unknown {
+    return this.from(streamTable(events, toSchema(schema), options as StreamOptions));
   }
 
   /** A table or a view. Dots part a database from its table, unless a temporary view has the whole name. */
@@ -98,5 +147,11 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
   /** Stops the threads. It is optional: an idle Quern never keeps the process alive. */
   close(): Promise<void> {
     return this.session.engine.close();
+  }
+
+  private bound(statement: Statement): BoundRelation {
+    const { engine, catalog } = this.session;
+    if (statement.kind !== 'query') throw engine.settings.limits ? onlyQueries({}) : notAQuery({});
+    return { kind: 'bound', catalog: catalog.snapshot(), input: statement.query };
   }
 }

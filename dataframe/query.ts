@@ -1,9 +1,12 @@
+import type { Table as ArrowTable } from 'apache-arrow';
+import type { Observable } from 'rxjs';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import type { ExplainMode } from '../catalyst/syntax/statements.ts';
 import { callTerm, STAR } from '../catalyst/syntax/terms.ts';
 import { readBlock } from '../core/columns/block.ts';
 import { valueReader } from '../core/columns/values.ts';
+import { isSliceOver, nextSlice } from '../core/time-slice.ts';
 import type { Schema } from '../core/types.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { Value } from '../core/values/value.ts';
@@ -13,9 +16,11 @@ import type { SessionCatalog } from './catalog.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { explain } from './explain/text.ts';
 import type { PlanDiagram, PlanDiagramOptions } from './plan-diagram/plan-diagram.ts';
-import { checkHeap } from './results/heap-guard.ts';
+import { collectColumns, collectRows } from './results/collect.ts';
+import { observe, observeEach } from './results/observable.ts';
 import { type RowMode, rowAppender } from './rows.ts';
 import { formatSchema, formatTable } from './show.ts';
+import { type Update, updatesOf } from './streams/updates.ts';
 import { View } from './tables/entries.ts';
 import { DataFrameWriter } from './writer.ts';
 
@@ -34,6 +39,8 @@ export interface ShowOptions extends ActionOptions {
 }
 
 type RowIn<Mode, Row> = Mode extends 'array' ? Row[keyof Row][] : Row;
+
+type ByColumn<Row> = { [Name in keyof Row]: Row[Name][] };
 
 async function* valueBatches(blocks: ReturnType<Engine['run']>, schema: Schema): AsyncGenerator<Value[][]> {
   for await (const block of blocks) {
@@ -60,23 +67,39 @@ export class Query<Row> {
     return new DataFrameWriter(this.session.engine, this.relation);
   }
 
-  async collect<Mode extends RowMode = 'object'>(options: RowOptions<Mode> = {}): Promise<RowIn<Mode, Row>[]> {
+  collect<Mode extends RowMode = 'object'>(options: RowOptions<Mode> = {}): Promise<RowIn<Mode, Row>[]> {
     const { engine } = this.session;
-    return engine.attempt(this.relation, options, async (query) => {
-      const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
-      const rows: RowIn<Mode, Row>[] = [];
-      for await (const block of engine.run(query, 'collect', options)) {
-        append(readBlock(block), rows);
-        checkHeap(rows.length);
-      }
-      return rows;
-    });
+    return engine.deliver(this.relation, options, (query) => collectRows(engine, query, options));
+  }
+
+  /** An array for each column, with the values that rows would have. */
+  toColumns(options?: ActionOptions): Promise<ByColumn<Row>> {
+    const { engine } = this.session;
+    return engine.deliver(this.relation, options, (query) => collectColumns(engine, query, options)) as Promise<
+      ByColumn<Row>
+    >;
+  }
+
+  async toArrow(options?: ActionOptions): Promise<ArrowTable> {
+    const { collectArrow } = await import('./results/arrow.ts');
+    const { engine } = this.session;
+    return engine.deliver(this.relation, options, (query) => collectArrow(engine, query, options));
+  }
+
+  /** Each subscription runs the query, and unsubscribing ends it. */
+  toObservable<Mode extends RowMode = 'object'>(options: RowOptions<Mode> = {}): Observable<RowIn<Mode, Row>> {
+    return observeEach((signal) => this.toBatches({ ...options, signal }), options.signal);
+  }
+
+  /** Runs a query over a stream. Each subscription reads the stream's source, and unsubscribing leaves it. */
+  updates({ signal }: Pick<ActionOptions, 'signal'> = {}): Observable<Update<Row>> {
+    return observe((ended) => updatesOf<Row>(this.session.engine, this.relation, ended), signal);
   }
 
   /** The rows as arrays of exact values, with their schema. */
   async collectValues(options?: ActionOptions): Promise<{ schema: Schema; rows: Value[][] }> {
     const { engine } = this.session;
-    return engine.attempt(this.relation, options, async (query) => {
+    return engine.deliver(this.relation, options, async (query) => {
       const batches: Value[][][] = [];
       for await (const rows of valueBatches(engine.run(query, 'collect', options), query.schema)) batches.push(rows);
       return { schema: query.schema, rows: batches.flat() };
@@ -86,7 +109,7 @@ export class Query<Row> {
   /** Like `collectValues`, but the query runs only as fast as its batches of rows are taken. */
   async streamValues(options?: ActionOptions): Promise<{ schema: Schema; batches: AsyncGenerator<Value[][]> }> {
     const { engine } = this.session;
-    const query = await engine.plan(this.relation, options);
+    const query = await engine.planResults(this.relation, options);
     return { schema: query.schema, batches: valueBatches(engine.run(query, 'stream', options), query.schema) };
   }
 
@@ -94,16 +117,26 @@ export class Query<Row> {
   async *toLocalIterator<Mode extends RowMode = 'object'>(
     options: RowOptions<Mode> = {},
   ): AsyncGenerator<RowIn<Mode, Row>> {
+    for await (const rows of this.toBatches(options)) {
+      for (const row of rows) {
+        if (isSliceOver()) await nextSlice();
+        options.signal?.throwIfAborted();
+        yield row;
+      }
+    }
+  }
+
+  /** Like `toLocalIterator`, but thousands of rows at a time, which is faster. */
+  async *toBatches<Mode extends RowMode = 'object'>(
+    options: RowOptions<Mode> = {},
+  ): AsyncGenerator<RowIn<Mode, Row>[]> {
     const { engine } = this.session;
-    const query = await engine.plan(this.relation, options);
+    const query = await engine.planResults(this.relation, options);
     const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
     for await (const block of engine.run(query, 'stream', options)) {
       const rows: RowIn<Mode, Row>[] = [];
       append(readBlock(block), rows);
-      for (const row of rows) {
-        options.signal?.throwIfAborted();
-        yield row;
-      }
+      yield rows;
     }
   }
 

@@ -22,16 +22,27 @@ export interface AnalyzeOptions extends QueryContext {
   readonly materialize?: Context['materialize'];
   /** Told of each table that is opened, which the caller must close. */
   readonly onOpen?: (table: Table) => void;
+  /** Tables to read in place of those that their sources would open. */
+  readonly given?: ReadonlyMap<TableOpener, Table> | undefined;
   readonly revisions?: readonly unknown[];
   readonly signal?: AbortSignal | undefined;
 }
 
+/** A query's sources, each opened once, or why that failed. */
+export type OpenSources = Context['tables'];
+
 /** Resolves the names and types of a query. Only opening its sources takes time; the rest is one synchronous pass. */
 export async function analyze(relation: Relation, options: AnalyzeOptions): Promise<Result> {
-  const { timeZone, now, catalog = NO_TABLES, signal = new AbortController().signal } = options;
-  const opening = [...findSources(relation, catalog)].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
+  const { timeZone, database, now, catalog } = options;
+  const tables = await openSources(findSources(relation, catalog), options);
+  return resolveQuery(relation, tables, { timeZone, database, now }, options);
+}
+
+export async function openSources(sources: Iterable<TableOpener>, options: AnalyzeOptions): Promise<OpenSources> {
+  const { timeZone, signal = new AbortController().signal } = options;
+  const opening = [...sources].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
     try {
-      const table = await open({ signal, timeZone, revisions: options.revisions });
+      const table = options.given?.get(open) ?? (await open({ signal, timeZone, revisions: options.revisions }));
       options.onOpen?.(table);
       return [open, options.analyses?.refine(open, table) ?? table];
     } catch (error) {
@@ -40,15 +51,24 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
       throw error;
     }
   });
-  const tables = new Map(await Promise.all(opening));
+  return new Map(await Promise.all(opening));
+}
+
+export function resolveQuery(
+  relation: Relation,
+  tables: OpenSources,
+  query: QueryContext,
+  { catalog = NO_TABLES, materialize = cannotRun, slots }: Partial<Pick<Context, 'catalog' | 'materialize' | 'slots'>>,
+): Result {
   const resolved = resolveRelation(relation, {
-    query: { timeZone, database: options.database, now },
+    query,
     catalog,
     tables,
     commonTables: new Map(),
     outer: undefined,
     views: [],
-    materialize: options.materialize ?? cannotRun,
+    materialize,
+    slots,
     limits: new SizeLimits(),
   });
   return new Result(
@@ -57,7 +77,7 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
   );
 }
 
-const findSources = (root: Relation, catalog: Catalog): Set<TableOpener> =>
+export const findSources = (root: Relation, catalog?: Catalog): Set<TableOpener> =>
   new Set([...relationsReadBy(root, catalog)].flatMap((read) => (read.kind === 'source' ? read.open : [])));
 
 /** Every source and view that the query may read, through its views too. */

@@ -4,6 +4,7 @@ import type { Definition } from '../expressions/expression.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import type { Result } from '../plans/nodes.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
+import type { LiteralTerm } from '../syntax/terms.ts';
 import type { WindowSpec } from '../syntax/windows.ts';
 import type { SizeLimits } from './limits.ts';
 import type { Resolved, Scope } from './scope.ts';
@@ -26,5 +27,7 @@ export interface Context {
   readonly windows?: ReadonlyMap<string, WindowSpec> | undefined;
   /** Runs a query of its own, at the time that the one being resolved runs, and gives its rows with their exact count. */
   readonly materialize: (query: Result) => Promise<Table>;
+  /** The literals that the plan leaves open, to be run with other values too. */
+  readonly slots?: ReadonlyMap<LiteralTerm, number> | undefined;
   readonly limits: SizeLimits;
 }

@@ -17,9 +17,11 @@ import { type Resolved, Scope, visibleColumns } from './scope.ts';
 import { inlineItems, projectItems, resolveItems } from './select-items.ts';
 import { liftOuterAggregates } from './subqueries.ts';
 import { resolveCondition, resolveTerm } from './terms.ts';
+import { withTimeWindow } from './time-windows.ts';
 import { forbidWindows, withNamedWindows } from './windows.ts';
 
-export function resolveSelect(select: SelectRelation, orders: readonly OrderTerm[], around: Context): Resolved {
+export function resolveSelect(written: SelectRelation, orders: readonly OrderTerm[], around: Context): Resolved {
+  const select = withTimeWindow(written);
   const input = resolveRelation(select.input, around);
   const context = withNamedWindows(select.windows, around);
   const inputScope = new Scope(input.columns, context.outer);

@@ -16,6 +16,7 @@ import { printExpression } from '../expressions/print.ts';
 import { applyDefinition, orNull } from '../functions/call.ts';
 import { aggregateFunction, findFunction } from '../functions/registry.ts';
 import { explicitCast } from '../functions/scalar/cast.ts';
+import { parameterCall } from '../functions/scalar/parameter.ts';
 import type { Signature } from '../functions/signature.ts';
 import type { CallTerm, NameTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
@@ -48,8 +49,10 @@ export function resolveTerm(term: Term, scope: Scope, context: Context): Express
 
 function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
   switch (term.kind) {
-    case 'literal':
-      return literal(term.value, term.type);
+    case 'literal': {
+      const slot = context.slots?.get(term);
+      return slot === undefined ? literal(term.value, term.type) : parameterCall(slot, term.type);
+    }
     case 'typedText':
       return resolveTypedText(term, context.query);
     case 'name':

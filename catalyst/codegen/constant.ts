@@ -1,5 +1,5 @@
-import { internalError } from '../../core/errors.ts';
-import { withArena } from '../../core/memory/arena.ts';
+import { internalError, limitExceeded } from '../../core/errors.ts';
+import { type MemoryAccount, withArena } from '../../core/memory/arena.ts';
 import { Scratch } from '../../core/memory/scratch.ts';
 import type { Value } from '../../core/values/value.ts';
 import { I32 } from '../../core/wasm/binary.ts';
@@ -31,13 +31,29 @@ function compile(program: Program): Kernel<Context> {
   });
 }
 
+/** Planning is outside every memory limit, and cannot be interrupted. */
+const MOST_BYTES = 64 << 20;
+
+function accountOf(limit: number): MemoryAccount {
+  let used = 0;
+  return {
+    reserve(size) {
+      if (used + size > limit) throw limitExceeded({ what: 'The number of bytes that a constant needs', limit });
+      used += size;
+    },
+    release(size) {
+      used -= size;
+    },
+  };
+}
+
 /** The value of an expression that uses no column, computed by the same generated code as any other. */
-export function evaluateConstant(expression: Expression, timeZone: string): Value {
+export function evaluateConstant(expression: Expression, timeZone: string, mostBytes = MOST_BYTES): Value {
   if (expression.kind === 'literal') return expression.value;
   const program = new Program([expression], timeZone);
   const kernel = cachedByShape(`constant ${program.shape}`, () => compile(program));
   return withArena((arena) => {
     kernel({ literals: program.storeLiterals(arena), scratch: new Scratch(arena) });
     return boxReader(expression.type)(hostFrame());
-  });
+  }, accountOf(mostBytes));
 }

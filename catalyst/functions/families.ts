@@ -17,6 +17,7 @@ import * as intervals from './datetime/intervals.ts';
 import * as dateMaking from './datetime/making.ts';
 import * as dateParts from './datetime/parts.ts';
 import * as datePatterns from './datetime/patterns.ts';
+import * as timeWindow from './datetime/time-window.ts';
 import * as dateTruncation from './datetime/truncation.ts';
 import * as csv from './formats/csv.ts';
 import * as json from './formats/json.ts';
@@ -48,6 +49,7 @@ import * as hashes from './scalar/misc/hashes.ts';
 import * as introspection from './scalar/misc/introspection.ts';
 import * as random from './scalar/misc/random.ts';
 import * as nulls from './scalar/nulls.ts';
+import * as parameter from './scalar/parameter.ts';
 import * as regex from './scalar/regex/functions.ts';
 import * as session from './scalar/session.ts';
 import * as sortKey from './scalar/sort-key.ts';
@@ -101,6 +103,7 @@ export const families = (): object[] => [
   datePatterns,
   dateTruncation,
   clock,
+  timeWindow,
   intervals,
   declared,
   extremes,
@@ -125,6 +128,7 @@ export const families = (): object[] => [
   words,
   sortKey,
   sortMaps,
+  parameter,
   session,
   stored,
   javascript,

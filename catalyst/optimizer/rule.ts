@@ -25,8 +25,9 @@ export function defineRule(
 export function defineExpressionRule(
   name: string,
   rewrite: (part: Expression, context: QueryContext) => Expression,
-): Rule {
-  return defineRule(name, 'bottom-up', (plan, context) =>
+): Rule & { readonly rewritePart: typeof rewrite } {
+  const rule = defineRule(name, 'bottom-up', (plan, context) =>
     plan.mapExpressions((expression) => transformUp(expression, (part) => rewrite(part, context))),
   );
+  return { ...rule, rewritePart: rewrite };
 }

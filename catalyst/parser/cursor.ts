@@ -5,7 +5,9 @@ import { identifierClause, qualifiedIdentifier } from './identifiers.ts';
 import { syntaxError, type Token, tokenize } from './lexer.ts';
 
 /** What a parameter marker stands for. Several terms fill an IN list. */
-export type Argument = { readonly terms: readonly Term[]; readonly term: () => Term } | { readonly relation: Relation };
+export type Argument =
+  | { readonly terms: readonly Term[]; readonly term: () => Term; readonly table?: Relation }
+  | { readonly relation: Relation };
 
 /** Finds the argument for `:name`, or for the `?` at a position. */
 export type ArgumentLookup = (marker: string | number) => Argument | undefined;

@@ -73,6 +73,7 @@ function unaliasedTable(cursor: Cursor): Relation {
     const notATable = cursor.unexpected('a table, but this parameter is a value');
     const argument = parameter(cursor);
     if ('relation' in argument) return argument.relation;
+    if (argument.table) return argument.table;
     throw notATable;
   }
   if (!cursor.atName()) throw cursor.unexpected('a table');

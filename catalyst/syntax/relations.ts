@@ -46,6 +46,8 @@ export interface BoundRelation extends Placed {
   readonly kind: 'bound';
   readonly catalog: Catalog;
   readonly input: Relation;
+  /** It is expected to run again with other values, so its plan is worth keeping. */
+  readonly isPrepared?: boolean;
 }
 
 export interface ValuesRelation extends Placed {

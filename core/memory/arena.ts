@@ -92,8 +92,8 @@ export class Region {
   }
 }
 
-export function withArena<T>(use: (arena: Arena) => T): T {
-  const arena = new Arena();
+export function withArena<T>(use: (arena: Arena) => T, account?: MemoryAccount): T {
+  const arena = new Arena(account);
   try {
     return use(arena);
   } finally {

@@ -24,6 +24,7 @@ export class TaskContext implements Workspace {
   readonly lookups = new Map<number, { readonly keys: readonly Value[]; readonly batchSize: number }>();
   readonly meter: TaskMeter | undefined;
   partition = 0;
+  private pauses = 0;
   private aborter: AbortController | undefined;
 
   constructor(readonly task: Task) {
@@ -51,7 +52,7 @@ export class TaskContext implements Workspace {
 
   /** Lets other work on this thread run, and ends the task if its query was cancelled. */
   async pause(): Promise<void> {
-    await nextSlice();
+    await nextSlice({ isLong: this.pauses++ > 0 && !this.isCancelled });
     if (this.isCancelled) throw cancelled({});
   }
 

@@ -19,6 +19,10 @@ export class Agenda {
     return this.stages.length === 0;
   }
 
+  get length(): number {
+    return this.stages.length;
+  }
+
   next(): PlannedStage | undefined {
     return this.stages.shift();
   }

@@ -9,6 +9,7 @@ import type { Profiler } from '../profile/profiler.ts';
 import { Agenda } from './agenda.ts';
 import { arrangedByBucket, readsBuckets } from './buckets.ts';
 import { shuffledBlocks, shufflePartitionCount } from './partition-sizes.ts';
+import { type Progress, ProgressReporter } from './progress.ts';
 import { QueryStorage } from './query-storage.ts';
 import { splitSkewed } from './skew.ts';
 import { BUCKET_COUNT, type OutputBlock, rowsIn } from './stage.ts';
@@ -27,6 +28,9 @@ export interface RunOptions {
   readonly timeZone: string;
   readonly signal?: AbortSignal | undefined;
   readonly profiler?: Profiler | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** Counts the query's memory in place of the scheduler's own budget. */
+  readonly budget?: Pick<QuerySettings, 'memoryLimit' | 'memoryInUse'> | undefined;
   /**
    * `'collect'` computes the whole result on all threads. `'stream'` runs the last stage on the calling thread, only as
    * fast as its blocks are taken. Blocks of either are valid until the next is asked for; those of `'cache'` are kept.
@@ -45,7 +49,8 @@ export class Scheduler {
     this.executor = new ThreadExecutor({ machines: 1, threads, memoryLimit }, this.memoryInUse);
   }
 
-  async *run(plan: QueryPlan, { timeZone, signal, mode, profiler }: RunOptions): AsyncGenerator<OutputBlock> {
+  async *run(plan: QueryPlan, options: RunOptions): AsyncGenerator<OutputBlock> {
+    const { timeZone, signal, mode, profiler, onProgress } = options;
     signal?.throwIfAborted();
     const { batchSize, memoryLimit } = this.options;
     const storage = new QueryStorage(this.options.tempFolder);
@@ -55,10 +60,12 @@ export class Scheduler {
       batchSize,
       memoryLimit,
       memoryInUse: this.memoryInUse,
+      ...options.budget,
       cancelled: sharedCounter(),
     };
     const cancel = (): void => void Atomics.store(settings.cancelled, 0, 1);
     signal?.addEventListener('abort', cancel);
+    const progress = onProgress && new ProgressReporter(onProgress, cancel);
 
     const execution = this.executor.begin({ settings, signal, profiler });
     const agenda = new Agenda(plan, { kind: mode === 'cache' || mode === 'survey' ? 'cache' : 'result' });
@@ -79,9 +86,10 @@ export class Scheduler {
           settings,
           profiler,
         );
+        progress?.startStage(task, agenda.length);
         if (agenda.isEmpty && (mode === 'stream' || mode === 'survey')) {
           yield* runTask(await execution.localize(task, planned), { reusesBlocks: true });
-          return;
+          break;
         }
         const sink = agenda.isEmpty && typeof mode === 'object' ? mode : undefined;
         output.blocks = await execution.run({ ...task, sink }, planned);
@@ -91,10 +99,13 @@ export class Scheduler {
         agenda.finish(planned, rowsIn(output.blocks));
         for (const stage of outputs.keys()) if (!agenda.needs(stage)) release(stage);
       }
+      progress?.finish();
     } catch (error) {
       signal?.throwIfAborted();
+      progress?.throwIfFailed();
       throw error;
     } finally {
+      progress?.stop();
       signal?.removeEventListener('abort', cancel);
       for (const stage of outputs.keys()) release(stage);
       execution.end();

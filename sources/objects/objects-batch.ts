@@ -47,12 +47,13 @@ function convertColumn(
   return columnOf(type, values);
 }
 
+export function checkRow(row: unknown, index: number): void {
+  if (typeof row !== 'object' || row === null || Array.isArray(row))
+    throw notAnObject({ index, value: describeValue(row) });
+}
+
 export function checkRows(rows: readonly unknown[], first: number, end: number): void {
-  for (let index = first; index < end; index++) {
-    const row = rows[index];
-    if (typeof row !== 'object' || row === null || Array.isArray(row))
-      throw notAnObject({ index, value: describeValue(row) });
-  }
+  for (let index = first; index < end; index++) checkRow(rows[index], index);
 }
 
 /** The objects from `first` up to `end` as a batch. A column is converted only if it is asked for. */

@@ -3,7 +3,7 @@ import { type Expression, TRUE } from '../../expressions/expression.ts';
 import { conjunctsOf, MIRRORED, predicate } from '../../expressions/predicates.ts';
 import { segmentedPattern } from '../../functions/scalar/like.ts';
 import { filtered } from '../../plans/build.ts';
-import { Filter, Scan } from '../../plans/nodes.ts';
+import { Filter, Scan, type ScanArgs } from '../../plans/nodes.ts';
 import { defineRule } from '../rule.ts';
 
 interface Translation {
@@ -43,13 +43,26 @@ function translate(condition: Expression, positions: ReadonlyMap<number, number>
   return prefix ? { filter: { kind: 'startsWith', column, prefix }, isLoose: pattern !== `${prefix}%` } : undefined;
 }
 
+const positionsIn = ({ columns, positions }: ScanArgs): Map<number, number> =>
+  new Map(columns.map(({ id }, i) => [id, positions[i]]));
+
+/** The filters that a scan's source accepts, for `conditions` that the engine applies in any case. */
+export function offeredFilters(scan: ScanArgs, conditions: readonly Expression[]): SourceFilter[] {
+  const { table } = scan;
+  if (!table.pushdown) return [];
+  const positions = positionsIn(scan);
+  return conditions
+    .flatMap((condition) => translate(condition, positions)?.filter ?? [])
+    .filter((filter) => table.pushdown?.(filter) !== 'unsupported');
+}
+
 /** Offers each condition to the source. The engine still applies whatever the source does not apply exactly. */
 export const pushIntoSources = defineRule('PushIntoSources', 'bottom-up', (plan) => {
   if (!(plan instanceof Filter && plan.child instanceof Scan)) return plan;
   const scan = plan.child;
-  const { table, columns } = scan.args;
+  const { table } = scan.args;
   if (!table.pushdown) return plan;
-  const positions = new Map(columns.map(({ id }, i) => [id, scan.args.positions[i]]));
+  const positions = positionsIn(scan.args);
   const filters = [...scan.args.filters];
   const kept = conjunctsOf(plan.args.condition).filter((conjunct) => {
     const translation = translate(conjunct, positions);

@@ -1,0 +1,88 @@
+/** Plans that serve again, for queries that differ only in their values and in the rows of their tables. */
+import { type OpenSources, resolveQuery } from '../../catalyst/analyzer/analyze.ts';
+import { isVolatile } from '../../catalyst/analyzer/common-tables/stored.ts';
+import type { QueryContext } from '../../catalyst/functions/definition.ts';
+import type { PhysicalPlan } from '../../catalyst/planner/physical-plan.ts';
+import type { Result } from '../../catalyst/plans/nodes.ts';
+import type { Relation } from '../../catalyst/syntax/relations.ts';
+import type { Table } from '../../core/connector/table.ts';
+import { QuernError } from '../../core/errors.ts';
+import { type Schema, typeName } from '../../core/types.ts';
+import type { Shape } from './shape.ts';
+import { standInFor, Template } from './template.ts';
+
+export interface Plan {
+  readonly schema: Schema;
+  readonly physical: PhysicalPlan;
+}
+
+type Planner = (resolved: Result, context: QueryContext) => Plan;
+
+interface Entry {
+  readonly schema: Schema;
+  readonly template: Template;
+}
+
+const MOST_PLANS = 256;
+const LONGEST_KEY = 100_000;
+
+/** In expected nanoseconds. Beside more work than this, planning for the values at hand is cheap, and may pay. */
+const MOST_COST = 30e6;
+
+/** A source with a language or an index of its own gains more from a plan that was made for it. */
+const isLocal = (table: Table | QuernError | undefined): table is Table =>
+  table !== undefined && !(table instanceof QuernError) && !table.statement && !table.lookups && !table.transferCost;
+
+/** A table is planned for again once it has grown or shrunk about fourfold. */
+function describeTable({ schema, statistics }: Table): string {
+  const columns = schema.map(({ name, type, nullable }) => `${JSON.stringify(name)} ${typeName(type)} ${nullable}`);
+  return `\n${statistics && Math.floor(Math.log2(statistics.rowCount) / 2)} ${columns}`;
+}
+
+function entryFor(
+  relation: Relation,
+  { sources, slots }: Shape,
+  tables: readonly Table[],
+  context: QueryContext,
+  plan: Planner,
+): Entry | undefined {
+  let readsClock = false;
+  const query: QueryContext = {
+    timeZone: context.timeZone,
+    database: context.database,
+    get now() {
+      readsClock = true;
+      return context.now;
+    },
+  };
+  const standIns = tables.map(standInFor);
+  try {
+    const resolved = resolveQuery(relation, new Map(sources.map((open, i) => [open, standIns[i]])), query, { slots });
+    if (readsClock || isVolatile(resolved)) return undefined;
+    const { schema, physical } = plan(resolved, query);
+    const template = new Template(physical, standIns);
+    return template.isGeneral && !readsClock && (physical.cost ?? 0) <= MOST_COST ? { schema, template } : undefined;
+  } catch (error) {
+    // Planning with the values either succeeds, or fails in the user's own terms.
+    if (error instanceof QuernError) return undefined;
+    throw error;
+  }
+}
+
+/** Nothing in it goes stale: a key has all that its plan depends on, with views expanded and tables' columns listed. */
+export class PlanCache {
+  /** Least recently used first. `undefined` marks a query that must be planned each time. */
+  private readonly entries = new Map<string, Entry | undefined>();
+
+  /** A plan for this run, unless the query needs one of its own. */
+  find(relation: Relation, shape: Shape, opened: OpenSources, context: QueryContext, plan: Planner): Plan | undefined {
+    const tables = shape.sources.map((open) => opened.get(open));
+    if (!tables.every(isLocal) || shape.key.length > LONGEST_KEY) return undefined;
+    const key = `${context.timeZone} ${JSON.stringify(context.database)} ${shape.key}${tables.map(describeTable)}`;
+    const entry = this.entries.has(key) ? this.entries.get(key) : entryFor(relation, shape, tables, context, plan);
+    this.entries.delete(key);
+    this.entries.set(key, entry);
+    if (this.entries.size > MOST_PLANS) this.entries.delete(this.entries.keys().next().value as string);
+    return entry && { schema: entry.schema, physical: entry.template.fill(shape.values, tables, context) };
+  }
+}

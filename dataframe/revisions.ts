@@ -1,0 +1,24 @@
+import { isDeepStrictEqual } from 'node:util';
+import { revisionOf } from '../core/connector/table.ts';
+import type { OpenTables } from './open-tables.ts';
+
+/** Plans and uses a query, and starts again each time that a source asks for a revision which it has not yet had. */
+export async function withRevisions<Query extends { readonly tables?: OpenTables }, T>(
+  plan: (revisions: readonly unknown[]) => Promise<Query>,
+  use: (query: Query) => Promise<T>,
+): Promise<T> {
+  const revisions: unknown[] = [];
+  for (;;) {
+    let query: Query | undefined;
+    try {
+      query = await plan(revisions);
+      return await use(query);
+    } catch (error) {
+      const revision = revisionOf(error);
+      if (revision === undefined || revisions.some((earlier) => isDeepStrictEqual(earlier, revision))) throw error;
+      revisions.push(revision);
+    } finally {
+      await query?.tables?.close();
+    }
+  }
+}
