@@ -11,11 +11,13 @@ import type { OrderTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { hasAggregate, resolveGroupBy } from './group-by.ts';
 import { distinctRows, Grouping } from './grouping.ts';
+import { checkOrderAfterHaving } from './order-after-having.ts';
 import { inEitherScope, resolveOrders, sorted } from './order-by.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, Scope, visibleColumns } from './scope.ts';
 import { inlineItems, projectItems, resolveItems } from './select-items.ts';
 import { liftOuterAggregates } from './subqueries.ts';
+import { forbidOuterKeys } from './subquery-limits.ts';
 import { resolveCondition, resolveTerm } from './terms.ts';
 import { withTimeWindow } from './time-windows.ts';
 import { forbidWindows, withNamedWindows } from './windows.ts';
@@ -32,6 +34,7 @@ export function resolveSelect(written: SelectRelation, orders: readonly OrderTer
   const selectedFirst = new Scope(selected, inputScope, inputFirst);
   const groups = select.groupBy && resolveGroupBy(select.groupBy, items, inputFirst, context);
   const keys = groups?.keys;
+  if (keys) forbidOuterKeys(keys, input.plan);
 
   const keyIds = new Set(keys?.flatMap((key) => (key.kind === 'column' ? key.id : [])));
   const havingScope = new Scope(
@@ -66,6 +69,8 @@ export function resolveSelect(written: SelectRelation, orders: readonly OrderTer
   const groupedSortKeys = sortKeys.map(({ key, term }) =>
     key.kind === 'column' && placeholders.has(key.id) ? key : overGroups(key, term, 'ORDER BY'),
   );
+
+  if (having) checkOrderAfterHaving(having, sortKeys, items, keys ?? []);
 
   const windowed = withWindows(filtered(grouping?.plan ?? input.plan, conditions), [...grouped, ...groupedSortKeys]);
   const [values, sortValues] = [windowed.expressions.slice(0, items.length), windowed.expressions.slice(items.length)];

@@ -21,6 +21,8 @@ const notANumber = defineError(
 
 const zeroStep = defineError('FAILED_FUNCTION_CALL', () => 'The step of `range` cannot be 0.');
 
+const noSlices = defineError('FAILED_FUNCTION_CALL', () => 'The number of slices of `range` must be positive.');
+
 function numberOf(argument: Expression, position: number, timeZone: string): bigint {
   const { type } = argument;
   if (!isConstant(argument)) throw notConstant({ position });
@@ -39,8 +41,9 @@ export const range: TableSource = {
   doc: 'Gives a row for each `id` from `start` up to but not including `end`. A lone argument is `end`.',
   produce(args, { timeZone }) {
     const numbers = args.map((argument, i) => numberOf(argument, i + 1, timeZone));
-    const [start, end, step = 1n] = numbers.length === 1 ? [0n, ...numbers] : numbers;
+    const [start, end, step = 1n, slices = 1n] = numbers.length === 1 ? [0n, ...numbers] : numbers;
     if (step === 0n) throw zeroStep({});
+    if (slices <= 0n) throw noSlices({});
     const plan = scanOf(rangeTable(start, end, step));
     return { plan, columns: plan.output };
   },

@@ -9,6 +9,8 @@ import { scriptValues } from './sqllogictest.ts';
 export interface Failure {
   readonly reason: string;
   readonly detail?: string | undefined;
+  /** The statement failed as it should, but with another class of error. */
+  readonly wrongClass?: boolean;
 }
 
 const NAMELESS_ERROR = /^(UNCLASSIFIED$|_LEGACY_ERROR_TEMP_)/;
@@ -26,7 +28,7 @@ export function judgeError(record: TestRecord, error: unknown): Failure | undefi
   }
   if (!('error' in record)) return { reason: error.message };
   if (NAMELESS_ERROR.test(record.error) || mainClass(record.error) === mainClass(error.code)) return undefined;
-  return { reason: `expected ${record.error}, got ${error.message}` };
+  return { reason: `expected ${record.error}, got ${error.message}`, wrongClass: true };
 }
 
 export function judgeResult(record: TestRecord, schema: Schema, rows: Value[][], zone: TimeZone): Failure | undefined {

@@ -31,6 +31,13 @@ function counts(outcomes: readonly Outcome[]): string {
   return `results ${share(results)}, errors ${share(outcomes.filter(({ record }) => 'error' in record))}`;
 }
 
+function errorCounts(outcomes: readonly Outcome[]): string {
+  const errors = outcomes.filter(({ record }) => 'error' in record);
+  const right = errors.filter(({ failure }) => !failure).length;
+  const failed = right + errors.filter(({ failure }) => failure?.wrongClass).length;
+  return `of ${errors.length} error statements, ${failed} fail at all and ${right} with Spark's class`;
+}
+
 function printFailure(label: string, file: RecordFile, { record, number, failure }: Outcome, verbose = false): void {
   const note = 'setup' in record ? ' (setup)' : 'name' in record ? ` (${record.name})` : '';
   const heading = `${label} ${file.name}:${number}${note}`;
@@ -83,6 +90,7 @@ async function run(paths: string[], options: Options): Promise<void> {
     await runner.stop();
   }
   if (options.baseline && options.updateBaseline) writeBaseline(options.baseline, baseline);
+  if (all.flat().some(({ record }) => 'error' in record)) console.log(errorCounts(all.flat()));
   console.log(counts(all.flat()));
 }
 

@@ -6,7 +6,7 @@ import { Whole } from '../../codegen/whole.ts';
 import { type Expression, intLiteral } from '../../expressions/expression.ts';
 import { printExpression } from '../../expressions/print.ts';
 import { defineWindow } from '../definition.ts';
-import { arg, family } from '../signature.ts';
+import { Any, arg, family } from '../signature.ts';
 import type { Position } from './view.ts';
 
 const notPositive = defineError(
@@ -23,6 +23,9 @@ export function endsInPositiveCount(args: readonly Expression[], name: string): 
 
 const ratio = (part: Position, whole: Position): Real => part.extend().i64ToF64().div(whole.extend().i64ToF64());
 
+/** Spark takes an argument here, and ranks by the window's order all the same. */
+const IGNORED = arg('ignored', Any, { optional: true });
+
 const orderBy = [10, 20, 20, 30];
 
 export const rowNumber = defineWindow({
@@ -35,7 +38,7 @@ export const rowNumber = defineWindow({
 
 export const rank = defineWindow({
   name: 'rank',
-  signature: { args: [], returns: Int },
+  signature: { args: [IGNORED], returns: Int },
   emit: ({ peers, partition }) => Whole.ofInt(peers().start.sub(partition().start).add(1)),
   doc: 'One more than the number of rows that sort before this one, so that ties leave gaps.',
   examples: [{ args: [], orderBy, gives: [1, 2, 2, 4] }],
@@ -43,7 +46,7 @@ export const rank = defineWindow({
 
 export const denseRank = defineWindow({
   name: 'dense_rank',
-  signature: { args: [], returns: Int },
+  signature: { args: [IGNORED], returns: Int },
   emit: ({ row, peerGroup, partition }) => Whole.ofInt(peerGroup(row).sub(peerGroup(partition().start)).add(1)),
   doc: 'One more than the number of distinct values that sort before this row, so that ties leave no gaps.',
   examples: [{ args: [], orderBy, gives: [1, 2, 2, 3] }],
@@ -51,7 +54,7 @@ export const denseRank = defineWindow({
 
 export const percentRank = defineWindow({
   name: 'percent_rank',
-  signature: { args: [], returns: Double },
+  signature: { args: [IGNORED], returns: Double },
   emit({ peers, partition }) {
     const { start, end } = partition();
     return ratio(peers().start.sub(start), end.sub(start).sub(1).max(1));

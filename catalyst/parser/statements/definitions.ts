@@ -94,10 +94,20 @@ export function viewQuery(cursor: Cursor): Pick<CreateView, 'query' | 'text'> {
   return { query: body, text: text.slice(start, end) };
 }
 
+/** A view is analyzed for each query, so it follows its tables and cannot hold them to an earlier schema. */
+function schemaMode(cursor: Cursor, lifetime: CreateView['lifetime']): void {
+  if (lifetime !== 'permanent') throw notAllowed({ detail: 'A temporary view cannot be created WITH SCHEMA' });
+  const mode = cursor.expectOneOf('EVOLUTION', 'TYPE', 'BINDING', 'COMPENSATION');
+  if (mode !== 'EVOLUTION') throw unsupported({ feature: 'A view WITH SCHEMA other than EVOLUTION' });
+}
+
 function createView(cursor: Cursor, replace: boolean, lifetime: CreateView['lifetime']): CreateView {
   const head = { kind: 'createView', whenExists: whenExists(cursor, replace), name: cursor.qualifiedName() } as const;
   if (head.whenExists === 'ignore' && lifetime !== 'permanent')
     throw notAllowed({ detail: 'A temporary view cannot be created with IF NOT EXISTS' });
+  const hasTypes = cursor.at('(') && ![',', ')', 'COMMENT'].includes(cursor.peek(2).key);
+  if (hasTypes) cursor.parenthesized(() => cursor.list(columnDefinition));
+  if (hasTypes && !cursor.at('USING')) throw cursor.unexpected('USING, since the columns have types');
   const columns = cursor.at('(')
     ? cursor.parenthesized(() => cursor.list(() => ({ name: cursor.name(), comment: comment(cursor) })))
     : undefined;
@@ -106,7 +116,7 @@ function createView(cursor: Cursor, replace: boolean, lifetime: CreateView['life
     comment: comment(cursor),
     properties: cursor.accept('TBLPROPERTIES') ? properties(cursor) : undefined,
   };
-  if (cursor.at('WITH', 'SCHEMA')) throw unsupported({ feature: 'CREATE VIEW … WITH SCHEMA' });
+  if (cursor.accept('WITH', 'SCHEMA')) schemaMode(cursor, lifetime);
   cursor.expect('AS');
   return { ...head, lifetime, columns, ...described, ...viewQuery(cursor) };
 }

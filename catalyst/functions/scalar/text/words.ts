@@ -99,7 +99,17 @@ function codePointsOf(text: string): number[] {
   return codes;
 }
 
+/** The work grows with the product of the lengths, and cannot be interrupted. */
+const MOST_PAIRS = 2 ** 28;
+
+const tooLongToCompare = defineError(
+  'EXCEED_LIMIT_LENGTH',
+  (p: { left: number; right: number }) =>
+    `\`levenshtein\` cannot compare texts of ${p.left} and ${p.right} characters: the product of their lengths may be up to ${MOST_PAIRS}.`,
+);
+
 function editDistance(from: readonly number[], to: readonly number[]): number {
+  if (from.length * to.length > MOST_PAIRS) throw tooLongToCompare({ left: from.length, right: to.length });
   const row = to.map((_, j) => j + 1);
   let distance = to.length;
   for (let i = 0; i < from.length; i++) {
@@ -117,7 +127,6 @@ function editDistance(from: readonly number[], to: readonly number[]): number {
 export const levenshtein = defineScalar({
   name: 'levenshtein',
   signature: { args: [arg('left', Text), arg('right', Text), arg('threshold', Int, { optional: true })], returns: Int },
-  safe: true,
   impl(left: string, right: string, threshold = Infinity) {
     const [from, to] = [codePointsOf(left), codePointsOf(right)];
     const distance = Math.abs(from.length - to.length) > threshold ? Infinity : editDistance(from, to);
