@@ -15,7 +15,17 @@ const MILLIS = [
   ),
 ];
 
-const PATTERNS = ['yyyy-MM-dd HH:mm:ss.SSS', 'd/M/y h:m:s a', "dd MMMM yyyy 'à' H", 'yyMMMdd', 'yyyyMMddHHmmss'];
+const PATTERNS = [
+  'yyyy-MM-dd HH:mm:ss.SSS',
+  'd/M/y h:m:s a',
+  "dd MMMM yyyy 'à' H",
+  'yyMMMdd',
+  'yyyyMMddHHmmss',
+  "yyyy-MM-dd'T'HH:mm:ss.SSSSSSSSSXXX",
+  'yyyy.DDD Z',
+  'yyyy-LL-dd[ HH:mm[:ss]][xxxx]',
+];
+const WRITTEN_ONLY = ['G yyyyy Q QQ QQQ qqqq D DD F k kk K KK', 'X x XXXXX ZZZZZ ZZZZ O VV z'];
 
 describe.each(ZONES)('in %s', (timeZone) => {
   const quern = new Quern({ timeZone });
@@ -36,15 +46,22 @@ describe.each(ZONES)('in %s', (timeZone) => {
     });
   }
 
-  // An optional section takes a pattern out of generated code.
+  // A pattern that is not constant is left to JavaScript.
+  const bothWays = (pattern: string) => (name: string, value: string) =>
+    `${name}(${value}, "${pattern}") <=> ${name}(${value}, if(millis = 1, '', "${pattern}"))`;
+
+  test.each(WRITTEN_ONLY)('the pattern %s writes the same compiled or not', async (pattern) => {
+    expect(await rowsOf(`SELECT t FROM times WHERE NOT ${bothWays(pattern)('date_format', 't')}`)).toEqual([]);
+  });
+
   test.each(PATTERNS)('the pattern %s means the same compiled or not', async (pattern) => {
-    const both = (name: string, value: string) =>
-      `${name}(${value}, "${pattern}") <=> ${name}(${value}, "[${pattern}]")`;
+    const both = bothWays(pattern);
     const text = `date_format(t, "${pattern}")`;
     const agrees = [
       both('date_format', 't'),
       both('to_timestamp', text),
       both('try_to_timestamp', `substring(${text}, 2)`),
+      both('try_to_timestamp', `left(${text}, int(abs(millis) % 23))`),
     ];
     expect(await rowsOf(`SELECT t FROM times WHERE NOT (${agrees.join(' AND ')})`)).toEqual([]);
   });
@@ -54,6 +71,11 @@ describe.each(ZONES)('in %s', (timeZone) => {
     ['t - INTERVAL 29 HOURS', 't - make_interval(0, 0, 0, 1, 5)'],
     ['t + INTERVAL 238 DAYS 5 HOURS', 't + make_interval(0, 0, 0, 238, 5)'],
     ['string(t)::TIMESTAMP', "timestamp(' ' || string(t))"],
+    ['to_json(array(t))', "replace(to_json(array(t), map('pretty', 'true')), ' ')"],
+    [
+      "from_json(to_json(array(t)), 'ARRAY<TIMESTAMP>')[0]",
+      "timestamp(' ' || get_json_object(to_json(array(t)), '$[0]'))",
+    ],
     ['string(millis % 100000 / 100)', 'string(float(millis % 100000 / 100))'],
     ['(millis / 7)::DECIMAL(20,2)', "(' ' || string(millis / 7))::DECIMAL(20,2)"],
   ])('%s is %s', async (usual, general) => {

@@ -60,3 +60,31 @@ test.each(['$', '$.a', '$[1]', '$.a.b', '$.b[0]', '$[0].ab'])(
     expect(rows.filter(({ quick }) => quick !== null).length).toBeGreaterThan(10);
   },
 );
+
+async function disagreements(quick: string, general: string): Promise<unknown[]> {
+  const table = quern.createDataFrame([...texts, ...damaged].map((text) => ({ text })));
+  const rows = await quern
+    .sql(`SELECT text, string(${quick}) quick, string(${general}) general FROM ?`, [table])
+    .collect();
+  expect(new Set(rows.map((row) => row.quick)).size).toBeGreaterThan(3);
+  return rows.filter((row) => row.quick !== row.general);
+}
+
+// Generated code leaves a text that starts with a comment to the general parser.
+test.each([
+  'a STRING, b DOUBLE, ab BOOLEAN',
+  'a ARRAY<INT>, b STRUCT<a: DECIMAL(5,2), b: FLOAT>',
+  'MAP<STRING, STRING>',
+  'ARRAY<STRUCT<a: BIGINT>>',
+])('from_json reads %s the same compiled or not', async (schema) => {
+  const general = `from_json('/**/' || nullif(trim(text), ''), '${schema}', map('allowComments', 'true'))`;
+  expect(await disagreements(`from_json(text, '${schema}')`, general)).toEqual([]);
+});
+
+test.each(['a STRING, b DOUBLE, ab BOOLEAN', 'MAP<STRING, ARRAY<DECIMAL(9,2)>>', 'ARRAY<STRING>'])(
+  'to_json writes %s the same compiled or not',
+  async (schema) => {
+    const compact = (options: string) => `translate(to_json(from_json(text, '${schema}'), ${options}), ' \\n', '')`;
+    expect(await disagreements(compact('map()'), compact("map('pretty', 'true')"))).toEqual([]);
+  },
+);

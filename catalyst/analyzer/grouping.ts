@@ -23,7 +23,6 @@ import { missingAggregation, missingGroupBy } from './errors.ts';
 import { groupingWithoutSets, isGroupingCall, SetExpansion } from './grouping-sets.ts';
 import type { Resolved } from './scope.ts';
 import { belongsOutside } from './subqueries.ts';
-import { forbidMixedAggregate } from './subquery-limits.ts';
 
 const byId = (column: Attribute): number => column.id;
 
@@ -137,7 +136,6 @@ export class Grouping {
   private defineAggregate(aggregate: AggregateCall): Definition<AggregateCall> {
     const name = printExpression(aggregate);
     if (belongsOutside(aggregate, this.input.plan)) throw outerAggregate({ aggregate: name });
-    forbidMixedAggregate(aggregate, this.input.plan);
     return define(name, aggregate);
   }
 

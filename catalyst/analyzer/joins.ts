@@ -11,7 +11,6 @@ import type { Context } from './context.ts';
 import { misplacedAggregate, unresolvedUsingColumn } from './errors.ts';
 import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
-import { checkJoinSubqueries } from './subquery-limits.ts';
 import { forbidAggregates, resolveCondition } from './terms.ts';
 
 const invalidLateralType = defineError(
@@ -39,7 +38,6 @@ export function resolveJoin({ type, on, using, lateral, ...sides }: JoinRelation
     ? resolveCondition(on, new Scope([...left.columns, ...right.columns], context.outer), context)
     : TRUE;
   forbidAggregates(condition, (aggregate) => misplacedAggregate({ aggregate, clause: 'a join condition' }));
-  checkJoinSubqueries(condition, [left.plan, right.plan]);
   return joined(type, left, right, condition);
 }
 

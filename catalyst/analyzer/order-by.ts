@@ -1,4 +1,4 @@
-import { atOrigin, QuernError } from '../../core/errors.ts';
+import { QuernError } from '../../core/errors.ts';
 import { sqlTypeName } from '../../core/types.ts';
 import { columnsIn, type Expression } from '../expressions/expression.ts';
 import { notOrderable } from '../functions/errors.ts';
@@ -9,7 +9,6 @@ import type { OrderTerm, Term } from '../syntax/terms.ts';
 import { misplacedAggregate, orderByPositionOutOfRange, unresolvedColumn } from './errors.ts';
 import { atPosition, meansAll } from './group-by.ts';
 import type { NamedColumn, Resolved, Scope } from './scope.ts';
-import { checkSortSubqueries } from './subquery-limits.ts';
 import { forbidAggregates } from './terms.ts';
 
 export interface SortKey extends OrderTerm {
@@ -50,7 +49,6 @@ export function sorted(input: Resolved, orders: readonly SortKey[], below: Resol
     forbidAggregates(key, (aggregate) =>
       misplacedAggregate({ aggregate, clause: 'the ORDER BY of a query without groups' }, { at }),
     );
-    atOrigin(at, () => checkSortSubqueries(key));
     if (!isOrderable(key.type)) throw notOrderable({ type: sqlTypeName(key.type) }, { at });
     const dropped = columnsIn([key]).find(({ id }) => below.plan.outputIds.has(id) && !input.plan.outputIds.has(id));
     if (dropped) throw unresolvedColumn({ name: dropped.name, nearest: input.columns[0].name }).at(at);

@@ -1,3 +1,4 @@
+import { defineError } from '../../core/errors.ts';
 import { Bool } from '../../core/types.ts';
 import { unify } from '../expressions/coercion.ts';
 import {
@@ -71,4 +72,14 @@ function inForm({ form, args: terms }: SubqueryTerm, resolved: Resolved, scope: 
     type: Bool,
     nullable: pairs.flat().some(({ nullable }) => nullable),
   };
+}
+
+const outerKey = defineError(
+  'UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.CORRELATED_REFERENCE',
+  (p: { name: string }) => `A subquery cannot group by \`${p.name}\`, which is a column of an outer query.`,
+);
+
+export function forbidOuterKeys(keys: readonly Expression[], input: LogicalPlan): void {
+  const outer = columnsIn(keys).find(({ id }) => !input.outputIds.has(id));
+  if (outer) throw outerKey({ name: outer.name });
 }

@@ -6,7 +6,7 @@ import { checkedSize } from './sequence.ts';
 import type { Bytes } from './sql-value.ts';
 
 /** How far past its end a loose copy may write. */
-const LOOSE_BYTES = 16;
+export const LOOSE_BYTES = 16;
 
 const allocateOnNewPage: Import<I32> = {
   params: [I32, I32],

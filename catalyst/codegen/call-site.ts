@@ -83,8 +83,19 @@ export class CallSite implements CallShape {
     return callHost(host, operands, type, this.allocator, this.onFailure);
   }
 
+  /** A call within this one, which works on a part of its arguments. */
+  inner(args: readonly SqlValue[], type: DataType, zone: TimeZone = this.zone): CallSite {
+    const shape = { type, argTypes: args.map((arg) => arg.type), constants: [], zone };
+    return new CallSite(shape, this.allocator, args, this.onFailure);
+  }
+
   /** Runs `usual`, and leaves the values for which it jumps to its label to `rare`, in JavaScript. */
   usually<P extends Payload>(usual: (unusual: Label) => P, rare: HostFunction, type: DataType = this.type): P {
+    return this.usuallyOrNull((unusual) => present(type, usual(unusual)), rare, type).payload as P;
+  }
+
+  /** Like `usually`, where either way may give NULL. */
+  usuallyOrNull(usual: (unusual: Label) => SqlValue, rare: HostFunction, type: DataType = this.type): SqlValue {
     const result = new SqlVariable(this.g, type);
     let mayJump = false;
     this.g.block((done) => {
@@ -93,12 +104,12 @@ export class CallSite implements CallShape {
           mayJump = true;
           unusual.jumpIf(condition);
         };
-        result.set(present(type, usual({ jumpIf, jump: () => jumpIf(this.g.i32(1)) })));
+        result.set(usual({ jumpIf, jump: () => jumpIf(this.g.i32(1)) }));
         done.jump();
       });
       if (mayJump) result.set(this.host(rare, this.args, type));
     });
-    return result.get().payload as P;
+    return result.get();
   }
 
   /** Integer arithmetic that is checked against the result type, with bigints for values too wide for `usual`. */

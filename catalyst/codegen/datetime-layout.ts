@@ -1,47 +1,79 @@
-/** Writes and reads the common datetime patterns in generated code. Whatever is out of the ordinary is left to JavaScript. */
+/** Datetime patterns as generated code writes and reads them. Whatever is out of the ordinary is left to JavaScript. */
 import { lazy } from '../../core/collections.ts';
 import { threadHeap } from '../../core/memory/heap.ts';
-import { MICROS_PER_DAY, MICROS_PER_SECOND, MONTH_NAMES, WEEKDAY_NAMES } from '../../core/values/calendar.ts';
+import { MONTH_NAMES, WEEKDAY_NAMES } from '../../core/values/calendar.ts';
 import { type PatternPiece, patternPieces } from '../../core/values/datetime-pattern.ts';
-import type { I32, I64 } from '../../core/wasm/binary.ts';
-import type { Label } from '../../core/wasm/gen.ts';
-import type { Address, Staged } from '../../core/wasm/staged.ts';
-import type { Allocator } from './allocator.ts';
-import { civilFromDays, daysFromCivil, floorDivide, weekdayOf } from './calendar.ts';
+import type { I32 } from '../../core/wasm/binary.ts';
+import type { Staged } from '../../core/wasm/staged.ts';
 import type { Bytes } from './sql-value.ts';
 
-type Field = Extract<PatternPiece, { kind: 'field' }>;
+export type Field = Extract<PatternPiece, { kind: 'field' }>;
 
-/** A pattern that has no zones, eras or optional sections. */
+/** A pattern that has no optional sections. */
 export type Layout = readonly (Field | Extract<PatternPiece, { kind: 'text' }>)[];
 
-const ZERO = 0x30;
-const STAGED_FIELD = /^(?:y{1,4}|[MdHhmsEa]+|S{1,6})$/;
+export const ZERO = 0x30;
 
-const isNamed = ({ letter, count }: Field): boolean => 'Ea'.includes(letter) || (letter === 'M' && count > 2);
+const withoutSections = (pieces: readonly PatternPiece[]): Layout =>
+  pieces.flatMap((piece): Layout => {
+    if (piece.kind === 'field') return [{ ...piece, letter: piece.letter.replace('L', 'M').replace('q', 'Q') }];
+    return piece.kind === 'text' ? [piece] : [];
+  });
 
-/** Whether the text decides how many digits the piece has. */
-const variesInWidth = (piece: Layout[number]): boolean =>
-  piece.kind === 'field' && piece.count === 1 && 'yMdHhms'.includes(piece.letter);
+export const plainLayout = (pattern: string): Layout => withoutSections(patternPieces(pattern, 'format'));
+
+export const isNamed = ({ letter, count }: Field): boolean => 'Ea'.includes(letter) || (letter === 'M' && count > 2);
+
+/** Whether it is an offset in digits, such as `+01:00`. */
+export const isOffset = ({ letter, count }: Field): boolean => 'Xx'.includes(letter) || (letter === 'Z' && count !== 4);
+
+export function offsetStyle({ letter, count }: Field): { hasColon: boolean; zeroIsZ: boolean } {
+  const hasColon = count === 5 || (letter !== 'Z' && count === 3);
+  return { hasColon, zeroIsZ: letter === 'X' || (letter === 'Z' && count === 5) };
+}
+
+/** Whether the value decides how many digits the piece has. */
+export const variesInWidth = (piece: Layout[number]): boolean =>
+  piece.kind === 'field' && piece.count === 1 && 'yMdHhKkms'.includes(piece.letter);
+
+const READABLE_FIELD = /^(?:y{1,4}|DDD|[MdHhmsaS]+|[Xx]{2,}|Z{1,3}|Z{5})$/;
 
 /** Each field comes once, and a separator follows any whose width varies. */
 function isReadable(layout: Layout): boolean {
-  const letters = layout.flatMap((piece) => (piece.kind === 'field' ? piece.letter.replace('h', 'H') : []));
-  const has = (letter: string): boolean => layout.some((piece) => piece.kind === 'field' && piece.letter === letter);
+  const fields = layout.filter((piece) => piece.kind === 'field');
+  const meanings = fields.flatMap((field) =>
+    field.letter === 'D' ? ['M', 'd'] : isOffset(field) ? 'X' : field.letter.replace('h', 'H'),
+  );
+  const has = (letter: string): boolean => fields.some((field) => field.letter === letter);
   const isSeparator = (piece: Layout[number] | undefined): boolean =>
     !piece || (piece.kind === 'text' && !/^\d/.test(piece.text));
+  const endsClearly = (piece: Layout[number], i: number): boolean =>
+    piece.kind === 'field' && isOffset(piece) && piece.count > 3
+      ? i === layout.length - 1
+      : !variesInWidth(piece) || isSeparator(layout[i + 1]);
   return (
-    new Set(letters).size === letters.length &&
+    fields.every(({ letter, count }) => READABLE_FIELD.test(letter.repeat(count))) &&
+    new Set(meanings).size === meanings.length &&
     has('h') === has('a') &&
-    layout.every((piece, i) => !variesInWidth(piece) || isSeparator(layout[i + 1]))
+    layout.every(endsClearly)
   );
 }
 
-export function layoutOf(pattern: string, use: 'format' | 'parse'): Layout | undefined {
-  const pieces = patternPieces(pattern, use);
-  const isStaged = (piece: PatternPiece): piece is Layout[number] =>
-    piece.kind === 'text' || (piece.kind === 'field' && STAGED_FIELD.test(piece.letter.repeat(piece.count)));
-  return pieces.every(isStaged) && (use === 'format' || isReadable(pieces)) ? pieces : undefined;
+const MOST_LAYOUTS = 4;
+
+/** The layouts that text in `pattern` is tried in: with every optional section, and then without those at its end. */
+export function readableLayouts(pattern: string): Layout[] {
+  const pieces = patternPieces(pattern, 'parse');
+  const layouts = [withoutSections(pieces)];
+  let [depth, shallowest] = [0, Number.POSITIVE_INFINITY];
+  for (let i = pieces.length - 1; i >= 0; i--) {
+    const { kind } = pieces[i];
+    if (kind === 'close') depth++;
+    else if (kind !== 'open') shallowest = Math.min(shallowest, depth);
+    else if (--depth < shallowest) layouts.push(withoutSections(pieces.slice(0, i)));
+    else break;
+  }
+  return isReadable(layouts[0]) ? layouts.filter(isReadable).slice(0, MOST_LAYOUTS) : [];
 }
 
 const NAMES = [...MONTH_NAMES, ...WEEKDAY_NAMES, 'AM', 'PM'];
@@ -59,184 +91,13 @@ const nameTable = lazy(() => {
   return table;
 });
 
-function nameOf({ letter, count }: Field, value: Staged<I32>): Bytes {
+export function nameOf({ letter, count }: Field, value: Staged<I32>): Bytes {
   const { g } = value;
   const start = value.add(FIRST_NAME[letter]).mul(NAME_SIZE).add(g.i32(nameTable()));
   return { start, length: count === 4 || letter === 'a' ? g.load('u8', start, NAME_SIZE - 1) : g.i32(3) };
 }
 
-const digitsOf = ({ letter, count }: Field): number => (letter === 'S' ? count : letter === 'y' && count !== 2 ? 4 : 2);
-
-/** Gives the position after the field. */
-function writeField(at: Address, field: Field, value: Staged<I32>): Address {
-  const { g } = at;
-  if (isNamed(field)) {
-    const name = nameOf(field, value);
-    g.copyLoosely(at, name.start, name.length);
-    return at.add(name.length);
-  }
-  if (variesInWidth(field) && field.letter !== 'y') {
-    const tens = value.divU(10);
-    g.store('u8', at, tens.add(ZERO));
-    const last = at.add(tens.ne(0));
-    g.store('u8', last, value.sub(tens.mul(10)).add(ZERO));
-    return last.add(1);
-  }
-  let rest = field.letter === 'S' ? value.divU(10 ** (6 - field.count)) : value;
-  for (let i = digitsOf(field) - 1; i >= 0; i--) {
-    const tens = rest.divU(10);
-    g.store('u8', at, rest.sub(tens.mul(10)).add(ZERO), i);
-    rest = tens;
-  }
-  return at.add(digitsOf(field));
-}
-
-const LONGEST_NAME = 'September'.length;
-
-const mostBytes = (piece: Layout[number]): number =>
-  piece.kind === 'text' ? Buffer.byteLength(piece.text) : isNamed(piece) ? LONGEST_NAME : digitsOf(piece);
-
-/** Jumps to `unusual` for a year that does not have four digits. */
-export function writeLayout(allocator: Allocator, layout: Layout, local: Staged<I64>, unusual: Label): Bytes {
-  const { g } = local;
-  const days = floorDivide(local, MICROS_PER_DAY);
-  const { year, month, day } = civilFromDays(days);
-  unusual.jumpIf(year.sub(1000).geU(9000));
-  const timeOfDay = local.sub(days.mul(MICROS_PER_DAY));
-  const seconds = timeOfDay.divU(MICROS_PER_SECOND).wrap();
-  const hour = seconds.divU(3600);
-  const values: Record<string, () => Staged<I32>> = {
-    y: () => year,
-    M: () => month,
-    d: () => day,
-    E: () => weekdayOf(days).wrap(),
-    a: () => hour.geU(12),
-    H: () => hour,
-    h: () => hour.add(11).remU(12).add(1),
-    m: () => seconds.divU(60).remU(60),
-    s: () => seconds.remU(60),
-    S: () => timeOfDay.wrap().sub(seconds.mul(MICROS_PER_SECOND)),
-  };
-  const start = allocator.allocate(g.i32(layout.reduce((sum, piece) => sum + mostBytes(piece), 0)));
-  let at = start;
-  for (const piece of layout) {
-    if (piece.kind === 'field') at = writeField(at, piece, values[piece.letter]());
-    else {
-      for (const [i, byte] of Buffer.from(piece.text).entries()) g.store('u8', at, byte, i);
-      at = at.add(mostBytes(piece));
-    }
-  }
-  return { start, length: at.sub(start) };
-}
-
-/** Moves through a text, and jumps to `mismatch` where it is not what is expected. */
-class LayoutReader {
-  private at: Address;
-  private readonly end: Address;
-
-  constructor(
-    { start, length }: Bytes,
-    private readonly mismatch: Label,
-  ) {
-    this.at = start;
-    this.end = start.add(length);
-  }
-
-  expect(text: string): void {
-    for (const byte of Buffer.from(text)) this.mismatch.jumpIf(this.nextByte().ne(byte));
-  }
-
-  expectEnd(): void {
-    this.mismatch.jumpIf(this.at.ne(this.end));
-  }
-
-  read(field: Field): Staged<I32> {
-    if (isNamed(field)) return this.name(field);
-    if (variesInWidth(field) && field.letter !== 'y') return this.oneOrTwoDigits();
-    let value = this.digit();
-    for (let i = 1; i < digitsOf(field); i++) value = value.mul(10).add(this.digit());
-    if (field.letter === 'S') return value.mul(10 ** (6 - field.count));
-    return field.letter === 'y' && field.count === 2 ? value.add(2000) : value;
-  }
-
-  private nextByte(): Staged<I32> {
-    this.mismatch.jumpIf(this.at.geU(this.end));
-    const byte = this.at.g.load('u8', this.at);
-    this.at = this.at.add(1);
-    return byte;
-  }
-
-  private digit(): Staged<I32> {
-    const digit = this.nextByte().sub(ZERO);
-    this.mismatch.jumpIf(digit.gtU(9));
-    return digit;
-  }
-
-  private oneOrTwoDigits(): Staged<I32> {
-    const first = this.digit();
-    const second = first.g.load('u8', this.at).sub(ZERO);
-    const hasSecond = second.leU(9).and(this.at.ltU(this.end));
-    this.at = this.at.add(hasSecond);
-    return hasSecond.choose(first.mul(10).add(second), first);
-  }
-
-  /** The first two or three letters tell the names apart, and the rest must then agree. */
-  private name(field: Field): Staged<I32> {
-    const { g } = this.at;
-    const [least, most, mask] = field.letter === 'M' ? [1, 12, 0xff_ffff] : [0, 1, 0xffff];
-    const prefix = g.load('i32', this.at).and(mask);
-    const value = g.variable(g.i32(least));
-    g.while(
-      () => g.load('i32', nameOf(field, value).start).and(mask).ne(prefix),
-      () => {
-        this.mismatch.jumpIf(value.eq(most));
-        value.increment();
-      },
-    );
-    const { at } = this;
-    const { start, length } = nameOf(field, value);
-    this.at = at.add(length);
-    this.mismatch.jumpIf(this.at.gtU(this.end));
-    g.repeat(length, (i) => this.mismatch.jumpIf(g.load('u8', at.add(i)).ne(g.load('u8', start.add(i)))));
-    return value;
-  }
-}
-
-/** Gives the wall-clock time, and jumps to `unusual` for text that is not a valid time in exactly this layout. */
-export function readLayout(layout: Layout, text: Bytes, unusual: Label): Staged<I64> {
-  const { g } = text.start;
-  const reader = new LayoutReader(text, unusual);
-  const fields = new Map<string, Staged<I32>>();
-  for (const piece of layout) {
-    if (piece.kind === 'text') reader.expect(piece.text);
-    else fields.set(piece.letter, reader.read(piece));
-  }
-  reader.expectEnd();
-  const field = (letter: string, absent = 0): Staged<I32> => fields.get(letter) ?? g.i32(absent);
-  const days = daysFromCivil({ year: field('y', 1970), month: field('M', 1), day: field('d', 1) }, unusual);
-  if (fields.has('h')) unusual.jumpIf(field('h').sub(1).geU(12));
-  const hour = fields.has('h') ? field('h').remU(12).add(field('a').mul(12)) : field('H');
-  unusual.jumpIf(field('s').gtU(59));
-  return wallClockOf(days, hour, field('m'), field('s').mul(MICROS_PER_SECOND).add(field('S')).extendU(), unusual);
-}
-
-/** Jumps to `invalid` for an hour or a minute that is out of range. */
-export function wallClockOf(
-  days: Staged<I64>,
-  hour: Staged<I32>,
-  minute: Staged<I32>,
-  micros: Staged<I64>,
-  invalid: Label,
-): Staged<I64> {
-  invalid.jumpIf(hour.gtU(23).or(minute.gtU(59)));
-  return days
-    .mul(MICROS_PER_DAY)
-    .add(
-      hour
-        .mul(60)
-        .add(minute)
-        .extendU()
-        .mul(60n * MICROS_PER_SECOND),
-    )
-    .add(micros);
+export function digitsOf({ letter, count }: Field): number {
+  if (letter === 'y') return count === 2 ? 2 : Math.max(count, 4);
+  return 'SDFQ'.includes(letter) ? count : 2;
 }

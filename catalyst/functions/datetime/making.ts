@@ -27,14 +27,14 @@ import { powerOfTen } from '../../../core/values/decimal.ts';
 import { TimeZone } from '../../../core/values/time-zone.ts';
 import * as staged from '../../codegen/calendar.ts';
 import type { CallShape } from '../../codegen/call-site.ts';
-import { wallClockOf } from '../../codegen/datetime-layout.ts';
+import { wallClockOf } from '../../codegen/datetime-reading.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { type Expression, literal } from '../../expressions/expression.ts';
 import { printExpression } from '../../expressions/print.ts';
 import { call, orNull, typedCall } from '../call.ts';
 import { defineScalar, type ScalarFunction, sql } from '../definition.ts';
-import { fromWallClock } from '../scalar/cast-plain-text.ts';
+import { fromWritten } from '../scalar/cast-plain-text.ts';
 import { scaleOf } from '../scalar/decimal-types.ts';
 import { Any, acceptArgument, arg, family, Numeric, unexpectedInputType, wrongArgumentCount } from '../signature.ts';
 import { outOfRange } from './arithmetic.ts';
@@ -127,7 +127,7 @@ export const timestampFromFields = defineScalar({
     return site.usually((unusual) => {
       unusual.jumpIf(micros.low.geU(MICROS_PER_MINUTE));
       const days = staged.daysFromCivil({ year: year.int, month: month.int, day: day.int }, unusual);
-      return fromWallClock(site, wallClockOf(days, hour.int, minute.int, micros.low, unusual));
+      return fromWritten(site, { local: wallClockOf(days, hour.int, minute.int, micros.low, unusual) });
     }, combine);
   },
 });

@@ -15,17 +15,15 @@ import { timestampFormatter } from '../../../core/values/datetime-format.ts';
 import { timestampParser } from '../../../core/values/datetime-parse.ts';
 import { TimeZone } from '../../../core/values/time-zone.ts';
 import type { Value } from '../../../core/values/value.ts';
-import type { CallShape } from '../../codegen/call-site.ts';
-import { type Layout, layoutOf, readLayout, writeLayout } from '../../codegen/datetime-layout.ts';
+import { plainLayout, readableLayouts } from '../../codegen/datetime-layout.ts';
+import { writeLayout } from '../../codegen/datetime-writing.ts';
 import type { Bytes } from '../../codegen/sql-value.ts';
-import type { Whole } from '../../codegen/whole.ts';
-import { shiftByZone } from '../../codegen/zones.ts';
 import { castTo } from '../../expressions/coercion.ts';
 import { type Expression, literal, textLiteral } from '../../expressions/expression.ts';
 import { call, orNull, typedCall } from '../call.ts';
 import { defineScalar, type Example, type ScalarFunction } from '../definition.ts';
 import { explicitCast } from '../scalar/cast.ts';
-import { fromWallClock } from '../scalar/cast-plain-text.ts';
+import { readDatetime } from '../scalar/cast-plain-text.ts';
 import { arg, family, type TypeFamily } from '../signature.ts';
 import { AnyTimestamp } from './arithmetic.ts';
 
@@ -47,22 +45,16 @@ function compiledOnce<T>(compile: (pattern: string) => T): (pattern: string) => 
   };
 }
 
-const constantLayout = ({ constants: [, pattern] }: CallShape, use: 'format' | 'parse'): Layout | undefined =>
-  typeof pattern === 'string' ? layoutOf(pattern, use) : undefined;
-
 export const dateFormat = defineScalar({
   name: 'date_format',
   signature: { args: [arg('timestamp', AnyTimestamp), FORMAT], returns: Text },
-  emit(site, timestamp: Whole) {
+  emit(site) {
     const zone = site.argTypes[0].kind === 'timestamp' ? site.zone : TimeZone.of('UTC');
     const formatter = compiledOnce(timestampFormatter);
     const format = (instant: bigint, pattern: string): string => formatter(pattern)(instant, zone);
-    const layout = constantLayout(site, 'format');
-    if (!layout) return site.host(format).payload;
-    return site.usually((unusual) => {
-      const local = shiftByZone(site, timestamp, 'toLocal', zone).narrow(unusual);
-      return writeLayout(site.allocator, layout, local.low, unusual);
-    }, format);
+    const [, constant] = site.constants;
+    if (typeof constant !== 'string') return site.host(format).payload;
+    return site.usually((unusual) => writeLayout(site, plainLayout(constant), unusual), format);
   },
   doc: 'Writes `timestamp` in the pattern `format`.',
   examples: [
@@ -93,9 +85,9 @@ export const parseDatetime = defineScalar({
       const instant = (time.zone ?? zone).toInstant(time.local);
       return type.kind === 'date' ? splitMicros(zone.toLocal(instant)).days : instant;
     };
-    const layout = constantLayout(site, 'parse');
-    if (!layout) return site.host(parse).payload;
-    return site.usually((unusual) => fromWallClock(site, readLayout(layout, written, unusual)), parse);
+    const [, constant] = site.constants;
+    const layouts = typeof constant === 'string' ? readableLayouts(constant) : [];
+    return site.usually((unusual) => readDatetime(site, layouts, written, unusual), parse);
   },
 });
 

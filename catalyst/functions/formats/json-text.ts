@@ -153,7 +153,7 @@ export function respell({ text, isInteger }: JsonNumber): string {
   return isSame ? spelled : text;
 }
 
-const quote = (text: string): string =>
+export const quote = (text: string): string =>
   /^[\w ]*$/.test(text)
     ? `"${text}"`
     : JSON.stringify(text).replace(/\\(?:u(\w{4})|.)/g, (whole, hex?: string) =>

@@ -11,7 +11,7 @@ import {
 } from '../../../core/types.ts';
 import { MICROS_PER_SECOND } from '../../../core/values/calendar.ts';
 import type { MapEntries, Value } from '../../../core/values/value.ts';
-import { asText, type Json, JsonNumber, JsonObject } from './json-text.ts';
+import { asText, type Json, JsonNumber, JsonObject, printJson } from './json-text.ts';
 import type { Options } from './options.ts';
 import { scalarReader, scalarWriter } from './scalar-text.ts';
 
@@ -135,14 +135,19 @@ function presentWriter(type: DataType, options: Options): JsonWriter {
 }
 
 /** A nested key is written as Spark's rows print. */
-function keyWriter(type: DataType, options: Options): (key: Value) => string {
+export function keyWriter(type: DataType, options: Options): (key: Value) => string {
   if (!isNested(type)) return scalarWriter(type, options);
   const writers = innerTypes(type).map((inner) => keyWriter(inner, options));
   return (key) =>
     `[${(key as Value[]).map((part, i) => (part === null ? 'null' : writers[i % writers.length](part)))}]`;
 }
 
-export function jsonWriter(type: DataType, options: Options): JsonWriter {
+function jsonWriter(type: DataType, options: Options): JsonWriter {
   const write = presentWriter(type, options);
   return (value) => (value === null ? null : write(value));
+}
+
+export function jsonPrinter(type: DataType, options: Options, newLine?: string): (value: Value) => string {
+  const write = jsonWriter(type, options);
+  return (value) => printJson(write(value), { spell: ({ text }) => text, newLine });
 }

@@ -1,19 +1,36 @@
+import { sumOf } from '../../../core/collections.ts';
 import { defineError } from '../../../core/errors.ts';
 import { jsonKernels } from '../../../core/kernels/generated/json.ts';
-import { arrayOf, Binary, containsType, type DataType, Int, isNested, sqlTypeName, Text } from '../../../core/types.ts';
+import {
+  arrayOf,
+  Binary,
+  containsType,
+  type DataType,
+  Int,
+  innerTypes,
+  isNested,
+  sqlTypeName,
+  Text,
+} from '../../../core/types.ts';
 import type { Value } from '../../../core/values/value.ts';
 import type { I64 } from '../../../core/wasm/binary.ts';
 import type { Staged } from '../../../core/wasm/staged.ts';
 import type { CallSite } from '../../codegen/call-site.ts';
-import { type Bytes, SqlVariable } from '../../codegen/sql-value.ts';
+import { equalBytes } from '../../codegen/compare.ts';
+import { JsonCursor } from '../../codegen/json-cursor.ts';
+import { buildSequence } from '../../codegen/sequence.ts';
+import { type Bytes, present, SqlVariable } from '../../codegen/sql-value.ts';
+import { Whole } from '../../codegen/whole.ts';
 import { literal } from '../../expressions/expression.ts';
 import { call } from '../call.ts';
 import { defineScalar } from '../definition.ts';
 import { Any, arg } from '../signature.ts';
 import { jsonType, schemaText } from './inference.ts';
 import { encodePath, parsePath, type Step, textAtPath } from './json-path.ts';
-import { asText, type Json, JsonObject, type Leniency, parseJson, printJson } from './json-text.ts';
-import { jsonReader, jsonWriter } from './json-values.ts';
+import { StagedJsonReader } from './json-reading.ts';
+import { asText, type Json, JsonObject, type Leniency, parseJson } from './json-text.ts';
+import { jsonPrinter, jsonReader } from './json-values.ts';
+import { writeJson } from './json-writing.ts';
 import { checkOptions, checkSample, OPTIONS, Options, SAMPLE, SCHEMA, typeSpelledBy } from './options.ts';
 
 const notNested = defineError(
@@ -32,8 +49,8 @@ const malformedSample = defineError(
 );
 
 /** For the functions that have no options. */
-const parseLoosely = (text: string): Json | undefined =>
-  parseJson(text, { allowSingleQuotes: true, allowUnquotedControlChars: true });
+const LOOSELY: Leniency = { allowSingleQuotes: true, allowUnquotedControlChars: true };
+const parseLoosely = (text: string): Json | undefined => parseJson(text, LOOSELY);
 
 const leniencyOf = (options: Options): Leniency => ({
   allowSingleQuotes: options.flag('allowSingleQuotes', true),
@@ -105,18 +122,31 @@ export const getJsonObject = defineScalar({
   ],
 });
 
+function lastField(text: string, wanted: string): string | null {
+  const json = parseLoosely(text);
+  const entry = json instanceof JsonObject && json.entries.findLast(([key, value]) => key === wanted && value !== null);
+  return entry ? asText(entry[1]) : null;
+}
+
 /** One column of `json_tuple`. */
 export const jsonField = defineScalar({
   name: 'json_field',
   signature: { args: [arg('json', Text), arg('key', Text)], returns: Text },
   nullable: true,
   safe: true,
-  impl(text: string, wanted: string) {
-    const json = parseLoosely(text);
-    const entry =
-      json instanceof JsonObject && json.entries.findLast(([key, value]) => key === wanted && value !== null);
-    return entry ? asText(entry[1]) : null;
-  },
+  emit: (site, json: Bytes, wanted: Bytes) =>
+    site.usuallyOrNull((unusual) => {
+      const [cursor, found] = [new JsonCursor(json, unusual), new SqlVariable(site.g, Text)];
+      const reader = new StagedJsonReader(site, cursor, new Options([], site.zone), LOOSELY);
+      cursor.forEachMember((key) =>
+        site.g.if(
+          equalBytes(key, wanted).and(cursor.isAt('n').not()),
+          () => found.set(reader.read(Text)),
+          () => cursor.value(),
+        ),
+      );
+      return found.get();
+    }, lastField),
 });
 
 export const jsonArrayLength = defineScalar({
@@ -124,10 +154,14 @@ export const jsonArrayLength = defineScalar({
   signature: { args: [arg('json', Text)], returns: Int },
   nullable: true,
   safe: true,
-  impl(text: string) {
-    const json = parseLoosely(text);
-    return Array.isArray(json) ? json.length : null;
-  },
+  emit: (site, json: Bytes) =>
+    site.usuallyOrNull(
+      (unusual) => present(Int, Whole.ofInt(new JsonCursor(json, unusual).count('['))),
+      (text: string) => {
+        const parsed = parseLoosely(text);
+        return Array.isArray(parsed) ? parsed.length : null;
+      },
+    ),
   doc: 'The number of elements in a JSON array, or NULL for any other text.',
   examples: [
     { args: ['[1, [2, 3]]'], gives: 2 },
@@ -140,13 +174,31 @@ export const jsonObjectKeys = defineScalar({
   signature: { args: [arg('json', Text)], returns: arrayOf(Text) },
   nullable: true,
   safe: true,
-  impl(text: string) {
-    const json = parseLoosely(text);
-    return json instanceof JsonObject ? json.entries.map(([key]) => key) : null;
-  },
+  emit: (site, json: Bytes) =>
+    site.usuallyOrNull(
+      (unusual) => {
+        const cursor = new JsonCursor(json, unusual);
+        const keys = buildSequence(site.allocator, cursor.count('{'), (add) =>
+          cursor.forEachMember((key) => {
+            add(present(Text, key));
+            cursor.value();
+          }),
+        );
+        return present(site.type, keys);
+      },
+      (text: string) => {
+        const parsed = parseLoosely(text);
+        return parsed instanceof JsonObject ? parsed.entries.map(([key]) => key) : null;
+      },
+    ),
   doc: 'The keys of a JSON object in their order, or NULL for any other text.',
   examples: [{ args: ['{"b": {"c": 1}, "2": null}'], gives: ['b', '2'] }],
 });
+
+/** Each part of a type takes code of its own, and a function has room for only so much. */
+const MOST_STAGED_PARTS = 128;
+const partCount = (type: DataType): number => 1 + sumOf(innerTypes(type), partCount);
+const isStaged = (type: DataType): boolean => partCount(type) <= MOST_STAGED_PARTS;
 
 function readableType(type: DataType): DataType {
   if (!isNested(type)) throw notNested({ type: sqlTypeName(type) });
@@ -163,12 +215,12 @@ export const fromJson = defineScalar({
     returns: ([, schema]) => readableType(typeSpelledBy(schema)),
   },
   nullable: true,
-  prepare(shape) {
-    const { type } = shape;
-    const options = Options.of(shape);
+  emit(site, written: Bytes) {
+    const { type } = site;
+    const options = Options.of(site);
     const [leniency, read] = [leniencyOf(options), jsonReader(type, options)];
     const takesOneAsMany = type.kind === 'array' && type.element.kind === 'struct';
-    return (text: string) => {
+    const readAnyText = (text: string): Value => {
       if (text.trim() === '') return null;
       const json = parseJson(text, leniency) ?? null;
       let isWhole = true;
@@ -177,6 +229,11 @@ export const fromJson = defineScalar({
       });
       return value && isWhole ? value : options.salvage(type, text, value ?? null);
     };
+    if (!isStaged(type)) return site.host(readAnyText);
+    return site.usuallyOrNull(
+      (unusual) => new StagedJsonReader(site, new JsonCursor(written, unusual), options, leniency).readPresent(type),
+      readAnyText,
+    );
   },
   doc: 'Reads `json` as the struct, array or map that `schema` spells. What does not fit is NULL, unless the option `mode` is FAILFAST.',
   examples: [
@@ -199,11 +256,11 @@ export const toJson = defineScalar({
     },
     returns: Text,
   },
-  prepare(shape) {
-    const options = Options.of(shape);
-    const write = jsonWriter(shape.argTypes[0], options);
+  emit(site) {
+    const [options, [value]] = [Options.of(site), site.args];
     const newLine = options.flag('pretty') ? '\n' : undefined;
-    return (value: Value) => printJson(write(value), { spell: ({ text }) => text, newLine });
+    if (!newLine && isStaged(value.type)) return writeJson(site, value, options);
+    return site.host(jsonPrinter(value.type, options, newLine)).payload;
   },
   doc: 'A struct, an array or a map as JSON. Fields that are NULL are left out, unless the option `ignoreNullFields` is false.',
   examples: [{ args: [{ id: 7, note: null, tags: ['a"b', null] }], gives: '{"id":7,"tags":["a\\"b",null]}' }],

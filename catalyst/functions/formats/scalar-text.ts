@@ -29,8 +29,15 @@ function patternReader({ kind }: DataType, pattern: string, zone: TimeZone): Sca
   };
 }
 
+/** The pattern that the options give for values of `type`. */
+export const givenPattern = (type: DataType, options: Options): string | undefined =>
+  isDatetime(type) ? options.text(PATTERNS[type.kind][0]) : undefined;
+
+export const writtenPattern = (type: DataType, options: Options): string =>
+  givenPattern(type, options) ?? PATTERNS[type.kind][1];
+
 export function scalarReader(type: DataType, options: Options): ScalarReader {
-  const pattern = isDatetime(type) ? options.text(PATTERNS[type.kind][0]) : undefined;
+  const pattern = givenPattern(type, options);
   if (pattern !== undefined) return patternReader(type, pattern, options.zone);
   const parse = textParser(type);
   return (text) => {
@@ -46,8 +53,7 @@ export function scalarReader(type: DataType, options: Options): ScalarReader {
 
 export function scalarWriter(type: DataType, options: Options): (value: Value) => string {
   if (!isDatetime(type)) return (value) => formatValue(value, type, options.zone);
-  const [option, usual] = PATTERNS[type.kind];
-  const format = timestampFormatter(options.text(option) ?? usual);
+  const format = timestampFormatter(writtenPattern(type, options));
   const zone = type.kind === 'timestamp' ? options.zone : TimeZone.of('UTC');
   return (value) => format(type.kind === 'date' ? BigInt(value as number) * MICROS_PER_DAY : (value as bigint), zone);
 }

@@ -3,6 +3,7 @@ import { defineError } from '../../../core/errors.ts';
 import { type MapType, Void } from '../../../core/types.ts';
 import { formatValue } from '../../../core/values/text.ts';
 import { type MapEntries, type Value, valueKey } from '../../../core/values/value.ts';
+import type { Label } from '../../../core/wasm/gen.ts';
 import type { CallShape, CallSite } from '../../codegen/call-site.ts';
 import { equal } from '../../codegen/compare.ts';
 import { sequenceElement, sequenceLength } from '../../codegen/sequence.ts';
@@ -33,21 +34,24 @@ export function checkedEntries(entries: MapEntries, { type, zone }: CallShape): 
 /** Up to this many keys, comparing every pair is quicker than a call to JavaScript. */
 const FEW_KEYS = 32;
 
+/** Jumps to `inDoubt` unless the keys are few, present and all different. */
+export function checkFewKeys(map: Bytes, { key: keyType }: MapType, inDoubt: Label): void {
+  const { g } = map.start;
+  const count = sequenceLength(map).shrU(1);
+  inDoubt.jumpIf(count.gtU(FEW_KEYS));
+  g.repeat(count, (i) => {
+    const key = sequenceElement(map, i.shl(1), keyType);
+    if (key.isNull) inDoubt.jumpIf(key.isNull);
+    g.repeat(i, (j) => inDoubt.jumpIf(equal(keyType, key.payload, sequenceElement(map, j.shl(1), keyType).payload)));
+  });
+}
+
 /** `map`, which is the result of the call. */
 export function checkedMap(site: CallSite, map: Bytes): Bytes {
   const { g } = site;
-  const keyType = (site.type as MapType).key;
-  const count = sequenceLength(map).shrU(1);
   g.block((sound) => {
     g.block((inDoubt) => {
-      inDoubt.jumpIf(count.gtU(FEW_KEYS));
-      g.repeat(count, (i) => {
-        const key = sequenceElement(map, i.shl(1), keyType);
-        if (key.isNull) inDoubt.jumpIf(key.isNull);
-        g.repeat(i, (j) =>
-          inDoubt.jumpIf(equal(keyType, key.payload, sequenceElement(map, j.shl(1), keyType).payload)),
-        );
-      });
+      checkFewKeys(map, site.type as MapType, inDoubt);
       sound.jump();
     });
     const check = (entries: MapEntries): null => {

@@ -4,14 +4,15 @@ import { type DataType, isIntegral, isTimestamp } from '../../../core/types.ts';
 import { MICROS_PER_DAY } from '../../../core/values/calendar.ts';
 import { formatValue } from '../../../core/values/text.ts';
 import type { Value } from '../../../core/values/value.ts';
-import type { I64 } from '../../../core/wasm/binary.ts';
 import type { Label } from '../../../core/wasm/gen.ts';
-import type { Flag, Staged } from '../../../core/wasm/staged.ts';
+import type { Flag } from '../../../core/wasm/staged.ts';
 import { floorDivide } from '../../codegen/calendar.ts';
 import type { CallSite } from '../../codegen/call-site.ts';
-import { type Layout, layoutOf, readLayout, writeLayout } from '../../codegen/datetime-layout.ts';
+import { type Layout, plainLayout } from '../../codegen/datetime-layout.ts';
+import { readLayout, type WrittenTime } from '../../codegen/datetime-reading.ts';
+import { writeLayout } from '../../codegen/datetime-writing.ts';
 import { LONGEST_STEP, readDecimal, stagedPowerOfTen, writeDecimal } from '../../codegen/decimals.ts';
-import type { Bytes, Payload, Real, SqlValue } from '../../codegen/sql-value.ts';
+import { type Bytes, type Payload, present, type Real, type SqlValue, SqlVariable } from '../../codegen/sql-value.ts';
 import { Whole } from '../../codegen/whole.ts';
 import { shiftByZone } from '../../codegen/zones.ts';
 import { textParser } from './cast-text.ts';
@@ -21,8 +22,6 @@ type Plain<From, To> = (site: CallSite, value: From, unusual: Label) => To;
 
 const DATE = 'yyyy-MM-dd';
 const TIMESTAMP = `${DATE} HH:mm:ss`;
-
-const layout = (pattern: string): Layout => layoutOf(pattern, 'parse') as Layout;
 
 function withoutTrailingZeros({ start, length }: Bytes): Bytes {
   const { g } = start;
@@ -48,22 +47,15 @@ const writeDouble: Plain<Real, Bytes> = (site, value, unusual) => {
 const writeExact: Plain<Whole, Bytes> = (site, value, unusual) =>
   writeDecimal(site.allocator, value.narrow(unusual).low, scaleOf(site.argTypes[0]));
 
-const writeDate: Plain<Whole, Bytes> = (site, days, unusual) =>
-  writeLayout(
-    site.allocator,
-    layout(DATE),
-    days.mul(Whole.constant(site.g, MICROS_PER_DAY), unusual).narrow(unusual).low,
-    unusual,
-  );
+const writeDate: Plain<Whole, Bytes> = (site, _days, unusual) => writeLayout(site, plainLayout(DATE), unusual);
 
 /** The fraction is written whole, and then loses its trailing zeros. */
-const writeTimestamp: Plain<Whole, Bytes> = (site, micros, unusual) => {
-  const local = (site.argTypes[0].kind === 'timestamp' ? shiftByZone(site, micros, 'toLocal') : micros).narrow(unusual);
-  const text = withoutTrailingZeros(writeLayout(site.allocator, layout(`${TIMESTAMP}.SSSSSS`), local.low, unusual));
+const writeTimestamp: Plain<Whole, Bytes> = (site, _micros, unusual) => {
+  const text = withoutTrailingZeros(writeLayout(site, plainLayout(`${TIMESTAMP}.SSSSSS`), unusual));
   return { ...text, length: text.length.sub(endsInPoint(text)) };
 };
 
-function plainWriter(from: DataType): Plain<never, Bytes> | undefined {
+export function plainWriter(from: DataType): Plain<never, Bytes> | undefined {
   if (from.kind === 'double') return writeDouble;
   if (isIntegral(from) || from.kind === 'decimal') return writeExact;
   return from.kind === 'date' ? writeDate : isTimestamp(from) ? writeTimestamp : undefined;
@@ -93,36 +85,50 @@ const readDouble: Plain<Bytes, Real> = (site, text, unusual) => {
   return site.g.load('u8', text.start).eq(0x2d).choose(value.math('neg'), value);
 };
 
-/** A wall-clock time of the years 0 to 9999 as the call's result, which is a date or timestamp. */
-export function fromWallClock(site: CallSite, local: Staged<I64>): Whole {
+/** A time of the years 0 to 9999 as the call's result, which is a date or timestamp. */
+export function fromWritten(site: CallSite, { local, offset }: WrittenTime): Whole {
   const bounds = boundsOf(site.type);
   if (site.type.kind === 'date') return Whole.of(floorDivide(local, MICROS_PER_DAY), bounds);
-  return site.type.kind === 'timestamp'
-    ? shiftByZone(site, Whole.of(local), 'toInstant').assume(bounds)
-    : Whole.of(local);
+  if (site.type.kind !== 'timestamp') return Whole.of(local);
+  return offset ? Whole.of(local.sub(offset)) : shiftByZone(site, Whole.of(local), 'toInstant').assume(bounds);
 }
 
-const readDate: Plain<Bytes, Whole> = (site, text, unusual) =>
-  fromWallClock(site, readLayout(layout(DATE), text, unusual));
-
-const TIMESTAMP_PATTERNS = [TIMESTAMP, DATE, `${TIMESTAMP}.SSS`, `${TIMESTAMP}.SSSSSS`, `${DATE}'T'HH:mm:ss`];
-
-const readTimestamp: Plain<Bytes, Whole> = (site, text, unusual) => {
+/** Reads the call's result in the first of the layouts that fits. */
+export function readDatetime(site: CallSite, layouts: readonly Layout[], text: Bytes, unusual: Label): Whole {
   const { g } = site;
-  const local = g.variable(g.i64(0));
+  const result = new SqlVariable(g, site.type);
   g.block((done) => {
-    for (const pattern of TIMESTAMP_PATTERNS) {
+    for (const layout of layouts) {
       g.block((mismatch) => {
-        local.set(readLayout(layout(pattern), text, mismatch));
+        const written = readLayout(layout, text, mismatch);
+        // The date of an instant is not always the one that is written.
+        if (written.offset && site.type.kind === 'date') mismatch.jump();
+        result.set(present(site.type, fromWritten(site, written)));
         done.jump();
       });
     }
     unusual.jump();
   });
-  return fromWallClock(site, local);
-};
+  return result.get().payload as Whole;
+}
 
-function plainReader(to: DataType): Plain<Bytes, Payload> | undefined {
+const readDate: Plain<Bytes, Whole> = (site, text, unusual) => readDatetime(site, [plainLayout(DATE)], text, unusual);
+
+const ISO = `${DATE}'T'HH:mm:ss`;
+const TIMESTAMP_PATTERNS = [
+  TIMESTAMP,
+  DATE,
+  `${TIMESTAMP}.SSS`,
+  `${TIMESTAMP}.SSSSSS`,
+  ISO,
+  `${ISO}XXX`,
+  `${ISO}.SSSXXX`,
+];
+
+const readTimestamp: Plain<Bytes, Whole> = (site, text, unusual) =>
+  readDatetime(site, TIMESTAMP_PATTERNS.map(plainLayout), text, unusual);
+
+export function plainReader(to: DataType): Plain<Bytes, Payload> | undefined {
   if (isIntegral(to) || to.kind === 'decimal') return readExact;
   if (to.kind === 'double') return readDouble;
   return to.kind === 'date' ? readDate : isTimestamp(to) ? readTimestamp : undefined;

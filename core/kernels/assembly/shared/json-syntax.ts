@@ -84,12 +84,17 @@ function skipEscape(backslash: usize): usize {
   return backslash + 6;
 }
 
+/** A bit for each of 16 bytes that cannot stand for itself in a string. */
+export function specialBytes(at: usize): i32 {
+  const bytes = v128.load(at);
+  const marks = v128.or(i8x16.eq(bytes, i8x16.splat(i8(QUOTE))), i8x16.eq(bytes, i8x16.splat(i8(BACKSLASH))));
+  return i8x16.bitmask(v128.or(marks, i8x16.lt_u(bytes, i8x16.splat(32))));
+}
+
 export function skipString(quote: usize): usize {
   let at = quote + 1;
   while (at < end) {
-    const bytes = v128.load(at);
-    const marks = v128.or(i8x16.eq(bytes, i8x16.splat(i8(QUOTE))), i8x16.eq(bytes, i8x16.splat(i8(BACKSLASH))));
-    const special = i8x16.bitmask(v128.or(marks, i8x16.lt_u(bytes, i8x16.splat(32))));
+    const special = inline.always(specialBytes(at));
     if (special === 0) {
       at += 16;
       continue;
