@@ -76,13 +76,19 @@ class EngineProcess {
   }
 }
 
+/** After a line such as `-- DuckDB`, a file may spell its query again for that engine. */
+function spellingFor(name: PeerName, sql: string): string {
+  const [usual, ...others] = sql.split(new RegExp(`^-- (${PEER_NAMES.join('|')})$`, 'm'));
+  return others.includes(name) ? others[others.indexOf(name) + 1] : usual;
+}
+
 /** The engines take turns, in an order that flips each round, so that a change in the machine's load hits all alike. */
 async function timeQuery(sql: string, engines: ByPeer<EngineProcess>, limits: Limits): Promise<ByPeer<Times>> {
   const millis = byPeer((): number[] => []);
   for (let round = 0; round <= limits.runs; round++) {
     const runs = {} as ByPeer<Run>;
     for (const name of round % 2 === 0 ? PEER_NAMES : PEER_NAMES.toReversed()) {
-      runs[name] = await engines[name].run(sql, limits.timeout);
+      runs[name] = await engines[name].run(spellingFor(name, sql), limits.timeout);
       millis[name].push(runs[name].millis);
     }
     for (const name of PEER_NAMES.slice(1)) {
