@@ -1,0 +1,1 @@
+SELECT year(day), month(day), count(*) FROM events GROUP BY 1, 2

@@ -1,0 +1,1 @@
+SELECT kind, count(DISTINCT person), count(DISTINCT day), sum(amount) FROM events GROUP BY kind

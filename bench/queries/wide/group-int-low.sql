@@ -1,0 +1,1 @@
+SELECT small, count(*), sum(amount), avg(price) FROM events GROUP BY small

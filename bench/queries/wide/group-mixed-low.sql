@@ -1,0 +1,1 @@
+SELECT kind, small, count(*), sum(price) FROM events GROUP BY kind, small

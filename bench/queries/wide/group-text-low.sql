@@ -1,0 +1,1 @@
+SELECT kind, count(*), min(price), max(price) FROM events GROUP BY kind

@@ -1,0 +1,1 @@
+SELECT count(*) FROM events WHERE note LIKE '%late%parcel%'

@@ -1,0 +1,1 @@
+SELECT count(*) FROM events WHERE email LIKE '%7@example.org'

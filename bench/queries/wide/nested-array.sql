@@ -1,0 +1,1 @@
+SELECT count(*) FROM events WHERE array_contains(tags, 7)

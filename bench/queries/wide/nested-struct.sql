@@ -1,0 +1,1 @@
+SELECT place.zone, sum(place.floor) FROM events GROUP BY 1

@@ -1,0 +1,1 @@
+SELECT sum(length(regexp_replace(note, '^[a-z]+ ', ''))) FROM events

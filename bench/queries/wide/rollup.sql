@@ -1,0 +1,1 @@
+SELECT kind, small, sum(amount) FROM events GROUP BY ROLLUP (kind, small)

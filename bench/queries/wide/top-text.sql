@@ -1,0 +1,1 @@
+SELECT id, note FROM events ORDER BY note, id LIMIT 100
