@@ -3,7 +3,7 @@
 import { bytesKernels } from '../../core/kernels/generated/bytes.ts';
 import { containsType, type DataType, isFloating, isNested } from '../../core/types.ts';
 import { I32, I64, type NumberType } from '../../core/wasm/binary.ts';
-import type { Address, Flag, Staged } from '../../core/wasm/staged.ts';
+import type { Flag, Staged } from '../../core/wasm/staged.ts';
 import { forEachPosition, sequenceElement, sequenceLength } from './sequence.ts';
 import { anyFlag, type Bytes, formOf, type Payload, type Real, type SqlValue } from './sql-value.ts';
 import type { Whole } from './whole.ts';
@@ -16,29 +16,36 @@ export const isNan = (value: Real): Flag => value.ne(value);
 /** One zero and one NaN, so that equal numbers have equal bits. */
 export const normalizeReal = (value: Real): Real => isNan(value).choose(value.g.f64(Number.NaN), value.add(0));
 
-/** The first `length` bytes at `address`, where `length` is under 8. */
-function shortWord(address: Address, length: Staged<I32>): Staged<I64> {
-  const { g } = address;
-  return g.load('i64', address).and(g.i64(1).shl(length.shl(3).extendU()).sub(1));
+/** A string's first and last eight bytes, which are all of it up to a length of 16. They are read without a branch. */
+function endWords({ start, length }: Bytes): [Staged<I64>, Staged<I64>] {
+  const { g } = start;
+  const isShort = length.ltU(8);
+  const mask = isShort.choose(g.i64(1).shl(length.shl(3).extendU()).sub(1), -1);
+  const last = isShort.choose(start, start.add(length).sub(8));
+  return [g.load('i64', start).and(mask), g.load('i64', last).and(mask)];
+}
+
+/** Visits the offsets of the words between a string's first and last. */
+function forEachMiddleWord(length: Staged<I32>, visit: (offset: Staged<I32>) => void): void {
+  const offset = length.g.variable(length.g.i32(8));
+  length.g.while(
+    () => offset.add(8).ltU(length),
+    () => {
+      visit(offset);
+      offset.increment(8);
+    },
+  );
 }
 
 /** It makes no call, since a call anywhere in a loop makes V8 keep that loop's values out of registers. */
 export function equalBytes(a: Bytes, b: Bytes): Flag {
   const { g } = a.start;
-  const same = g.variable(g.i32(0));
-  g.block((differs) => {
-    differs.jumpIf(a.length.ne(b.length));
-    const [at, tail] = [g.variable(g.i32(0)), a.length.and(-8)];
-    g.while(
-      () => at.ltU(tail),
-      () => {
-        differs.jumpIf(g.load('i64', a.start.add(at)).ne(g.load('i64', b.start.add(at))));
-        at.increment(8);
-      },
-    );
-    same.set(shortWord(a.start.add(tail), a.length.and(7)).eq(shortWord(b.start.add(tail), a.length.and(7))));
-  });
-  return same;
+  const [ours, theirs] = [endWords(a), endWords(b)];
+  const difference = g.variable(ours[0].xor(theirs[0]).or(ours[1].xor(theirs[1])).or(a.length.xor(b.length).extendU()));
+  forEachMiddleWord(difference.not().choose(a.length, 0), (offset) =>
+    difference.set(difference.or(g.load('i64', a.start.add(offset)).xor(g.load('i64', b.start.add(offset))))),
+  );
+  return difference.not();
 }
 
 /** Two such values can be equal although their bytes differ. */
@@ -110,19 +117,12 @@ export function notDistinct(a: SqlValue, b: SqlValue): Flag {
 /** Spreads every bit of `word` over the high bits of the result. */
 export const mix = (word: Staged<I64>): Staged<I64> => word.xor(word.shrU(32)).mul(GOLDEN_RATIO);
 
-function bytesWord({ start, length }: Bytes): Staged<I64> {
-  const { g } = start;
-  const hash = g.variable(length.extendU().mul(GOLDEN_RATIO));
-  const at = g.variable(start);
-  const tail = start.add(length.and(-8));
-  g.while(
-    () => at.ltU(tail),
-    () => {
-      hash.set(mix(hash.xor(g.load('i64', at))));
-      at.increment(8);
-    },
-  );
-  return mix(hash.xor(shortWord(tail, length.and(7))));
+function bytesWord(bytes: Bytes): Staged<I64> {
+  const { g } = bytes.start;
+  const [first, last] = endWords(bytes);
+  const hash = g.variable(mix(first).add(bytes.length.extendU()));
+  forEachMiddleWord(bytes.length, (offset) => hash.set(mix(hash.xor(g.load('i64', bytes.start.add(offset))))));
+  return mix(hash).xor(last);
 }
 
 function partsWord(type: DataType, sequence: Bytes): Staged<I64> {

@@ -1,10 +1,12 @@
 import type { Whole } from '../../catalyst/codegen/whole.ts';
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
 import { lazy } from '../../core/collections.ts';
+import { rangesKernels } from '../../core/kernels/generated/ranges.ts';
 import { threadHeap } from '../../core/memory/heap.ts';
 import { type Bounds, isIntegerStorage, STORAGE_BOUNDS, storageOf } from '../../core/storage.ts';
 import type { Chunk } from './chunk.ts';
 import { ChunkKernel, type Frame, type Workspace } from './chunk-kernel.ts';
+import { simdWidth } from './vector.ts';
 
 const resultAddress = lazy(() => threadHeap().allocate(16));
 
@@ -37,7 +39,12 @@ export function boundsFinder(workspace: Workspace, column: Attribute): (chunk: C
     build: (frame) => buildBounds(frame, column),
   });
   return (chunk) => {
-    if (chunk.count === 0 || kernel.run(chunk, undefined) !== 0) return undefined;
+    if (chunk.count === 0) return undefined;
+    const vector = chunk.column(column);
+    const width = simdWidth(vector);
+    if (width && vector.valid === 0 && chunk.count >= 8)
+      rangesKernels().findBounds(resultAddress(), vector.data, width, chunk.count);
+    else if (kernel.run(chunk, undefined) !== 0) return undefined;
     const { view } = threadHeap();
     return { min: view.getBigInt64(resultAddress(), true), max: view.getBigInt64(resultAddress() + 8, true) };
   };

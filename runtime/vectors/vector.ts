@@ -53,6 +53,10 @@ export function withRows(vector: Vector, rows: number): Vector {
 export const isContiguous = (vector: Vector): boolean =>
   vector.rows === 0 && vector.codes === 0 && vector.recordWidth === 0;
 
+/** The width of its values if they are contiguous integers of 2 or 4 bytes, which the SIMD kernels take; else 0. */
+export const simdWidth = (vector: Vector): number =>
+  isContiguous(vector) && (vector.storage === 'i16' || vector.storage === 'i32') ? CELL_WIDTH[vector.storage] : 0;
+
 export const strideOf = ({ storage, recordWidth }: Vector): number =>
   recordWidth || (storage === 'bytes' ? 4 : storage === 'null' ? 0 : CELL_WIDTH[storage]);
 

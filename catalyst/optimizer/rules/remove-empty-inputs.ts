@@ -31,7 +31,13 @@ function isSureToBeEmpty(plan: LogicalPlan): boolean {
   return needsRows && plan.children.every(hasNoRows);
 }
 
+function withoutEmptyBranches(union: Union): Union {
+  if (!union.children.some(hasNoRows)) return union;
+  const kept = <T>(items: readonly T[]): T[] => items.filter((_, i) => !hasNoRows(union.children[i]));
+  return new Union({ ...union.args, inputs: kept(union.args.inputs) }, ...kept(union.children));
+}
+
 /** What can give no rows need not be read. An aggregate without keys gives a row even then. */
 export const removeEmptyInputs = defineRule('RemoveEmptyInputs', 'bottom-up', (plan) =>
-  isSureToBeEmpty(plan) ? noRows(plan.output) : plan,
+  isSureToBeEmpty(plan) ? noRows(plan.output) : plan instanceof Union ? withoutEmptyBranches(plan) : plan,
 );

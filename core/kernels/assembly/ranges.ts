@@ -41,6 +41,30 @@ function keep(bits: usize, row: i32, inside: v128): void {
   store<u16>(at, load<u16>(at) & i8x16.bitmask(inside));
 }
 
+/** Writes the least and the greatest of `count` values, at least 8, of 2 or 4 bytes each, as two 64-bit words. */
+export function findBounds(out: usize, values: usize, width: i32, count: i32): void {
+  const last = values + usize(count * width) - 16;
+  let least = v128.load(last);
+  let greatest = least;
+  if (width === 4) {
+    for (let at = values; at < last; at += 16) {
+      least = i32x4.min_s(least, v128.load(at));
+      greatest = i32x4.max_s(greatest, v128.load(at));
+    }
+  } else {
+    for (let at = values; at < last; at += 16) {
+      least = i16x8.min_s(least, v128.load(at));
+      greatest = i16x8.max_s(greatest, v128.load(at));
+    }
+    least = i32x4.min_s(i32x4.extend_low_i16x8_s(least), i32x4.extend_high_i16x8_s(least));
+    greatest = i32x4.max_s(i32x4.extend_low_i16x8_s(greatest), i32x4.extend_high_i16x8_s(greatest));
+  }
+  least = i32x4.min_s(least, i32x4.shuffle(least, least, 2, 3, 0, 1));
+  greatest = i32x4.max_s(greatest, i32x4.shuffle(greatest, greatest, 2, 3, 0, 1));
+  store<i64>(out, i64(min(i32x4.extract_lane(least, 0), i32x4.extract_lane(least, 1))));
+  store<i64>(out, i64(max(i32x4.extract_lane(greatest, 0), i32x4.extract_lane(greatest, 1))), 8);
+}
+
 /** The offsets of four values from `start`, or `span` for those outside the range. */
 function offsets32(values: v128, start: v128, span: v128): v128 {
   return i32x4.min_u(i32x4.sub(values, start), span);

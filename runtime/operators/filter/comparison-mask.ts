@@ -1,7 +1,7 @@
 import type { Expression } from '../../../catalyst/expressions/expression.ts';
 import { rangesKernels } from '../../../core/kernels/generated/ranges.ts';
 import { holdsIntegers } from '../../vectors/bounds.ts';
-import { isContiguous } from '../../vectors/vector.ts';
+import { simdWidth } from '../../vectors/vector.ts';
 import { maskNulls } from './row-mask.ts';
 import type { RowTest } from './row-test.ts';
 
@@ -15,11 +15,6 @@ const OUTCOMES = new Map([
   ['>=', 6],
 ]);
 
-const WIDTHS = new Map([
-  ['i16', 2],
-  ['i32', 4],
-]);
-
 /** Compares two integer columns of one narrow width by SIMD, if `condition` is such a comparison. */
 export function comparisonMask(condition: Expression): RowTest['mask'] {
   if (condition.kind !== 'call') return undefined;
@@ -28,8 +23,8 @@ export function comparisonMask(condition: Expression): RowTest['mask'] {
   if (!outcomes || left.kind !== 'column' || right.kind !== 'column' || !holdsIntegers(left)) return undefined;
   return (chunk, bits) => {
     const [a, b] = [chunk.column(left), chunk.column(right)];
-    const width = WIDTHS.get(a.storage);
-    if (!width || a.storage !== b.storage || !isContiguous(a) || !isContiguous(b)) return false;
+    const width = simdWidth(a);
+    if (!width || width !== simdWidth(b)) return false;
     rangesKernels().keepCompared(bits, a.data, b.data, width, chunk.count, outcomes);
     for (const vector of [a, b]) maskNulls(vector, chunk.count, bits);
     return true;

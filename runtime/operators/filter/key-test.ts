@@ -5,13 +5,13 @@ import type { Whole } from '../../../catalyst/codegen/whole.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import { nextPowerOfTwo } from '../../../core/collections.ts';
 import { rangesKernels } from '../../../core/kernels/generated/ranges.ts';
-import { type Bounds, STORAGE_BOUNDS, WIDTH, within } from '../../../core/storage.ts';
+import { type Bounds, STORAGE_BOUNDS, within } from '../../../core/storage.ts';
 import { I32, I64 } from '../../../core/wasm/binary.ts';
 import type { Address, Staged } from '../../../core/wasm/staged.ts';
 import { boundsFinder } from '../../vectors/bounds.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame, type Workspace } from '../../vectors/chunk-kernel.ts';
-import { isContiguous } from '../../vectors/vector.ts';
+import { simdWidth } from '../../vectors/vector.ts';
 import { maskNulls } from './row-mask.ts';
 import { type RowTest, selectRows } from './row-test.ts';
 
@@ -107,17 +107,9 @@ function bitmapMask({ arena }: Workspace, column: Attribute, { words, first, siz
   const space = arena.allocate(64);
   return (chunk, bits) => {
     const vector = chunk.column(column);
-    if (!isContiguous(vector) || (vector.storage !== 'i32' && vector.storage !== 'i16')) return false;
-    rangesKernels().keepInBitmap(
-      bits,
-      vector.data,
-      WIDTH[vector.storage],
-      chunk.count,
-      words,
-      Number(first),
-      Number(size),
-      space,
-    );
+    const width = simdWidth(vector);
+    if (!width) return false;
+    rangesKernels().keepInBitmap(bits, vector.data, width, chunk.count, words, Number(first), Number(size), space);
     maskNulls(vector, chunk.count, bits);
     return true;
   };
