@@ -16,22 +16,32 @@ import {
   type Workspace,
 } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
+import { forEachStrip, MAX_CACHED_ROWS, prefetchBytes } from '../prefetch.ts';
 import { slotHash } from '../slot-hash.ts';
 import { type GroupLayout, HASH_OFFSET, HEADER_SIZE, NEXT_OFFSET } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
-import { buildGuess, codeSlotOf, type Guess, headOf } from './guess-groups.ts';
+import { buildGuess, codeSlotOf, type Guess } from './guess-groups.ts';
 
-/** Search by hash; the same, noting the result under the keys' codes; or always make a new entry. */
-type Method = 'hash' | 'codes' | 'append';
+/** For the rows that a guess missed: search by hash, or do so and note the result under the keys' codes. */
+type Method = 'hash' | 'codes';
 
-/** A guess that misses more than this share of a chunk's rows gives way to the other one. */
-const MAX_MISSED_SHARE = 0.6;
+/** Rows count as coming in runs of equal keys unless more than this share of them start one. */
+const MAX_RUN_STARTS = 0.6;
+
+/** Chunks to let pass before looking for runs again. */
+const CHUNKS_BETWEEN_TRIES = 32;
 
 const normalized = (key: SqlValue): SqlValue =>
   formOf(key.type) === 'real' ? { ...key, payload: normalizeReal(key.payload as Real) } : key;
 
+type Built = { result: Staged<I32> };
+
 class FinderBuilder {
   private readonly entries: Address;
+  private readonly found: Address;
+  private readonly missed: Address;
+  private readonly heads: Address;
+  private readonly mask: Staged<I32>;
   private readonly end: Variable<I32>;
   private readonly strings: Allocator;
 
@@ -42,27 +52,72 @@ class FinderBuilder {
     private readonly layout: GroupLayout,
   ) {
     const { g, bind } = frame;
-    this.entries = bind(I32, (table) => table.entries.address);
+    [this.entries, this.found, this.missed, this.heads] = (['entries', 'found', 'missed', 'heads'] as const).map(
+      (region) => bind(I32, (table) => table[region].address),
+    );
+    this.mask = bind(I32, (table) => table.mask);
     this.end = g.variable(bind(I32, (table) => table.end));
     this.strings = new Allocator(bind(I32, (table) => table.strings.handle));
   }
 
-  /** Settles the rows in `table.missed`, or with `append` all rows. The kernel gives the table's new `end`. */
-  build(method: Method): { result: Staged<I32> } {
-    const { g, bind, forEachRow, rowAt } = this.frame;
-    const [found, missed] = [bind(I32, (table) => table.found.address), bind(I32, (table) => table.missed.address)];
-    const settle = (index: Staged<I32>, offset: Staged<I32>): void =>
-      g.store('i32', elementAddress(found, index, 4), offset);
-    if (method === 'append') {
-      forEachRow((row, index) => settle(index, this.append(this.keysOf(row))));
-    } else {
-      const missedCount = bind(I32, (table) => table.missedCount);
-      g.repeat(missedCount, (position) => {
-        const index = g.load('i32', elementAddress(missed, position, 4));
-        settle(index, method === 'codes' ? this.findByCodes(rowAt(index)) : this.findByHash(rowAt(index)));
-      });
-    }
+  /** Makes a new entry for each row. Like the other kernels here, it gives the table's new `end`. */
+  appendAll(): Built {
+    this.frame.forEachRow((row, index) => this.settle(index, this.append(this.keysOf(row))));
     return { result: this.end };
+  }
+
+  findMissed(method: Method): Built {
+    const { g, bind, rowAt } = this.frame;
+    g.repeat(
+      bind(I32, (table) => table.missedCount),
+      (position) => {
+        const index = g.load('i32', elementAddress(this.missed, position, 4));
+        this.settle(index, method === 'codes' ? this.findByCodes(rowAt(index)) : this.findByHash(rowAt(index)));
+      },
+    );
+    return { result: this.end };
+  }
+
+  /** Most rows belong to the first entry of their slot, which passes without branches check. The rest are searched for. */
+  findAll(): Built {
+    const { g, bind, count, rowAt } = this.frame;
+    const isLarge = bind(I32, (table) => Number(table.count > MAX_CACHED_ROWS));
+    // A row's place in `found` holds its hash until it is settled.
+    const hashOf = (index: Staged<I32>): Staged<I32> => g.load('i32', elementAddress(this.found, index, 4));
+    const storedKeys = (offset: Staged<I32>): SqlValue[] =>
+      this.keys.map((key) => this.layout.read(key, this.entries.add(offset)));
+    forEachStrip(count, (forEachRow) => {
+      forEachRow((index) => this.settle(index, slotHash(this.keysOf(rowAt(index)))));
+      g.if(isLarge, () =>
+        forEachRow((index) => {
+          const offset = g.load('i32', this.headOf(hashOf(index)));
+          g.load('i32', this.entries.add(g.load('i32', this.entries.add(offset), NEXT_OFFSET)));
+          prefetchBytes(storedKeys(offset));
+        }),
+      );
+      const missedEnd = g.variable(this.missed);
+      forEachRow((index) => {
+        const [hash, keys] = [hashOf(index), this.keysOf(rowAt(index))];
+        const offset = g.load('i32', this.headOf(hash));
+        const isFound = storedKeys(offset).reduce((all, key, i) => all.and(notDistinct(keys[i], key)), offset.ne(0));
+        this.settle(index, isFound.choose(offset, hash));
+        g.store('i32', missedEnd, index);
+        missedEnd.increment(isFound.not().shl(2));
+      });
+      g.repeat(missedEnd.sub(this.missed).shrU(2), (position) => {
+        const index = g.load('i32', elementAddress(this.missed, position, 4));
+        this.settle(index, this.findByHash(rowAt(index), hashOf(index)));
+      });
+    });
+    return { result: this.end };
+  }
+
+  private settle(index: Staged<I32>, offset: Staged<I32>): void {
+    this.frame.g.store('i32', elementAddress(this.found, index, 4), offset);
+  }
+
+  private headOf(hash: Staged<I32>): Address {
+    return elementAddress(this.heads, hash.and(this.mask), 4);
   }
 
   private keysOf(row: StagedRow): SqlValue[] {
@@ -79,11 +134,11 @@ class FinderBuilder {
     return offset;
   }
 
-  private findByHash(row: StagedRow): Staged<I32> {
+  private findByHash(row: StagedRow, knownHash?: Staged<I32>): Staged<I32> {
     const { g } = this.frame;
     const keys = this.keysOf(row);
-    const hash = slotHash(keys);
-    const head = headOf(this.frame, hash);
+    const hash = knownHash ?? slotHash(keys);
+    const head = this.headOf(hash);
     const first = g.load('i32', head);
     const offset = g.variable(first);
     const leaveIfSame = (entry: Address, leave: () => void): void =>
@@ -138,29 +193,41 @@ export function groupFinder(
       () => new ChunkKernel(workspace, { name: `${name} ${layout.shape}`, expressions: keys, build }),
     );
   const guessing = (guess: Guess, isRanged: readonly boolean[]): ChunkKernel<GroupTable> =>
-    kernel(`guessGroups ${guess} ${isRanged}`, (frame) => buildGuess(frame, guess, keys, isRanged, layout));
-  const finding = (method: Method, isRanged: readonly boolean[]): ChunkKernel<GroupTable> =>
-    kernel(`findGroups ${method} ${isRanged}`, (frame) =>
-      new FinderBuilder(frame, keys, isRanged, layout).build(method),
-    );
-  let hashedGuess: Guess = 'run';
-  let comesInRuns = true;
+    kernel(`guessGroups ${guess} ${isRanged}`, (frame) => buildGuess(frame, guess, keys, isRanged));
+  const finding = (
+    name: string,
+    isRanged: readonly boolean[],
+    build: (builder: FinderBuilder) => Built,
+  ): ChunkKernel<GroupTable> =>
+    kernel(`${name} ${isRanged}`, (frame) => build(new FinderBuilder(frame, keys, isRanged, layout)));
+  function findMissed(chunk: Chunk, method: Method, isRanged: readonly boolean[]): void {
+    if (table.missedCount === 0) return;
+    table.end = finding(`findMissed ${method}`, isRanged, (builder) => builder.findMissed(method)).run(chunk, table);
+  }
+
+  let chunksWithoutRuns = 0;
+  function findByRuns(chunk: Chunk): boolean {
+    if (chunksWithoutRuns++ % CHUNKS_BETWEEN_TRIES !== 0) return false;
+    table.missedCount = guessing('run', []).run(chunk, table);
+    if (table.missedCount > MAX_RUN_STARTS * chunk.count) return false;
+    findMissed(chunk, 'hash', []);
+    rowsKernels().fillForward(table.found.address, chunk.count);
+    chunksWithoutRuns = 0;
+    return true;
+  }
+
+  function findByCodes(chunk: Chunk, triesRanges: boolean): boolean {
+    if (!table.codes.prepare(chunk, triesRanges)) return false;
+    const isRanged = table.codes.domains.map(({ range }) => range !== undefined);
+    table.missedCount = guessing('codes', isRanged).run(chunk, table);
+    findMissed(chunk, 'codes', isRanged);
+    return true;
+  }
 
   return (chunk) => {
     table.reserve(chunk.count);
-    if (table.isAppending) {
-      table.end = finding('append', []).run(chunk, table);
-      return;
-    }
-    const guess = table.codes.prepare(chunk, !comesInRuns) ? 'codes' : hashedGuess;
-    const isRanged = guess === 'codes' ? table.codes.domains.map(({ range }) => range !== undefined) : [];
-    table.missedCount = guessing(guess, isRanged).run(chunk, table);
-    if (table.missedCount > 0) table.end = finding(guess === 'codes' ? 'codes' : 'hash', isRanged).run(chunk, table);
-    const guessedWell = table.missedCount <= MAX_MISSED_SHARE * chunk.count;
-    if (guess === 'run') {
-      rowsKernels().fillForward(table.found.address, chunk.count);
-      comesInRuns = guessedWell;
-    }
-    if (guess !== 'codes' && !guessedWell) hashedGuess = guess === 'run' ? 'slot' : 'run';
+    if (table.isAppending) table.end = finding('appendGroups', [], (builder) => builder.appendAll()).run(chunk, table);
+    else if (!findByCodes(chunk, chunksWithoutRuns > 0) && !findByRuns(chunk))
+      table.end = finding('findGroups', [], (builder) => builder.findAll()).run(chunk, table);
   };
 }

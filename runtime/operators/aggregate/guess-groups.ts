@@ -9,19 +9,12 @@ import { I32 } from '../../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
-import { slotHash } from '../slot-hash.ts';
-import type { GroupLayout } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
 
-/** The entry known for the keys' codes, the first entry in the keys' slot, or that of the row before. */
-export type Guess = 'codes' | 'slot' | 'run';
+/** The entry known for the keys' codes, or that of the row before. */
+export type Guess = 'codes' | 'run';
 
 type GroupFrame = Frame<GroupTable>;
-
-export function headOf({ bind }: GroupFrame, hash: Staged<I32>): Address {
-  const [heads, mask] = [bind(I32, (table) => table.heads.address), bind(I32, (table) => table.mask)];
-  return elementAddress(heads, hash.and(mask), 4);
-}
 
 /** `isRanged` says for each key whether its code comes from its value, and not from its dictionary. */
 export function codeSlotOf(
@@ -51,27 +44,18 @@ export function buildGuess(
   guess: Guess,
   keys: readonly Attribute[],
   isRanged: readonly boolean[],
-  layout: GroupLayout,
 ): { result: Staged<I32> } {
   const { g, bind } = frame;
-  const [entries, found, missed] = (['entries', 'found', 'missed'] as const).map((region) =>
-    bind(I32, (table) => table[region].address),
-  );
+  const [found, missed] = (['found', 'missed'] as const).map((region) => bind(I32, (table) => table[region].address));
   const end = g.variable(missed);
   const guessRow = (row: StagedRow, index: Staged<I32>): { offset: Staged<I32>; isMiss: Flag } => {
     if (guess === 'codes') {
       const offset = g.load('i32', codeSlotOf(frame, keys, isRanged, row));
       return { offset, isMiss: offset.not() };
     }
-    const values = keys.map((key) => row.evaluate(key));
-    if (guess === 'run') {
-      const previous = frame.rowAt(index.sub(index.ne(0)));
-      const continues = allTrue([index.ne(0), ...keys.map((key, i) => notDistinct(values[i], previous.evaluate(key)))]);
-      return { offset: g.i32(0), isMiss: continues.not() };
-    }
-    const offset = g.load('i32', headOf(frame, slotHash(values)));
-    const matches = keys.map((key, i) => notDistinct(values[i], layout.read(key, entries.add(offset))));
-    return { offset, isMiss: allTrue([offset.ne(0), ...matches]).not() };
+    const previous = frame.rowAt(index.sub(index.ne(0)));
+    const same = keys.map((key) => notDistinct(row.evaluate(key), previous.evaluate(key)));
+    return { offset: g.i32(0), isMiss: allTrue([index.ne(0), ...same]).not() };
   };
   frame.forEachRow((row, index) => {
     const { offset, isMiss } = guessRow(row, index);

@@ -12,12 +12,15 @@ import { I32, I64 } from '../../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
+import { forEachStrip, prefetchBytes, STRIP_ROWS } from '../prefetch.ts';
 import { slotHash } from '../slot-hash.ts';
 
 export interface TableShape {
   readonly keys: readonly KeyPair[];
   /** The key is an integer in a small range, and is its own slot. So all the rows of a chain match. */
   readonly isDirect: boolean;
+  /** The table is hashed, and too large for the processor's cache. */
+  readonly isLarge: boolean;
   /** One match for each probe row is enough. */
   readonly stopsAtFirst: boolean;
 }
@@ -92,13 +95,28 @@ export function findChains(frame: JoinFrame, shape: TableShape, bias: 0 | 1): { 
   const [rows, heads] = [bind(I32, (table) => table.activeRows), bind(I32, (table) => table.activeHeads)];
   const findSlot = slotFinder(frame, shape, 'probe');
   const size = g.variable(g.i32(0));
-  frame.forEachRow((row, index) => {
-    const { head, isUnmatchable } = findSlot(row);
+  const list = (index: Staged<I32>, head: Address, isUnmatchable?: Flag): void => {
     const first = g.load('i32', head);
     g.store('i32', rows.add(size), index);
     g.store('i32', heads.add(size), first.sub(bias));
     size.increment((isUnmatchable ? first.ne(0).and(isUnmatchable.not()) : first.ne(0)).shl(2));
-  });
+  };
+  if (!shape.isLarge) {
+    frame.forEachRow((row, index) => {
+      const { head, isUnmatchable } = findSlot(row);
+      list(index, head, isUnmatchable);
+    });
+  } else {
+    // Hashing goes first. It leaves each row's slot in the part of `heads` that the list has not reached.
+    const emptySlot = bind(I32, (table) => table.heads + 4 * table.slotCount);
+    forEachStrip(frame.count, (forEachRow) => {
+      forEachRow((index) => {
+        const { head, isUnmatchable } = findSlot(frame.rowAt(index));
+        g.store('i32', elementAddress(heads, index, 4), isUnmatchable?.choose(emptySlot, head) ?? head);
+      });
+      forEachRow((index) => list(index, g.load('i32', elementAddress(heads, index, 4))));
+    });
+  }
   return { result: size.shrU(2) };
 }
 
@@ -126,8 +144,17 @@ export function followChains({ g, bind, rowAt }: JoinFrame, shape: TableShape): 
     () => {
       // As many rows from the end of the list as are sure to have room for a match each.
       const end = g.variable(active);
-      const at = g.variable(active.sub(active.min(capacity.sub(found))));
+      const room = capacity.sub(found);
+      const at = g.variable(active.sub(active.min(shape.isLarge ? room.min(4 * STRIP_ROWS) : room)));
       active.set(at);
+      if (shape.isLarge) {
+        g.repeat(end.sub(at).shrU(2), (index) => {
+          const candidate = g.load('i32', elementAddress(heads.add(at), index, 4));
+          g.load('i32', elementAddress(next, candidate, 4));
+          const row = rowAt(candidate.sub(1));
+          prefetchBytes(shape.keys.map((key) => row.evaluate(key.build)));
+        });
+      }
       g.while(
         () => at.ltU(end),
         () => {

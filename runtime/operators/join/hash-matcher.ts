@@ -7,6 +7,7 @@ import type { TaskContext } from '../../executors/task-context.ts';
 import { boundsFinder } from '../../vectors/bounds.ts';
 import { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
+import { MAX_CACHED_ROWS } from '../prefetch.ts';
 import { findChains, followChains, insertRows, type TableShape, type TableState } from './hash-kernels.ts';
 import type { Matcher, PairLists } from './matcher.ts';
 
@@ -33,7 +34,7 @@ export class HashMatcher implements Matcher {
     stopsAtFirst: boolean,
   ) {
     const { arena } = context;
-    this.shape = { keys, isDirect: false, stopsAtFirst };
+    this.shape = { keys, isDirect: false, isLarge: false, stopsAtFirst };
     [this.heads, this.next, this.active] = [0, 1, 2].map(() => new Region(arena));
     const mayBeDirect = keys.length === 1 && keys[0].nullMatches !== 'null';
     this.findBounds = mayBeDirect ? boundsFinder(context, keys[0].build) : () => undefined;
@@ -46,7 +47,7 @@ export class HashMatcher implements Matcher {
     const bounds = this.findBounds(build);
     const span = bounds ? Number(bounds.max - bounds.min) + 1 : Number.POSITIVE_INFINITY;
     const isDirect = span <= Math.max(DIRECT_SLOTS_PER_ROW * build.count, SMALL_DIRECT_SLOTS);
-    this.shape = { ...this.shape, isDirect };
+    this.shape = { ...this.shape, isDirect, isLarge: !isDirect && build.count > MAX_CACHED_ROWS };
     this.build = build;
     state.first = bounds?.min ?? 0n;
     state.slotCount = isDirect ? span : nextPowerOfTwo(2 * build.count);
@@ -99,9 +100,9 @@ export class HashMatcher implements Matcher {
     build: (frame: Frame<TableState>, shape: TableShape) => ReturnType<typeof insertRows>,
   ): ChunkKernel<TableState> {
     const { shape, keys } = this;
-    return getOrCreate(this.kernels, shape.isDirect ? name : `${name} hashed`, () => {
+    return getOrCreate(this.kernels, `${name} ${shape.isDirect} ${shape.isLarge}`, () => {
       const expressions = sides.flatMap((side) => keys.map((key) => key[side]));
-      const variant = `${shape.isDirect} ${shape.stopsAtFirst} ${keys.map((key) => key.nullMatches)}`;
+      const variant = `${shape.isDirect} ${shape.isLarge} ${shape.stopsAtFirst} ${keys.map((key) => key.nullMatches)}`;
       return new ChunkKernel(this.context, {
         name: `${name} ${variant}`,
         expressions,
