@@ -28,6 +28,22 @@ describe.each(['INNER', 'LEFT', 'RIGHT', 'FULL', 'SEMI', 'ANTI'])('a %s join', (
     expect(await sortedRows(merging, sql)).toEqual(expected);
     expect(await sortedRows(open({ joinMethod: 'shuffle_hash' }), sql)).toEqual(expected);
   });
+
+  test.each([
+    'k BETWEEN j - 2 AND j + 1',
+    'j >= k AND j < k + 3',
+    's > t',
+    'f <= g AND x >= y',
+    'x * 1E30BD < y * 1E30BD',
+  ])('on the range %s agrees with a nested loop', async (condition) => {
+    const quern = open({ batchSize: 64 });
+    const [byRange, byLoop] = [condition, `if(${condition}, x + y, -1) >= 0`].map(
+      (on) => `SELECT * FROM a ${type} JOIN b ON ${on}`,
+    );
+    expect(await quern.sql(byRange).explain()).toContain('RangeJoin');
+    expect(await quern.sql(byLoop).explain()).toContain('NestedLoopJoin');
+    expect(await sortedRows(quern, byRange)).toEqual(await sortedRows(quern, byLoop));
+  });
 });
 
 describe('hints', () => {

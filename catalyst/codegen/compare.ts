@@ -17,7 +17,7 @@ export const isNan = (value: Real): Flag => value.ne(value);
 export const normalizeReal = (value: Real): Real => isNan(value).choose(value.g.f64(Number.NaN), value.add(0));
 
 /** A string's first and last eight bytes, which are all of it up to a length of 16. They are read without a branch. */
-function endWords({ start, length }: Bytes): [Staged<I64>, Staged<I64>] {
+export function endWords({ start, length }: Bytes): [Staged<I64>, Staged<I64>] {
   const { g } = start;
   const isShort = length.ltU(8);
   const mask = isShort.choose(g.i64(1).shl(length.shl(3).extendU()).sub(1), -1);

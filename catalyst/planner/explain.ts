@@ -16,7 +16,8 @@ function joinType({ givesPairs, keepsProbe, keepsBuild }: JoinOp): string {
 
 export function joinMethodOf(op: JoinOp): string {
   const byKeys = op.isMerge ? 'SortMergeJoin' : op.isPartitioned ? 'ShuffleHashJoin' : 'BroadcastHashJoin';
-  return op.keys.length === 0 ? 'NestedLoopJoin' : byKeys;
+  if (op.keys.length > 0) return byKeys;
+  return op.range ? 'RangeJoin' : 'NestedLoopJoin';
 }
 
 function describeJoin(op: JoinOp, nameOf: ColumnNamer): string {

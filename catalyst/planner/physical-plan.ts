@@ -4,6 +4,7 @@ import type { AggregateCall, Attribute, Expression, FramedCall } from '../expres
 import type { GenerateArgs } from '../plans/generate.ts';
 import type { Expand, Limit, Project, ScanArgs, Sort, Union } from '../plans/nodes.ts';
 import type { WindowKeys } from '../plans/window.ts';
+import type { JoinRange } from './join-range.ts';
 
 /** Drops the rows whose `column` is not among the values of `sourceColumn` in the exchange `source`. */
 export interface RuntimeFilter {
@@ -49,11 +50,13 @@ export interface KeyPair {
   readonly nullMatches: 'nothing' | 'null' | 'everything';
 }
 
-/** Its children are the probe side and the build side. With no keys it is a nested-loop join. */
+/** Its children are the probe side and the build side. With no keys and no range it is a nested-loop join. */
 export interface JoinOp {
   readonly kind: 'Join';
   readonly keys: readonly KeyPair[];
   readonly residual: readonly Expression[];
+  /** For a join without keys, what `residual` implies about the order of matching rows. */
+  readonly range: JoinRange | undefined;
   readonly givesPairs: boolean;
   readonly keepsProbe: Kept;
   readonly keepsBuild: Kept;

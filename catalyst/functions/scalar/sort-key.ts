@@ -1,10 +1,10 @@
 /** Sort keys: byte strings that order as their values do, and of which none is a prefix of another. */
-import { storageOf, WIDTH } from '../../../core/storage.ts';
+import { STORAGE_BOUNDS, storageOf, WIDTH } from '../../../core/storage.ts';
 import { Binary, Bool, type DataType, isNested } from '../../../core/types.ts';
 import type { I32, I64 } from '../../../core/wasm/binary.ts';
 import type { Flag, Staged, Variable } from '../../../core/wasm/staged.ts';
 import type { CallSite } from '../../codegen/call-site.ts';
-import { normalizeReal } from '../../codegen/compare.ts';
+import { endWords, normalizeReal } from '../../codegen/compare.ts';
 import { sequenceElement, sequenceLength } from '../../codegen/sequence.ts';
 import { type Bytes, formOf, type Real, type SqlValue } from '../../codegen/sql-value.ts';
 import type { Whole } from '../../codegen/whole.ts';
@@ -20,6 +20,7 @@ export interface SortOrder<E extends Expression = Expression> {
 }
 
 const SIGN_BIT = 1n << 63n;
+const EACH_BYTE = 0x0101_0101_0101_0101n;
 
 /** A nested value of `n` bytes has a key of at most this many times `n`. */
 const NESTED_GROWTH = 2;
@@ -28,6 +29,29 @@ function swapBytes(word: Staged<I64>): Staged<I64> {
   const swap = (value: Staged<I64>, mask: bigint, bits: number): Staged<I64> =>
     value.shrU(bits).and(mask).or(value.and(mask).shl(bits));
   return swap(swap(word, 0x00ff_00ff_00ff_00ffn, 8), 0x0000_ffff_0000_ffffn, 16).rotl(32);
+}
+
+/** The bits of a number, changed so that they order as it does when taken as unsigned. */
+function orderedBits(value: Real): Staged<I64> {
+  const bits = normalizeReal(value).f64Bits();
+  return bits.xor(bits.shr(63).or(SIGN_BIT));
+}
+
+/** An integer that is never less for a greater value, which must not be nested. Values that differ may share one. */
+export function rankOf({ type, payload }: SqlValue): Staged<I64> {
+  switch (formOf(type)) {
+    case 'flag':
+      return (payload as Flag).extendU();
+    case 'whole': {
+      const whole = payload as Whole;
+      const saturated = (): Staged<I64> => whole.top.shr(63).xor(STORAGE_BOUNDS.i64.max);
+      return whole.outside(STORAGE_BOUNDS.i64)?.choose(saturated(), whole.low) ?? whole.low;
+    }
+    case 'real':
+      return orderedBits(payload as Real).xor(SIGN_BIT);
+    case 'bytes':
+      return swapBytes(endWords(payload as Bytes)[0]).xor(SIGN_BIT);
+  }
 }
 
 /** Appends the key of one value at `cursor`. Descending order inverts every bit. */
@@ -44,7 +68,7 @@ class KeyWriter {
       const form = formOf(type);
       if (form === 'flag') this.byte(payload as Flag);
       else if (form === 'whole') this.whole(payload as Whole, WIDTH[storageOf(type) as 'i64']);
-      else if (form === 'real') this.real(payload as Real);
+      else if (form === 'real') this.word(orderedBits(payload as Real), 8);
       else if (isNested(type)) this.nested(type, payload as Bytes);
       else this.text(payload as Bytes);
     });
@@ -66,16 +90,29 @@ class KeyWriter {
     this.word(size > 8 ? value.low : value.low.shl(64 - 8 * size).xor(SIGN_BIT), Math.min(size, 8));
   }
 
-  private real(value: Real): void {
-    const bits = normalizeReal(value).f64Bits();
-    this.word(bits.xor(bits.shr(63).or(SIGN_BIT)), 8);
-  }
-
   /** Ends with a 0; a 0 or 1 within is written as 1 and then itself plus one. */
   private text({ start, length }: Bytes): void {
     const { g } = this.cursor;
-    g.repeat(length, (i) => {
-      const byte = g.variable(g.load('u8', start.add(i)));
+    const done = g.variable(g.i32(0));
+    g.block((needsEscapes) =>
+      g.while(
+        () => done.ltU(length),
+        () => {
+          const size = length.sub(done).min(8);
+          const word = g.load('i64', start.add(done));
+          const lowBytes = word
+            .sub(2n * EACH_BYTE)
+            .and(word.xor(-1))
+            .and(0x80n * EACH_BYTE);
+          needsEscapes.jumpIf(lowBytes.countBits('ctz').wrap().ltU(size.shl(3)));
+          g.store('i64', this.cursor, this.descending ? word.xor(-1) : word);
+          this.cursor.increment(size);
+          done.increment(size);
+        },
+      ),
+    );
+    g.repeat(length.sub(done), (i) => {
+      const byte = g.variable(g.load('u8', start.add(done).add(i)));
       g.if(byte.ltU(2), () => {
         this.byte(g.i32(1));
         byte.increment();

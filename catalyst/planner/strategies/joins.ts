@@ -6,6 +6,7 @@ import { JOIN_METHODS, type JoinMethod } from '../../plans/hints.ts';
 import { givesRightColumns, Join, type JoinType, Scan } from '../../plans/nodes.ts';
 import { exchangeableCount } from '../buckets.ts';
 import { BROADCAST, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
+import { joinRangeOf } from '../join-range.ts';
 import { lookupShare } from '../lookups.ts';
 import type { Group } from '../memo.ts';
 import { ascending, type Ordering, UNORDERED } from '../ordering.ts';
@@ -46,6 +47,7 @@ function joinOp({ args: { type, condition, mark } }: Join, build: Group, buildsL
     kind: 'Join',
     keys,
     residual,
+    range: keys.length > 0 ? undefined : joinRangeOf(residual, build.plan.outputIds),
     givesPairs: givesRightColumns(type),
     keepsProbe,
     keepsBuild,
@@ -111,9 +113,18 @@ function bucketPairings({ op, probe, build }: Sides, search: Search): Pairing[] 
   return uniqueBy(found, ({ keys, buckets }) => `${keys.map((key) => op.keys.indexOf(key))} ${buckets}`);
 }
 
+/** Sorting a row takes about as long as this many steps of a search. */
+const SORT_STEPS = 50;
+
+/** The pairs that a nested loop tries, or the steps that a range join takes. */
+function keylessWork({ keys, range }: JoinOp, probeRows: number, buildRows: number): number {
+  if (keys.length > 0) return 0;
+  return range ? SORT_STEPS * buildRows + probeRows * Math.log2(buildRows + 1) : probeRows * buildRows;
+}
+
 /** Every thread builds the whole table. Only one of them can know which of its rows went unmatched. */
 const broadcast: Method = ({ op, probe, build, result, probeRows }, search) => {
-  const emitting = search.costs.stream(result.rows + (op.keys.length > 0 ? 0 : probe.rows * build.rows));
+  const emitting = search.costs.stream(result.rows + keylessWork(op, probe.rows, build.rows));
   const table = search.costs.hashTable(build, probeRows, false);
   const everywhere = search.best(build, BROADCAST);
   const probes = op.keepsBuild ? [search.best(probe, SINGLE)] : search.candidates(probe);

@@ -16,11 +16,18 @@ import { HashMatcher } from './hash-matcher.ts';
 import { MatchFlags } from './match-flags.ts';
 import { type Matcher, NestedLoopMatcher, type PairLists } from './matcher.ts';
 import { MergeMatcher } from './merge-matcher.ts';
+import { RangeMatcher } from './range-matcher.ts';
 
 /** A column of every chunk of pairs. After a filter, its `rows` say which pairs are left. */
 const PAIR_NUMBER: Attribute = { kind: 'column', id: -1, name: 'pair', type: Int, nullable: false };
 
-/** Every type of join, by hash, merge or nested loops. No value is copied: the build side's columns become dictionaries. */
+function matcherFor(op: JoinOp, context: TaskContext): Matcher {
+  if (op.keys.length === 0) return op.range ? new RangeMatcher(context, op.range) : new NestedLoopMatcher();
+  const stopsAtFirst = !op.givesPairs && !op.keepsBuild && op.residual.length === 0;
+  return new (op.isMerge ? MergeMatcher : HashMatcher)(context, op.keys, stopsAtFirst);
+}
+
+/** Every type of join, by any method. No value is copied: the build side's columns become dictionaries. */
 class Joiner {
   private readonly rows: RowBuffer;
   private readonly matcher: Matcher;
@@ -44,9 +51,7 @@ class Joiner {
     const { arena } = context;
     this.op = op;
     this.rows = new RowBuffer(context, build.output);
-    const stopsAtFirst = !op.givesPairs && !op.keepsBuild && op.residual.length === 0;
-    const KeyMatcher = op.isMerge ? MergeMatcher : HashMatcher;
-    this.matcher = op.keys.length > 0 ? new KeyMatcher(context, op.keys, stopsAtFirst) : new NestedLoopMatcher();
+    this.matcher = matcherFor(op, context);
     this.residual = op.residual.length > 0 ? new RowFilter(context, op.residual) : undefined;
     this.probeFlags = op.keepsProbe && new MatchFlags(arena, op.keepsProbe, idsOf(probe.output), op.mark);
     this.buildFlags = op.keepsBuild && new MatchFlags(arena, op.keepsBuild, idsOf(build.output), op.mark);
