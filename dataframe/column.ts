@@ -27,6 +27,11 @@ type Either<Nullable, Other> = AnyNull<Typed<SqlType, Nullable> | Other>;
 
 type Test<Nullable, Other> = Column<'boolean', Either<Nullable, Other>>;
 
+/** A column of JavaScript numbers may turn out to hold whole ones. */
+type Whole = ColumnOf<Integral | 'double'>;
+
+type Bits<Type, Other> = Wider<Extract<Type, Integral | 'untyped'>, Extract<TypeOf<Other>, Integral | 'untyped'>>;
+
 /** A key of `orderBy`. `Name` is the column that it names, if it was made from a name. */
 export class SortOrder<Name extends string = never> {
   declare readonly columnName: Name;
@@ -52,6 +57,10 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
 
   eq<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
     return call('=', this, other);
+  }
+
+  equalTo<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
+    return this.eq(other);
   }
 
   notEqual<O extends Comparable<Type>>(other: O): Test<Nullable, O> {
@@ -99,6 +108,10 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
     return call('isnotnull', this);
   }
 
+  isNaN(this: ColumnOf<Numeric>): Column<'boolean', false> {
+    return call('isnan', this);
+  }
+
   and<O extends OperandOf<'boolean'>>(this: Condition, other: O): Test<Nullable, O> {
     return connect('and', this, other);
   }
@@ -135,8 +148,28 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
     return call('negative', this);
   }
 
+  bitwiseAND<O extends OperandOf<Integral>>(this: Whole, other: O): Column<Bits<Type, O>, Either<Nullable, O>> {
+    return call('&', this, other);
+  }
+
+  bitwiseOR<O extends OperandOf<Integral>>(this: Whole, other: O): Column<Bits<Type, O>, Either<Nullable, O>> {
+    return call('|', this, other);
+  }
+
+  bitwiseXOR<O extends OperandOf<Integral>>(this: Whole, other: O): Column<Bits<Type, O>, Either<Nullable, O>> {
+    return call('^', this, other);
+  }
+
   like<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, pattern: O): Test<Nullable, O> {
     return call('like', this, pattern);
+  }
+
+  ilike<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, pattern: O): Test<Nullable, O> {
+    return call('ilike', this, pattern);
+  }
+
+  rlike<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, pattern: O): Test<Nullable, O> {
+    return call('rlike', this, pattern);
   }
 
   contains<O extends OperandOf<'string'>>(this: ColumnOf<'string'>, part: O): Test<Nullable, O> {
@@ -192,12 +225,20 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
     return new SortOrder({ term: this.term, descending: false });
   }
 
+  ascNullsFirst(): SortOrder {
+    return this.asc();
+  }
+
   ascNullsLast(): SortOrder {
     return new SortOrder({ term: this.term, descending: false, nullsFirst: false });
   }
 
   desc(): SortOrder {
     return new SortOrder({ term: this.term, descending: true });
+  }
+
+  descNullsLast(): SortOrder {
+    return this.desc();
   }
 
   descNullsFirst(): SortOrder {

@@ -3,64 +3,66 @@ import { type JoinMethod, joinMethodOfHint } from '../catalyst/plans/hints.ts';
 import { cube, type GroupingSets, rollup } from '../catalyst/syntax/grouping-sets.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
-import { callTerm, STAR, type Term } from '../catalyst/syntax/terms.ts';
-import { invalidArgument } from '../core/errors.ts';
-import { columnRefs, type SortOrder, valueTerm } from './column.ts';
-import { conditionTerm, evaluated, filterTerm, itemTerms, namedTerms, orderTerms } from './items.ts';
+import { callTerm, nameTerm, STAR, type Term } from '../catalyst/syntax/terms.ts';
+import { type SortOrder, valueTerm } from './column.ts';
+import { CombinableFrame } from './combinable-frame.ts';
+import { GroupedData } from './grouped-data.ts';
+import { evaluated, filterTerm, itemTerms, namedTerms, orderTerms } from './items.ts';
 import { allRows, eachRow, type Mapping, mapped, type Rows } from './javascript/mapping.ts';
 import type { ColumnsOfSchema, RowOf } from './javascript/types.ts';
-import { Query } from './query.ts';
-import {
-  type ColumnTypeOf,
-  type Condition,
-  type Dropped,
-  type FromColumns,
-  JOIN_TYPES,
-  type Joined,
-  type JoinName,
-  type Merged,
-  type Name,
-  type NamedOperands,
-  type Picked,
-  type Refs,
-  type Renamed,
-  type Selected,
-  type Unioned,
+import { DataFrameNaFunctions } from './na-functions.ts';
+import type { Session } from './query.ts';
+import { DataFrameStatFunctions } from './stat-functions.ts';
+import { unpivoted, withColumns } from './steps/columns.ts';
+import { repartitioned, withoutDuplicates } from './steps/rows.ts';
+import { randomParts, type SampleOptions, sampled } from './steps/sampling.ts';
+import { DESCRIBED, type Statistic, summarized } from './steps/summary.ts';
+import type {
+  ColumnTypeOf,
+  Condition,
+  Dropped,
+  FromColumns,
+  Listed,
+  Merged,
+  Name,
+  NamedOperands,
+  NameOf,
+  OneOrMore,
+  OrNull,
+  Renamed,
+  RenamedAll,
+  Selected,
+  Summary,
+  Unpivoted,
 } from './types/frames.ts';
 import type { Operand, Typed } from './types/operands.ts';
-import type { Columns, DefaultValues, Row, UntypedColumns } from './types/sql-types.ts';
+import type { ElementOf } from './types/parts.ts';
+import type { DefaultValues, Row, UntypedColumns } from './types/sql-types.ts';
 import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
 
-/** A DataFrame without its methods, which is all that the compiler has to compare. */
-export interface Frame<C = Columns> {
-  readonly relation: Relation;
-  /** Only the compiler sees this. */
-  readonly columnTypes: C;
-}
+/** Makes the DataFrame for a relation. Its types are whatever the calling method declares. */
+export type NextFrame = <C, V>(relation: Relation) => DataFrame<C, V>;
 
-type OneOrMore<T> = T | readonly T[];
+const framesOf =
+  (session: Session): NextFrame =>
+  (relation) =>
+    new DataFrame(session, relation);
 
-type SortKey<C> = Name<C> | SortOrder<Name<C>> | Typed;
-
-type JoinCondition<L, R> = Condition | ((left: Refs<L>, right: Refs<R>) => Condition);
-
-/** Names keep their types. An expression gets its name only when the query is analyzed. */
-type Listed<C, Item> = [Item] extends [Name<C>]
-  ? string extends keyof C
-    ? UntypedColumns
-    : Picked<C, Item>
-  : UntypedColumns;
-
-type OrNull<C> = { [Column in keyof C]: C[Column] | null };
-
-let lastTag = 0;
+type SortKeys<C> = FromColumns<C, OneOrMore<Name<C> | SortOrder<Name<C>> | Typed>>[];
 
 /**
  * A query that has not run yet. Building one is cheap and synchronous; its actions are async.
  * `C` has the SQL type of each column, and `V` the options of its `Quern` that decide the form of values.
  */
-export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<C, V>> implements Frame<C> {
-  declare readonly columnTypes: C;
+export class DataFrame<C = UntypedColumns, V = DefaultValues> extends CombinableFrame<C, V> {
+  /** Drops, fills and replaces missing values. */
+  get na(): DataFrameNaFunctions<C, V> {
+    return new DataFrameNaFunctions(this.relation, framesOf(this.session));
+  }
+
+  get stat(): DataFrameStatFunctions<C, V> {
+    return new DataFrameStatFunctions(this.session, this.relation, framesOf(this.session));
+  }
 
   /** `select((c) => ({ id: c.id, total: c.price.multiply(2) }))`, or `select('id', 'price')`. */
   select<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Selected<Items>, V>;
@@ -86,56 +88,52 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
     name: N,
     value: FromColumns<C, O>,
   ): DataFrame<Merged<C, { [_ in N]: ColumnTypeOf<O> }>, V> {
-    return this.next({ kind: 'withColumns', input: this.relation, items: [[name, valueTerm(evaluated(value))]] });
+    return this.next(withColumns(this.relation, [[name, valueTerm(evaluated(value))]]));
   }
 
   withColumns<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Merged<C, Selected<Items>>, V> {
-    return this.next({ kind: 'withColumns', input: this.relation, items: namedTerms(evaluated(items) as Items) });
+    return this.next(withColumns(this.relation, namedTerms(evaluated(items) as Items)));
   }
 
   withColumnRenamed<From extends Name<C>, To extends string>(from: From, to: To): DataFrame<Renamed<C, From, To>, V> {
     return this.next({ kind: 'rename', input: this.relation, changes: [[from, to]] });
   }
 
+  withColumnsRenamed<const Changes extends { readonly [N in Name<C>]?: string }>(
+    changes: Changes & Record<Exclude<keyof Changes, keyof C>, never>,
+  ): DataFrame<RenamedAll<C, Changes>, V> {
+    return this.next({ kind: 'rename', input: this.relation, changes: Object.entries(changes) });
+  }
+
+  /** Names all the columns anew, by position. */
+  toDF<Names extends string>(...names: Names[]): DataFrame<{ [N in Names]: 'untyped' | null }, V> {
+    return this.next({ kind: 'alias', input: this.relation, columns: names });
+  }
+
   drop<Names extends Name<C>>(...names: Names[]): DataFrame<Dropped<C, Names>, V> {
     return this.next({ kind: 'rename', input: this.relation, changes: names.map((name) => [name, null]) });
   }
 
-  /** Joins on the columns that both sides have under these names, or on a condition over the two sides. */
-  join<R, Keys extends Name<C> & Name<R>, How extends JoinName = 'inner'>(
-    right: Frame<R>,
-    on: OneOrMore<Keys>,
-    how?: How,
-  ): DataFrame<Joined<C, R, Keys, How>, V>;
-  join<R, How extends JoinName = 'inner'>(
-    right: Frame<R>,
-    on: JoinCondition<C, R>,
-    how?: How,
-  ): DataFrame<Joined<C, R, never, How>, V>;
-  join(right: Frame<unknown>, on: OneOrMore<string> | JoinCondition<C, unknown>, how?: JoinName): unknown {
-    if (how !== undefined && !Object.hasOwn(JOIN_TYPES, how)) {
-      throw invalidArgument({ detail: `A join is inner, left, right, full, semi or anti, not '${how}'` });
-    }
-    const join = {
-      kind: 'join',
-      type: JOIN_TYPES[how ?? 'inner'],
-      left: this.relation,
-      right: right.relation,
-    } as const;
-    if (typeof on === 'string' || Array.isArray(on)) return this.next({ ...join, using: [on].flat() as string[] });
-    if (typeof on !== 'function') return this.next({ ...join, on: conditionTerm(on) });
-    // Each side has a tag of its own, so the two are told apart even when they are the same DataFrame.
-    const [leftTag, rightTag] = [++lastTag, ++lastTag];
-    return this.next({
-      ...join,
-      left: { kind: 'tagged', input: join.left, tag: leftTag },
-      right: { kind: 'tagged', input: join.right, tag: rightTag },
-      on: conditionTerm(on(columnRefs(leftTag), columnRefs(rightTag))),
-    });
+  /** Gives a row for each element of an array, in the array's place. */
+  explode<N extends NameOf<C, { readonly array: unknown }>>(
+    name: N,
+  ): DataFrame<Merged<C, { [_ in N]: ElementOf<NonNullable<C[N]>> }>, V> {
+    return this.next(withColumns(this.relation, [[name, callTerm('explode', nameTerm(name))]]));
   }
 
-  crossJoin<R>(right: Frame<R>): DataFrame<Joined<C, R, never, 'inner'>, V> {
-    return this.next({ kind: 'join', type: 'inner', left: this.relation, right: right.relation });
+  /** Gives a row for each of the columns `values`, with its name and its value. `null` means all but the `ids`. */
+  unpivot<
+    Ids extends Name<C>,
+    Label extends string,
+    Value extends string,
+    Values extends Name<C> = Exclude<Name<C>, Ids>,
+  >(
+    ids: OneOrMore<Ids>,
+    values: OneOrMore<Values> | null,
+    labelName: Label,
+    valueName: Value,
+  ): DataFrame<Unpivoted<C, Ids, Values, Label, Value>, V> {
+    return this.next(unpivoted(this.relation, ids, values, labelName, valueName));
   }
 
   groupBy<Keys extends NamedOperands>(keys: FromColumns<C, Keys>): GroupedData<C, Selected<Keys>, V>;
@@ -161,8 +159,12 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
     return this.next({ kind: 'select', input: this.relation, items: itemTerms(items), groupBy: [] });
   }
 
-  orderBy(...keys: FromColumns<C, OneOrMore<SortKey<C>>>[]): DataFrame<C, V> {
+  orderBy(...keys: SortKeys<C>): DataFrame<C, V> {
     return this.next({ kind: 'sort', input: this.relation, orders: orderTerms(keys) });
+  }
+
+  sort(...keys: SortKeys<C>): DataFrame<C, V> {
+    return this.orderBy(...keys);
   }
 
   limit(count: number): DataFrame<C, V> {
@@ -177,9 +179,45 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
     return this.next({ kind: 'select', input: this.relation, items: [STAR], distinct: true });
   }
 
-  /** The rows of both, duplicates included. As in Spark, columns are matched by position. */
-  union<R>(other: Frame<R>): DataFrame<Unioned<C, R>, V> {
-    return this.next({ kind: 'set', operator: 'union', all: true, inputs: [this.relation, other.relation] });
+  /** Keeps any one row for each value of these columns, or by default of all. */
+  dropDuplicates(...names: OneOrMore<Name<C>>[]): DataFrame<C, V> {
+    const keys = names.flat() as string[];
+    return keys.length === 0 ? this.distinct() : this.next(withoutDuplicates(this.relation, keys));
+  }
+
+  /** Keeps each row with the chance `fraction`. */
+  sample(fraction: number, seedOrOptions?: number | SampleOptions): DataFrame<C, V> {
+    const options = typeof seedOrOptions === 'number' ? { seed: seedOrOptions } : seedOrOptions;
+    return this.next(sampled(this.relation, fraction, options));
+  }
+
+  /** Puts each row into exactly one of the results, whose sizes follow `weights`. */
+  randomSplit<const Weights extends readonly number[]>(
+    weights: Weights,
+    seed?: number,
+  ): { -readonly [I in keyof Weights]: DataFrame<C, V> } {
+    return randomParts(this.relation, weights, seed).map((part) => this.next(part)) as never;
+  }
+
+  /** A count of 1 gathers the rows into one partition. Otherwise the engine partitions them by their measured size. */
+  repartition(countOrKey: number | Name<C> | Typed, ...keys: (Name<C> | Typed)[]): DataFrame<C, V> {
+    return typeof countOrKey === 'number'
+      ? this.next(repartitioned(this.relation, countOrKey, itemTerms(keys)))
+      : this.next(repartitioned(this.relation, undefined, itemTerms([countOrKey, ...keys])));
+  }
+
+  coalesce(count: number): DataFrame<C, V> {
+    return this.repartition(count);
+  }
+
+  /** The count, mean, standard deviation, minimum and maximum of these columns, or of all that hold numbers or text. */
+  describe<Names extends Name<C> = Name<C>>(...names: Names[]): DataFrame<Summary<C, Names>, V> {
+    return this.next(summarized(this.relation, DESCRIBED, names));
+  }
+
+  /** Like `describe`, with the quartiles too, or with the statistics that are named. */
+  summary(...statistics: Statistic[]): DataFrame<Summary<C, Name<C>>, V> {
+    return this.next(summarized(this.relation, statistics, []));
   }
 
   /** Names the DataFrame, so that `col('name.column')` finds its columns. */
@@ -191,6 +229,11 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
   hint(name: JoinMethod | (string & {})): DataFrame<C, V> {
     const method = joinMethodOfHint(name);
     return method ? this.next({ kind: 'hint', input: this.relation, method }) : this;
+  }
+
+  /** Applies a function of yours without breaking the chain of calls. */
+  transform<Args extends unknown[], Result>(step: (frame: this, ...args: Args) => Result, ...args: Args): Result {
+    return step(this, ...args);
   }
 
   /** Keeps the columns of a zod object, with its types. Each query checks it against the real schema. */
@@ -226,28 +269,11 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Query<Row<
   }
 
   private grouped<Keys>(keys: Term[], toSets?: (units: Term[][]) => GroupingSets): GroupedData<C, Keys, V> {
-    const groupBy = toSets ? [toSets(keys.map((key) => [key]))] : keys;
-    return new GroupedData((aggregates) =>
-      this.next({ kind: 'select', input: this.relation, items: [...keys, ...aggregates], groupBy }),
-    );
+    const grouping = { input: this.relation, keys, sets: toSets?.(keys.map((key) => [key])) };
+    return new GroupedData(this.session, grouping, framesOf(this.session));
   }
 
-  private next<Next>(relation: Relation): DataFrame<Next, V> {
+  protected next<Next>(relation: Relation): DataFrame<Next, V> {
     return new DataFrame(this.session, relation);
-  }
-}
-
-/** The groups of a DataFrame with columns `C`. The result has the `Keys`, and then the aggregates. */
-export class GroupedData<C, Keys, V> {
-  constructor(private readonly aggregate: (aggregates: readonly Term[]) => unknown) {}
-
-  agg<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Merged<Keys, Selected<Items>>, V>;
-  agg(...items: Typed[]): DataFrame<UntypedColumns, V>;
-  agg(...items: unknown[]): unknown {
-    return this.aggregate(itemTerms(items));
-  }
-
-  count(): DataFrame<Merged<Keys, { count: 'safeint' }>, V> {
-    return this.aggregate([{ kind: 'alias', name: 'count', term: callTerm('count', STAR) }]) as never;
   }
 }

@@ -36,3 +36,10 @@ export function conditionTerm(condition: unknown): Term {
 
 export const filterTerm = (condition: unknown): Term =>
   typeof condition === 'string' ? parseExpression(condition) : conditionTerm(evaluated(condition));
+
+export function oneOf(what: string, given: unknown, choices: readonly string[]): void {
+  if (choices.includes(given as string)) return;
+  throw invalidArgument({
+    detail: `${what} is one of ${choices.map(describeValue).join(', ')}, not ${describeValue(given)}`,
+  });
+}

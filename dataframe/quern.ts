@@ -11,7 +11,7 @@ import { objectsTable } from '../sources/objects/objects-table.ts';
 import { bind, SessionCatalog } from './catalog.ts';
 import { runStatement } from './commands.ts';
 import { onlyQueries } from './confinement.ts';
-import { DataFrame, type Frame } from './data-frame.ts';
+import { DataFrame } from './data-frame.ts';
 import { type ActionOptions, Engine } from './engine.ts';
 import { UserFunctions } from './javascript/user-functions.ts';
 import { type ChildOptions, childSettings, type QuernOptions, settingsOf } from './options.ts';
@@ -21,6 +21,7 @@ import { DataFrameReader } from './reader.ts';
 import { type StreamOptions, streamTable } from './streams/stream-source.ts';
 import { type Attachable, attach } from './tables/attach.ts';
 import { View } from './tables/entries.ts';
+import type { Frame } from './types/frames.ts';
 import type { ColumnsOfObject, DefaultValues, UntypedColumns } from './types/sql-types.ts';
 import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
 

@@ -158,6 +158,10 @@ export class Query<Row> {
     return Number(rows[0][0]);
   }
 
+  async isEmpty(options?: ActionOptions): Promise<boolean> {
+    return (await this.limited(1).count(options)) === 0;
+  }
+
   /** The first `count` rows as a grid. */
   async showString(count = 20, { truncate = 40, ...options }: ShowOptions = {}): Promise<string> {
     const { schema, rows } = await this.limited(count + 1).collectValues(options);

@@ -89,9 +89,12 @@ export function resolveGenerate(relation: GenerateRelation, context: Context): R
 
 type Generation = Omit<GenerateRelation, 'input'> & { readonly name: string };
 
+export const callsGenerator = (term: Term): term is CallTerm =>
+  term.kind === 'call' && (isGenerator(term.name) || term.find?.().kind === 'generator');
+
 function generationIn(item: Term, position: number): Generation | undefined {
   const call = item.kind === 'alias' ? item.term : item;
-  if (call.kind !== 'call' || !isGenerator(call.name)) return undefined;
+  if (!callsGenerator(call)) return undefined;
   const columns = item.kind === 'alias' ? (item.names ?? [item.name]) : undefined;
   return { kind: 'generate', call, columns, name: `generator ${position + 1}`, origin: item.origin };
 }

@@ -30,9 +30,11 @@ import { outputName } from '../syntax/naming.ts';
 import type { PivotRelation, UnpivotRelation } from '../syntax/relations.ts';
 import { callTerm, type Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
+import { misplacedAggregate } from './errors.ts';
 import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
-import { findName, resolveTerm } from './terms.ts';
+import { projectItems, resolveItems } from './select-items.ts';
+import { findName, forbidAggregates, resolveTerm } from './terms.ts';
 
 const notAnAggregate = defineError(
   'AGGREGATE_EXPRESSION_REQUIRED_FOR_PIVOT',
@@ -92,6 +94,14 @@ function resolveValue(term: Term, key: Expression, scope: Scope, context: Contex
   return { name, test: call('<=>', key, explicitCast(value, key.type)) };
 }
 
+function resolveGroups(terms: readonly Term[], input: Resolved, context: Context): Resolved {
+  const items = resolveItems(terms, input, context);
+  const values = items.map(({ expression }) => expression);
+  for (const value of values)
+    forbidAggregates(value, (aggregate) => misplacedAggregate({ aggregate, clause: 'groupBy' }));
+  return projectItems(input.plan, items, values);
+}
+
 /** One aggregation, in which each aggregate is repeated with a filter for each value. */
 export function resolvePivot(pivot: PivotRelation, context: Context): Resolved {
   const input = resolveRelation(pivot.input, context);
@@ -123,12 +133,14 @@ export function resolvePivot(pivot: PivotRelation, context: Context): Resolved {
     });
   });
 
-  const groups = columnsApartFrom(input, [key, ...items]);
+  const { plan, columns: groups } = pivot.groupBy
+    ? resolveGroups(pivot.groupBy, input, context)
+    : { plan: input.plan, columns: columnsApartFrom(input, [key, ...items]) };
   const keys = uniqueBy(
     groups.map(({ column }) => column),
     ({ id }) => id,
   );
-  const projection = new Projection(new Aggregate({ keys, aggregates }, input.plan));
+  const projection = new Projection(new Aggregate({ keys, aggregates }, plan));
   const added = cells.map(({ name, value }) => unqualified(projection.columnFor(value, name), name));
   return { plan: projection.plan, columns: [...groups, ...added] };
 }

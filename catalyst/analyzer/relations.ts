@@ -7,12 +7,13 @@ import type { FilterRelation, Relation, WithColumnsRelation } from '../syntax/re
 import { resolveWith } from './common-tables/with.ts';
 import { resolveLimit, resolveValues } from './constants.ts';
 import type { Context } from './context.ts';
+import { resolveDerived } from './derived.ts';
 import { aggregateInWhere } from './errors.ts';
 import { resolveFunction, resolveGenerate, withoutGenerators } from './generators.ts';
 import { resolveJoin } from './joins.ts';
 import { resolvePipe } from './pipes.ts';
 import { resolvePivot, resolveUnpivot } from './pivot.ts';
-import { resolveConform, resolveRename } from './reshape.ts';
+import { resolveConform, resolveRename, withDistinctNames } from './reshape.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
 import { resolveSelect, resolveSort } from './select.ts';
 import { resolveSet } from './set-operations.ts';
@@ -64,10 +65,14 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
       return resolveConform(relation, context);
     case 'transform':
       return resolveTransform(relation, context);
+    case 'derived':
+      return resolveDerived(relation, context);
     case 'store':
       return resolveStore(relation, context);
-    case 'join':
-      return resolveJoin(relation, context);
+    case 'join': {
+      const joined = resolveJoin(relation, context);
+      return relation.suffixesRepeats ? withDistinctNames(joined) : joined;
+    }
     case 'set':
       return resolveSet(relation, context);
     case 'sort':

@@ -14,7 +14,7 @@ import {
   structOf,
   Text,
 } from '../../core/types.ts';
-import { declaredLong } from '../../core/values/to-js.ts';
+import { declaredLong, distinctNames } from '../../core/values/to-js.ts';
 import { castTo, widerType } from '../expressions/coercion.ts';
 import { literal } from '../expressions/expression.ts';
 import { call } from '../functions/call.ts';
@@ -38,7 +38,18 @@ export function resolveRename({ input, changes }: RenameRelation, context: Conte
   const newNames = new Map(changes.map(([from, to]) => [foldName(from), to]));
   const columns = visibleColumns(resolved).flatMap((named) => {
     const name = newNames.get(foldName(named.name));
-    return name === null ? [] : { ...named, name: name ?? named.name };
+    return name === undefined ? named : name === null ? [] : { ...named, name, nameInTable: undefined };
+  });
+  return { plan: resolved.plan, columns };
+}
+
+export function withDistinctNames(resolved: Resolved): Resolved {
+  const visible = visibleColumns(resolved);
+  const names = distinctNames(visible.map(({ name }) => name));
+  const newNames = new Map(visible.map((named, i) => [named, names[i]]));
+  const columns = resolved.columns.map((named) => {
+    const name = newNames.get(named) ?? named.name;
+    return name === named.name ? named : { ...named, name, nameInTable: named.nameInTable ?? named.name };
   });
   return { plan: resolved.plan, columns };
 }

@@ -10,6 +10,8 @@ export interface NamedColumn {
   readonly name: string;
   readonly column: Attribute;
   readonly qualifier: readonly string[];
+  /** What follows the qualifier, if a join of DataFrames has given `name` a suffix. */
+  readonly nameInTable?: string | undefined;
   /** The DataFrames that the column came through. */
   readonly tags?: TagList | undefined;
   /** Not part of `*`, and found only when nothing else is: a side's own copy of a USING column. */
@@ -55,6 +57,7 @@ export interface Match {
 /** The columns that an expression can name, and the scope in which to look next. */
 export class Scope {
   private byName: Map<string, NamedColumn[]> | undefined;
+  private byNameInTable: Map<string, NamedColumn[]> | undefined;
 
   constructor(
     readonly columns: readonly NamedColumn[],
@@ -71,7 +74,7 @@ export class Scope {
   findHere({ parts, tag }: NameTerm): Match | undefined {
     for (let length = parts.length - 1; length >= 0; length--) {
       const qualifier = parts.slice(0, length);
-      const candidates = this.named(parts[length]).filter(
+      const candidates = this.named(parts[length], length > 0).filter(
         (named) => hasQualifier(named, qualifier) && (tag === undefined || hasTag(named, tag)),
       );
       const visible = visibleColumns({ columns: candidates });
@@ -89,12 +92,10 @@ export class Scope {
     );
   }
 
-  private named(name: string): readonly NamedColumn[] {
-    if (!this.byName) {
-      this.byName = new Map();
-      for (const named of this.columns) getOrCreate(this.byName, foldName(named.name), () => []).push(named);
-    }
-    return this.byName.get(foldName(name)) ?? [];
+  private named(name: string, isQualified: boolean): readonly NamedColumn[] {
+    if (isQualified) this.byNameInTable ??= indexed(this.columns, (named) => named.nameInTable ?? named.name);
+    else this.byName ??= indexed(this.columns, (named) => named.name);
+    return (isQualified ? this.byNameInTable : this.byName)?.get(foldName(name)) ?? [];
   }
 
   private allColumns(): NamedColumn[] {
@@ -103,3 +104,9 @@ export class Scope {
 }
 
 const fullName = ({ qualifier, name }: NamedColumn): string => [...qualifier, name].join('.');
+
+function indexed(columns: readonly NamedColumn[], nameOf: (named: NamedColumn) => string): Map<string, NamedColumn[]> {
+  const index = new Map<string, NamedColumn[]>();
+  for (const named of columns) getOrCreate(index, foldName(nameOf(named)), () => []).push(named);
+  return index;
+}

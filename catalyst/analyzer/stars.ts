@@ -44,9 +44,10 @@ export function expandStar({ qualifier, except = [], origin }: StarTerm, scope: 
   }
   const own = new Scope(columns);
   const excluded = new Set(except.map((name) => findName(name, own).named));
+  const nameOf = (named: NamedColumn): string => (qualifier.length > 0 && named.nameInTable) || named.name;
   return columns
     .filter((named) => !excluded.has(named))
-    .map((named) => ({ ...named, hidden: false, needsQualifier: false }));
+    .map((named) => ({ ...named, name: nameOf(named), hidden: false, needsQualifier: false }));
 }
 
 /** The value at `path` without the fields `excluded`; nothing if one of them is the value itself. */

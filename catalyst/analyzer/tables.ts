@@ -36,7 +36,10 @@ export const resolveApart = (relation: Relation, context: Context): Resolved =>
   resolveRelation(relation, { ...context, commonTables: new Map(), outer: undefined });
 
 function qualified(resolved: Resolved, qualifier: readonly string[]): Resolved {
-  return { plan: resolved.plan, columns: visibleColumns(resolved).map((named) => ({ ...named, qualifier })) };
+  return {
+    plan: resolved.plan,
+    columns: visibleColumns(resolved).map((named) => ({ ...named, qualifier, nameInTable: undefined })),
+  };
 }
 
 export function resolveTable(relation: TableRelation, context: Context): Resolved {

@@ -7,6 +7,7 @@ import type { BatchTransform } from '../planner/physical-plan.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
 import type { TableFunction } from '../table-functions/definition.ts';
+import type { DerivedRelation } from './derived.ts';
 import type { GroupingSets } from './grouping-sets.ts';
 import type { CallTerm, NameTerm, OrderTerm, Placed, Term } from './terms.ts';
 import type { NamedWindow } from './windows.ts';
@@ -157,6 +158,8 @@ export interface JoinRelation extends Placed {
   readonly using?: readonly string[] | 'natural' | undefined;
   /** `right` may use the columns of `left`. */
   readonly lateral?: boolean | undefined;
+  /** A column whose name an earlier one has gets a suffix, as it does in a row. */
+  readonly suffixesRepeats?: boolean | undefined;
 }
 
 export interface SetRelation extends Placed {
@@ -182,6 +185,8 @@ export interface LimitRelation extends Placed {
 export interface PivotRelation extends Placed {
   readonly kind: 'pivot';
   readonly input: Relation;
+  /** By default, all the columns that are not otherwise used. */
+  readonly groupBy?: readonly Term[] | undefined;
   readonly aggregates: readonly Term[];
   readonly keys: readonly Term[];
   /** Each gives a column for every aggregate. With several keys it is a struct. */
@@ -233,6 +238,7 @@ export interface TransformRelation extends Placed {
 }
 
 export type Relation =
+  | DerivedRelation
   | TransformRelation
   | TableRelation
   | FileRelation

@@ -33,7 +33,9 @@ const ordering =
 
 export const asc = ordering(false);
 export const ascNullsLast = ordering(false, false);
+export const ascNullsFirst = asc;
 export const desc = ordering(true);
+export const descNullsLast = desc;
 export const descNullsFirst = ordering(true, true);
 
 const overDistinct = (name: string, operands: readonly unknown[]): Term => ({

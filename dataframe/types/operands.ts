@@ -32,7 +32,7 @@ export type LiteralOf<Type> = Type extends Numeric
 
 export type OperandOf<Type> = ColumnOf<Type> | LiteralOf<Type> | null;
 
-type Family<Type> = Type extends Numeric ? Numeric : Type extends Datetime ? Datetime : Type;
+export type Family<Type> = Type extends Numeric ? Numeric : Type extends Datetime ? Datetime : Type;
 
 /** What a value of `Type` can be compared with, or stand in for. */
 export type Comparable<Type> = Type extends 'untyped' | 'void' ? Operand : OperandOf<Family<Type>>;
