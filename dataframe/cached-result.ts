@@ -1,7 +1,10 @@
 import { relationsReadBy } from '../catalyst/analyzer/analyze.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
+import type { Layout } from '../core/connector/layout.ts';
 import type { Table } from '../core/connector/table.ts';
 import type { Engine } from './engine.ts';
+import { checkLayout } from './tables/layouts.ts';
+import { MemoryStore } from './tables/memory-store.ts';
 
 /** The rows of a cached DataFrame. The first query that needs them computes them, and so does the first after a write. */
 export class CachedResult {
@@ -19,6 +22,7 @@ export class CachedResult {
     private readonly engine: Engine,
     private readonly definition: Relation,
     private readonly name = 'cached',
+    readonly layout?: Layout,
   ) {}
 
   /** DataFrames that still refer to this one compute its rows anew for each query. */
@@ -40,11 +44,22 @@ export class CachedResult {
     return this.changes;
   }
 
+  private async compute(signal: AbortSignal): Promise<Table> {
+    const { engine, definition, name, layout } = this;
+    if (!layout) return engine.materialize(name, definition, { signal });
+    const shape = { name: `cached ${name}`, schema: await engine.schemaOf(definition, { signal }), layout };
+    checkLayout(layout, shape.schema);
+    // A source may revise its types while it is read, so the rows are fitted to those that the table declares.
+    const rows: Relation = { kind: 'store', input: definition, columns: shape.schema };
+    const store = new MemoryStore(engine);
+    return store.read([await store.write(rows, shape, { signal })], shape);
+  }
+
   private async open(signal: AbortSignal): Promise<Table> {
     this.version();
     // Another query's attempt may be aborted, which is no failure of this one.
     if (this.table) return this.table.catch(() => this.open(signal));
-    const table = this.engine.materialize(this.name, this.definition, { signal }).catch((error: unknown) => {
+    const table = this.compute(signal).catch((error: unknown) => {
       this.table = undefined;
       throw error;
     });

@@ -3,7 +3,7 @@ import type { SqlFunction } from '../catalyst/functions/definition.ts';
 import type { Catalog, Relation } from '../catalyst/syntax/relations.ts';
 import type { Described, Name } from '../catalyst/syntax/statements.ts';
 import type { TableFunction } from '../catalyst/table-functions/definition.ts';
-import { getOrCreate } from '../core/collections.ts';
+import { getOrCreate, lazy } from '../core/collections.ts';
 import { defineError } from '../core/errors.ts';
 import {
   CATALOG_NAME,
@@ -17,7 +17,8 @@ import {
 } from '../core/names.ts';
 import { FORMATS } from '../sources/formats.ts';
 import { confinedTable } from './file-access.ts';
-import { type Entry, View } from './tables/entries.ts';
+import { type Entry, View, type ViewDetails } from './tables/entries.ts';
+import type { Keeper } from './tables/keeper.ts';
 
 /** Where global temporary views are. It is not a database that can be used, listed or dropped. */
 export const GLOBAL_DATABASE = 'global_temp';
@@ -37,7 +38,16 @@ export const bind = (input: Relation, catalog: Catalog): Relation => ({ kind: 'b
 
 export const isTemporary = ({ path }: Pick<Entry, 'path'>): boolean => path.length === 1 || path[0] === GLOBAL_DATABASE;
 
-const keyOf = (path: Name): string => foldName(quoteParts(path));
+export const keyOf = (path: Name): string => foldName(quoteParts(path));
+
+/** A keeper whose contents outlive the process. It has them as they were when it last looked. */
+export interface DurableKeeper extends Keeper {
+  readonly databases: ReadonlyMap<string, Described>;
+  /** By `keyOf` their paths. */
+  readonly entries: ReadonlyMap<string, Entry>;
+  refresh(): Promise<void>;
+  vacuum(retainedHours: number | undefined): Promise<void>;
+}
 
 /** The maps of entries and functions are replaced on each change, so that a snapshot is just a reference. */
 interface Contents {
@@ -47,6 +57,9 @@ interface Contents {
   shared: { entries: ReadonlyMap<string, Entry> };
   functions: ReadonlyMap<string, SqlFunction | TableFunction>;
   readonly databases: Map<string, Described>;
+  /** Snapshots share it, since it is not read until a query runs. */
+  readonly warehouse: { open?: () => Promise<DurableKeeper>; keeper?: DurableKeeper };
+  readonly hidden?: Entry;
 }
 
 /** The databases, tables and views of one Quern. As a `Catalog` it always has the current ones. */
@@ -60,17 +73,43 @@ export class SessionCatalog implements Catalog {
       shared: { entries: new Map() },
       functions: new Map(),
       databases: new Map([[DEFAULT_DATABASE, {}]]),
+      warehouse: {},
     },
     public currentDatabase = DEFAULT_DATABASE,
     private readonly seesTemporary = true,
   ) {}
 
-  get databases(): Map<string, Described> {
+  get memoryDatabases(): Map<string, Described> {
     return this.contents.databases;
   }
 
+  get databases(): ReadonlyMap<string, Described> {
+    return new Map([...(this.warehouse?.databases ?? []), ...this.memoryDatabases]);
+  }
+
+  /** Known after the first `refresh`. */
+  get warehouse(): DurableKeeper | undefined {
+    return this.contents.warehouse.keeper;
+  }
+
+  useWarehouse(open: () => Promise<DurableKeeper>): void {
+    this.contents.warehouse.open = lazy(open);
+  }
+
+  /** Catches up with what any process has committed to the warehouse. */
+  async refresh(): Promise<void> {
+    const { warehouse } = this.contents;
+    warehouse.keeper ??= await warehouse.open?.();
+    await warehouse.keeper?.refresh();
+  }
+
   get entries(): Entry[] {
-    return [...this.contents.shared.entries.values(), ...this.contents.own.entries.values()];
+    const { shared, own } = this.contents;
+    return [...shared.entries.values(), ...(this.warehouse?.entries.values() ?? []), ...own.entries.values()];
+  }
+
+  entriesIn(database: string): Entry[] {
+    return this.entries.filter(({ path }) => path.length > 1 && path[0] === database);
   }
 
   findFile(path: string, format?: string): Relation | undefined {
@@ -121,9 +160,16 @@ export class SessionCatalog implements Catalog {
     return new SessionCatalog(this.fileRoots, { ...this.contents, own: { entries } }, this.currentDatabase);
   }
 
-  /** What a view reads: the tables of the moment, from the database that was current when it was made. */
-  forView({ seesTemporary }: { seesTemporary: boolean }): Catalog {
-    return new SessionCatalog(this.fileRoots, this.contents, this.currentDatabase, seesTemporary);
+  /** A snapshot in which `entry` is missing. */
+  without(entry: Entry): SessionCatalog {
+    return new SessionCatalog(this.fileRoots, { ...this.contents, hidden: entry }, this.currentDatabase);
+  }
+
+  /** A view of `query`, which reads the tables of the moment from the database of its `details`. */
+  viewOf(path: Name, query: Relation, details: ViewDetails): View {
+    const renamed: Relation = { kind: 'alias', input: query, columns: details.columns?.map(({ name }) => name) };
+    const names = new SessionCatalog(this.fileRoots, this.contents, details.database, isTemporary({ path }));
+    return new View(path, bind(renamed, names), details);
   }
 
   /** A temporary view hides a table of its name. */
@@ -141,7 +187,8 @@ export class SessionCatalog implements Catalog {
   }
 
   at(path: Name): Entry | undefined {
-    return this.holderOf(path).entries.get(keyOf(path));
+    const entry = this.holderOf(path).entries.get(keyOf(path)) ?? this.warehouse?.entries.get(keyOf(path));
+    return entry === this.contents.hidden ? undefined : entry;
   }
 
   /** The one part of a name that stands for a database, which need not exist. No parts stand for the current one. */

@@ -10,9 +10,10 @@ import { alter } from './statements/alter.ts';
 import { analyzeTable } from './statements/analyze.ts';
 import { runDatabaseStatement } from './statements/databases.ts';
 import { describe } from './statements/describe.ts';
+import { createProjection, dropProjection } from './statements/projections.ts';
 import { runSettingStatement } from './statements/settings.ts';
 import { show } from './statements/show.ts';
-import { createTable, drop } from './statements/tables.ts';
+import { createTable, drop, tableNamed } from './statements/tables.ts';
 import { cache, clearCache, createView, refresh, uncache } from './statements/views.ts';
 import { insert, truncate } from './statements/writes.ts';
 
@@ -27,6 +28,7 @@ export async function runStatement(
 ): Promise<Relation> {
   if (engine.settings.limits && statement.kind !== 'query') throw onlyQueries({});
   const session = { engine, catalog };
+  await catalog.refresh();
   switch (statement.kind) {
     case 'query':
       return bind(statement.query, catalog.snapshot());
@@ -43,6 +45,18 @@ export async function runStatement(
       break;
     case 'createTable':
       await createTable(statement, session, options);
+      break;
+    case 'createProjection':
+      await createProjection(statement, session, options);
+      break;
+    case 'dropProjection':
+      await dropProjection(statement, session);
+      break;
+    case 'optimize':
+      await tableNamed(catalog, statement.name, 'OPTIMIZE').inTurn((table) => table.optimize(options));
+      break;
+    case 'vacuum':
+      await catalog.warehouse?.vacuum(statement.hours);
       break;
     case 'drop':
       await drop(statement, session);

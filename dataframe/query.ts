@@ -64,7 +64,7 @@ export class Query<Row> {
   }
 
   get write(): DataFrameWriter {
-    return new DataFrameWriter(this.session.engine, this.relation);
+    return new DataFrameWriter(this.session, this.relation);
   }
 
   collect<Mode extends RowMode = 'object'>(options: RowOptions<Mode> = {}): Promise<RowIn<Mode, Row>[]> {

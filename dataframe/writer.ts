@@ -1,13 +1,16 @@
 import type { Relation } from '../catalyst/syntax/relations.ts';
+import type { Layout } from '../core/connector/layout.ts';
 import type { SaveMode, Sink } from '../core/connector/sink.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { foldName, quoteName } from '../core/names.ts';
-import type { ActionOptions, Engine } from './engine.ts';
+import type { ActionOptions } from './engine.ts';
+import type { Session } from './query.ts';
+import { saveAsTable } from './statements/save-as-table.ts';
 import { type WriteResult, type WriteSettings, writeQuery } from './write-query.ts';
 
 type Options = WriteSettings['options'];
 
-interface WriterState extends WriteSettings {
+interface WriterState extends WriteSettings, Pick<Layout, 'buckets' | 'sortedBy'> {
   readonly format?: string;
 }
 
@@ -22,9 +25,9 @@ const SAVE_MODES = new Map<string, SaveMode>([
 /** `df.write`. Each setting gives a new writer, so one can be kept and shared. */
 export class DataFrameWriter {
   constructor(
-    private readonly engine: Engine,
+    private readonly session: Session,
     private readonly relation: Relation,
-    private readonly state: WriterState = { mode: 'error', partitionBy: [], options: {} },
+    private readonly state: WriterState = { mode: 'error', partitionBy: [], options: {}, sortedBy: [] },
   ) {}
 
   /** What to do if the target exists. By default `'error'`. */
@@ -45,6 +48,26 @@ export class DataFrameWriter {
   /** Gives each value of these columns a folder of its own, as in `year=2025/`. */
   partitionBy(...columns: string[]): DataFrameWriter {
     return this.with({ partitionBy: columns });
+  }
+
+  /** For `saveAsTable`: hashes the rows into `count` buckets, so that grouping and joining on these columns move none. */
+  bucketBy(count: number, column: string, ...others: string[]): DataFrameWriter {
+    return this.with({ buckets: { columns: [column, ...others], count } });
+  }
+
+  /** For `saveAsTable`: keeps each bucket, or without buckets the whole table, in ascending order. */
+  sortBy(...columns: string[]): DataFrameWriter {
+    return this.with({ sortedBy: columns.map((column) => ({ column, descending: false })) });
+  }
+
+  /** Writes a table of the warehouse, or without one a table in memory. A dot parts a database from its table. */
+  async saveAsTable(name: string, action: ActionOptions = {}): Promise<WriteResult> {
+    const { mode, partitionBy, buckets, sortedBy, options } = this.state;
+    const [option] = Object.keys(options);
+    if (option !== undefined) throw invalidArgument({ detail: `A table has no option ${quoteName(option)}` });
+    const layout = { partitionedBy: partitionBy, buckets, sortedBy };
+    const target = { name: name.split('.'), query: this.relation, mode, layout };
+    return { rowCount: await saveAsTable(target, this.session, action) };
   }
 
   format(name: string): DataFrameWriter {
@@ -70,12 +93,13 @@ export class DataFrameWriter {
   }
 
   /** Writes to a connector's sink. */
-  to<Job, Receipt>(sink: Sink<Job, Receipt>, action?: ActionOptions): Promise<WriteResult> {
-    const { mode, partitionBy, options } = this.state;
-    return writeQuery(this.engine, this.relation, sink, { mode, partitionBy, options }, action);
+  async to<Job, Receipt>(sink: Sink<Job, Receipt>, action?: ActionOptions): Promise<WriteResult> {
+    const { mode, partitionBy, options, buckets, sortedBy } = this.state;
+    if (buckets || sortedBy.length > 0) throw invalidArgument({ detail: '`bucketBy` and `sortBy` need `saveAsTable`' });
+    return writeQuery(this.session.engine, this.relation, sink, { mode, partitionBy, options }, action);
   }
 
   private with(change: Partial<WriterState>): DataFrameWriter {
-    return new DataFrameWriter(this.engine, this.relation, { ...this.state, ...change });
+    return new DataFrameWriter(this.session, this.relation, { ...this.state, ...change });
   }
 }

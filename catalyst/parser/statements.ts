@@ -10,6 +10,7 @@ import { use } from './statements/databases.ts';
 import { create, drop } from './statements/definitions.ts';
 import { atInsert, insert, truncate } from './statements/insert.ts';
 import { describe, show } from './statements/inspection.ts';
+import { optimize, vacuum } from './statements/layouts.ts';
 import { reset, set } from './statements/settings.ts';
 
 const EXPLAIN_MODES = new Map<string, ExplainMode>([
@@ -34,6 +35,8 @@ const COMMANDS = new Map<string, (cursor: Cursor) => Statement>([
   ['ANALYZE', analyzeTable],
   ['ALTER', alter],
   ['TRUNCATE', truncate],
+  ['OPTIMIZE', optimize],
+  ['VACUUM', vacuum],
   ['USE', use],
   ['SET', set],
   ['RESET', reset],

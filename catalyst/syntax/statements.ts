@@ -1,3 +1,4 @@
+import type { Layout, SortColumn } from '../../core/connector/layout.ts';
 import type { Relation, StoredColumn } from './relations.ts';
 import type { Term } from './terms.ts';
 
@@ -24,17 +25,34 @@ export interface CreateView extends Described {
   readonly text?: string | undefined;
 }
 
-export interface CreateTable extends Described {
+export interface CreateTable extends Described, Layout {
   readonly kind: 'createTable';
   readonly name: Name;
   readonly whenExists: WhenExists;
   readonly columns: readonly StoredColumn[];
-  readonly partitionedBy: readonly string[];
   readonly format?: string | undefined;
   /** Gives the columns and the first rows. */
   readonly query?: Relation | undefined;
   /** Gives the columns. */
   readonly like?: Name | undefined;
+}
+
+export interface CreateProjection {
+  readonly kind: 'createProjection';
+  readonly projection: string;
+  /** The table's. */
+  readonly name: Name;
+  readonly ifNotExists: boolean;
+  /** By default all. */
+  readonly columns: readonly string[] | undefined;
+  readonly sortedBy: readonly SortColumn[];
+  readonly segmentedBy?: readonly string[];
+  readonly bucketCount?: number | undefined;
+}
+
+export interface DropProjection extends Pick<CreateProjection, 'projection' | 'name'> {
+  readonly kind: 'dropProjection';
+  readonly ifExists: boolean;
 }
 
 export interface Drop {
@@ -64,6 +82,10 @@ export type Statement =
   | { readonly kind: 'explain'; readonly query: Relation; readonly mode: ExplainMode }
   | CreateView
   | CreateTable
+  | CreateProjection
+  | DropProjection
+  | { readonly kind: 'optimize'; readonly name: Name }
+  | { readonly kind: 'vacuum'; readonly hours?: number }
   | Drop
   | { readonly kind: 'analyze'; readonly name: Name; readonly scans: boolean; readonly columns: readonly string[] }
   | Alter
@@ -75,7 +97,13 @@ export type Statement =
   | Describe
   | { readonly kind: 'refresh'; readonly name: Name }
   | { readonly kind: 'clearCache' }
-  | { readonly kind: 'cache'; readonly name: Name; readonly lazy: boolean; readonly query: Relation | undefined }
+  | {
+      readonly kind: 'cache';
+      readonly name: Name;
+      readonly lazy: boolean;
+      readonly query: Relation | undefined;
+      readonly layout: Layout | undefined;
+    }
   | { readonly kind: 'uncache'; readonly name: readonly string[]; readonly ifExists: boolean };
 
 export type Alteration =
@@ -114,6 +142,7 @@ export type Listing =
   | 'functions'
   | 'columns'
   | 'partitions'
+  | 'files'
   | 'properties';
 
 export interface Show {

@@ -1,12 +1,14 @@
 import { unresolvedColumn } from '../../catalyst/analyzer/errors.ts';
 import type { Relation, StoredColumn } from '../../catalyst/syntax/relations.ts';
-import type { Alter, Name, PartitionSpec, Properties } from '../../catalyst/syntax/statements.ts';
+import type { Alter, Described, Name, PartitionSpec, Properties } from '../../catalyst/syntax/statements.ts';
 import { defineError } from '../../core/errors.ts';
 import { closestName, sameName } from '../../core/names.ts';
-import { isTemporary, type SessionCatalog } from '../catalog.ts';
+import { isTemporary } from '../catalog.ts';
 import type { ActionOptions } from '../engine.ts';
 import { Query, type Session } from '../query.ts';
-import type { Entry, StoredTable } from '../tables/entries.ts';
+import type { Entry } from '../tables/entries.ts';
+import { keeperOf } from '../tables/keepers.ts';
+import type { StoredTable } from '../tables/stored-table.ts';
 import { notAView } from './errors.ts';
 import { checkDefaults, tableNamed, withPartitionsLast } from './tables.ts';
 import { createView, requireFree } from './views.ts';
@@ -19,19 +21,27 @@ const movesDatabase = defineError(
 
 const partitionNotFound = defineError('PARTITIONS_NOT_FOUND', () => 'The table has no such partition.');
 
-function rename(entry: Entry, to: Name, catalog: SessionCatalog): void {
+function rename(entry: Entry, to: Name, session: Session): Promise<void> {
+  const { catalog } = session;
   const database = entry.path.slice(0, -1);
   if (to.length > 1 && catalog.databaseName(to.slice(0, -1)) !== database[0]) throw movesDatabase({});
   const renamed = [...database, to[to.length - 1]];
   const path = isTemporary(entry) ? renamed : catalog.pathFor(renamed);
-  requireFree(path, catalog);
-  catalog.remove(entry);
-  entry.path = path;
-  catalog.put(entry);
+  return keeperOf(path, session).rename(entry, path, () => {
+    requireFree(path, catalog);
+    return true;
+  });
 }
 
-function setProperties(entry: Entry, properties: Properties): void {
-  entry.details = { ...entry.details, properties };
+function changeProperties(
+  entry: Entry,
+  change: (pairs: [string, string][]) => [string, string][],
+  session: Session,
+): Promise<void> {
+  const changed = ({ properties }: Described): Properties => new Map(change([...(properties ?? [])]));
+  return entry.kind === 'table'
+    ? entry.describe((details) => ({ properties: changed(details) }))
+    : keeperOf(entry.path, session).changeProperties(entry, changed);
 }
 
 async function addColumns(
@@ -40,11 +50,10 @@ async function addColumns(
   session: Session,
   options: ActionOptions,
 ): Promise<void> {
-  const columns = withPartitionsLast([...table.details.columns, ...added], table.details.partitionedBy);
   await checkDefaults(added, session, options);
+  const columns = withPartitionsLast([...table.details.columns, ...added], table.details.partitionedBy);
   const rows: Relation = { kind: 'store', input: table.relation, columns, targets: 'byName' };
-  await table.write(rows, 'replace', options);
-  table.details = { ...table.details, columns };
+  await table.write(rows, 'replace', options, columns);
 }
 
 async function changeColumn(
@@ -53,7 +62,8 @@ async function changeColumn(
   session: Session,
   options: ActionOptions,
 ): Promise<void> {
-  const { columns } = table.details;
+  const before = table.state;
+  const { columns } = before.details;
   const index = columns.findIndex((column) => sameName(column.name, name));
   if (index < 0)
     throw unresolvedColumn({
@@ -65,7 +75,10 @@ async function changeColumn(
     });
   const changed = { ...columns[index], ...change };
   await checkDefaults([changed], session, options);
-  table.details = { ...table.details, columns: columns.with(index, changed) };
+  await table.describe(
+    ({ columns: latest }) => ({ columns: latest.with(index, { ...latest[index], ...change }) }),
+    before,
+  );
 }
 
 async function dropPartition(
@@ -84,12 +97,11 @@ export async function alter(statement: Alter, session: Session, options: ActionO
   const entry = catalog.get(statement.name);
   const { path, details } = entry;
   if (statement.what === 'view' && entry.kind === 'table') throw notAView({ path, operation: 'ALTER VIEW' });
-  const properties = [...(details.properties ?? [])];
   const changeTable = <T>(change: (table: StoredTable) => Promise<T>): Promise<T> =>
     tableNamed(catalog, statement.name, 'ALTER TABLE').inTurn(change);
   switch (statement.action) {
     case 'rename':
-      return rename(entry, statement.to, catalog);
+      return rename(entry, statement.to, session);
     case 'redefine': {
       const lifetime = path.length === 1 ? 'temporary' : isTemporary(entry) ? 'global' : 'permanent';
       const name = lifetime === 'global' ? path.slice(1) : path;
@@ -97,9 +109,9 @@ export async function alter(statement: Alter, session: Session, options: ActionO
       return createView({ ...view, kind: 'createView', lifetime, whenExists: 'replace' }, session, options);
     }
     case 'setProperties':
-      return setProperties(entry, new Map([...properties, ...statement.properties]));
+      return changeProperties(entry, (pairs) => [...pairs, ...statement.properties], session);
     case 'unsetProperties':
-      return setProperties(entry, new Map(properties.filter(([key]) => !statement.keys.includes(key))));
+      return changeProperties(entry, (pairs) => pairs.filter(([key]) => !statement.keys.includes(key)), session);
     case 'addColumns':
       return changeTable((table) => addColumns(table, statement.columns, session, options));
     case 'changeColumn':

@@ -3,7 +3,7 @@ import { defineError } from '../../core/errors.ts';
 import { CATALOG_NAME, DEFAULT_DATABASE, quoteName, sameName } from '../../core/names.ts';
 import { GLOBAL_DATABASE } from '../catalog.ts';
 import type { Session } from '../query.ts';
-import { discard } from './tables.ts';
+import { keeperOfDatabase } from '../tables/keepers.ts';
 
 type Named = { name: string };
 
@@ -24,27 +24,28 @@ const notEmpty = defineError(
 
 const dropsDefault = defineError('UNSUPPORTED_FEATURE.DROP_DATABASE', () => 'The default database cannot be dropped.');
 
-export async function runDatabaseStatement(statement: DatabaseStatement, { engine, catalog }: Session): Promise<void> {
+export async function runDatabaseStatement(statement: DatabaseStatement, session: Session): Promise<void> {
+  const { engine, catalog } = session;
   const name = catalog.databaseName(statement.name);
-  const exists = catalog.databases.has(name);
+  const exists = (): boolean => catalog.databases.has(name);
   switch (statement.action) {
     case 'create':
       if (name === GLOBAL_DATABASE) throw reservedName({ name });
-      if (!exists) catalog.databases.set(name, statement);
-      else if (!statement.ifNotExists) throw databaseExists({ name });
-      return;
+      return keeperOfDatabase(name, session).putDatabase(name, statement, () => {
+        if (exists() && !statement.ifNotExists) throw databaseExists({ name });
+        return !exists();
+      });
     case 'use':
-      if (!exists && sameName(name, CATALOG_NAME)) return;
+      if (!exists() && sameName(name, CATALOG_NAME)) return;
       catalog.currentDatabase = catalog.existingDatabase([name]);
       engine.database = name;
       return;
-    case 'drop': {
-      if (!exists && statement.ifExists) return;
-      if (catalog.existingDatabase([name]) === DEFAULT_DATABASE) throw dropsDefault({});
-      const entries = catalog.entries.filter(({ path }) => path.length > 1 && path[0] === name);
-      if (entries.length > 0 && !statement.cascade) throw notEmpty({ name });
-      catalog.databases.delete(name);
-      await Promise.all(entries.map((entry) => discard(entry, catalog)));
-    }
+    case 'drop':
+      return keeperOfDatabase(name, session).dropDatabase(name, () => {
+        if (!exists() && statement.ifExists) return false;
+        if (catalog.existingDatabase([name]) === DEFAULT_DATABASE) throw dropsDefault({});
+        if (catalog.entriesIn(name).length > 0 && !statement.cascade) throw notEmpty({ name });
+        return true;
+      });
   }
 }

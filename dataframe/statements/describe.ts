@@ -2,12 +2,15 @@ import { unresolvedColumn, unresolvedRoutine } from '../../catalyst/analyzer/err
 import { findFunction, publicFunctionNames } from '../../catalyst/functions/registry.ts';
 import type { Relation, StoredColumn } from '../../catalyst/syntax/relations.ts';
 import type { Describe } from '../../catalyst/syntax/statements.ts';
-import { CATALOG_NAME, closestName, foldName, sameName } from '../../core/names.ts';
+import type { Layout } from '../../core/connector/layout.ts';
+import { CATALOG_NAME, closestName, foldName, quoteName, sameName } from '../../core/names.ts';
 import { typeName } from '../../core/types.ts';
 import { bind, isTemporary } from '../catalog.ts';
 import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
 import type { Entry } from '../tables/entries.ts';
+import { describeSortColumn } from '../tables/layouts.ts';
+import { describeProjection } from './projections.ts';
 import { resultOf } from './results.ts';
 import { columnsOf } from './tables.ts';
 
@@ -37,6 +40,20 @@ function partitionLines(entry: Entry): Line[] {
   return [['# Partition Information', '', ''], ['# col_name', 'data_type', 'comment'], ...lines];
 }
 
+function layoutFacts({ buckets, sortedBy }: Layout): Record<string, string | undefined> {
+  const order = sortedBy.map(describeSortColumn);
+  return {
+    'Num Buckets': buckets && String(buckets.count),
+    'Bucket Columns': buckets && `[${buckets.columns.map(quoteName).join(', ')}]`,
+    'Sort Columns': buckets || order.length > 0 ? `[${order.join(', ')}]` : undefined,
+  };
+}
+
+function projectionLines(entry: Entry): Line[] {
+  if (entry.kind === 'view') return [];
+  return entry.state.projections.map(({ definition }) => [definition.name, describeProjection(definition), '']);
+}
+
 function detailLines(entry: Entry): Line[] {
   const { path, details } = entry;
   const facts = {
@@ -45,7 +62,7 @@ function detailLines(entry: Entry): Line[] {
     Table: path[1],
     ...(entry.kind === 'view'
       ? { Type: 'VIEW', 'View Text': entry.details.text }
-      : { Type: 'MANAGED', Provider: entry.details.format }),
+      : { Type: 'MANAGED', Provider: entry.details.format, ...layoutFacts(entry.details) }),
     Comment: details.comment,
     'Table Properties': details.properties && `[${[...details.properties].map((pair) => pair.join('=')).join(', ')}]`,
   };
@@ -98,6 +115,7 @@ export async function describe(statement: Describe, session: Session, options: A
         ...columns.map(columnLine),
         ...partitionLines(entry),
         ...section('# Detailed Table Information', statement.extended && !isTemporary(entry) ? detailLines(entry) : []),
+        ...section('# Projections', projectionLines(entry)),
         ...section('# Column Default Values', columns.flatMap(defaultLines)),
       ]);
     }

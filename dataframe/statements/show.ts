@@ -4,7 +4,7 @@ import type { Show } from '../../catalyst/syntax/statements.ts';
 import { callTerm, literalTerm, nameTerm, type Term } from '../../catalyst/syntax/terms.ts';
 import { defineError } from '../../core/errors.ts';
 import { CATALOG_NAME, foldName } from '../../core/names.ts';
-import { Bool, Text } from '../../core/types.ts';
+import { Bool, Long, Text } from '../../core/types.ts';
 import { GLOBAL_DATABASE, isTemporary, type SessionCatalog } from '../catalog.ts';
 import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
@@ -70,6 +70,15 @@ function showPartitions({ name, partition = [] }: Show, catalog: SessionCatalog)
   return { kind: 'sort', input, orders: [{ term: nameTerm('partition'), descending: false }] };
 }
 
+async function showFiles({ name }: Show, catalog: SessionCatalog): Promise<Relation> {
+  const { keeper, state } = tableNamed(catalog, name, 'SHOW FILES');
+  const files = await keeper.store.files(state.segments);
+  return resultOf(
+    ['path', ['rows', Long], ['bytes', Long]],
+    files.map(({ path, rowCount, size }) => [path, BigInt(rowCount), BigInt(size)]),
+  );
+}
+
 export async function show(statement: Show, session: Session, options: ActionOptions): Promise<Relation> {
   const { catalog } = session;
   const { name, pattern } = statement;
@@ -94,6 +103,8 @@ export async function show(statement: Show, session: Session, options: ActionOpt
     }
     case 'partitions':
       return showPartitions(statement, catalog);
+    case 'files':
+      return showFiles(statement, catalog);
     case 'properties': {
       const properties = catalog.get(name).details.properties ?? new Map<string, string>();
       const keys = pattern === undefined ? [...properties.keys()].sort() : [pattern];

@@ -2,22 +2,20 @@ import { requireDistinctColumns } from '../../catalyst/analyzer/store.ts';
 import { ONE_ROW, type Relation, type StoredColumn } from '../../catalyst/syntax/relations.ts';
 import type { CreateTable, Drop, Name } from '../../catalyst/syntax/statements.ts';
 import { defineError, QuernError } from '../../core/errors.ts';
-import { quoteName, quoteParts, sameName } from '../../core/names.ts';
+import { quoteName, quoteParts } from '../../core/names.ts';
 import { bind, isTemporary, type SessionCatalog } from '../catalog.ts';
 import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
-import { type Entry, StoredTable } from '../tables/entries.ts';
-import { MemoryStorage } from '../tables/memory-storage.ts';
+import type { Entry } from '../tables/entries.ts';
+import { keeperOf } from '../tables/keepers.ts';
+import { checkLayout, columnsNamed } from '../tables/layouts.ts';
+import type { StoredTable } from '../tables/stored-table.ts';
+import { Draft, rowsOf, tableShape } from '../tables/table-state.ts';
 import { nameTaken, notATable } from './errors.ts';
 
 const noColumns = defineError(
   'UNABLE_TO_INFER_SCHEMA',
   () => 'A table needs columns: list them, or add AS and a query.',
-);
-
-const unknownPartitionColumn = defineError(
-  'COLUMN_NOT_DEFINED_IN_TABLE',
-  (p: { name: string }) => `The table has no column ${quoteName(p.name)} to be partitioned by.`,
 );
 
 const invalidDefault = defineError(
@@ -64,57 +62,60 @@ export async function checkDefaults(
 
 export function withPartitionsLast(columns: readonly StoredColumn[], partitionedBy: readonly string[]): StoredColumn[] {
   requireDistinctColumns(columns.map(({ name }) => name));
-  requireDistinctColumns(partitionedBy);
   if (columns.length === 0) throw noColumns({});
-  const last = partitionedBy.map((name) => {
-    const column = columns.find((each) => sameName(each.name, name));
-    if (!column) throw unknownPartitionColumn({ name });
-    return column;
-  });
+  const last = columnsNamed(partitionedBy, columns, 'partition by');
   return [...columns.filter((column) => !last.includes(column)), ...last];
 }
 
-export async function createTable(statement: CreateTable, session: Session, options: ActionOptions): Promise<void> {
+/** Gives the number of rows in the new table, unless it leaves an existing one. */
+export async function createTable(
+  statement: CreateTable,
+  session: Session,
+  options: ActionOptions,
+): Promise<number | undefined> {
   const { engine, catalog } = session;
   const { whenExists, comment, properties, format = 'parquet' } = statement;
   const path = catalog.pathFor(statement.name);
   const mayCreate = (): boolean => {
-    const existing = catalog.at(path);
+    const existing = catalog.at(catalog.pathFor(path));
     if (!existing || (whenExists === 'replace' && existing.kind === 'table')) return true;
     if (whenExists === 'ignore') return false;
     throw nameTaken({ path });
   };
-  if (!mayCreate()) return;
+  if (!mayCreate()) return undefined;
 
   const query = statement.query && bind(statement.query, catalog.snapshot());
   const model = statement.like && catalog.get(statement.like);
   let declared = model ? await columnsOf(model, session, options) : statement.columns;
   if (query) declared = (await engine.schemaOf(query, options)).map((field) => ({ ...field, nullable: true }));
-  const { partitionedBy } = model?.kind === 'table' ? model.details : statement;
+  const { partitionedBy, buckets, sortedBy } = model?.kind === 'table' ? model.details : statement;
   const columns = withPartitionsLast(declared, partitionedBy);
+  const details = { columns, partitionedBy, buckets, sortedBy, format, comment, properties };
+  checkLayout(details, columns);
   await checkDefaults(columns, session, options);
 
-  const schema = columns.map(({ name, type, nullable }) => ({ name, type, nullable }));
-  const storage = new MemoryStorage(engine, path[1], schema);
-  const table = new StoredTable(path, { columns, partitionedBy, format, comment, properties }, storage);
-  const rows: Relation | undefined = query && { kind: 'store', input: query, columns, targets: 'byName' };
-  if (rows) await table.write(rows, 'append', options);
-  // Another statement may have taken the name meanwhile.
-  if (!mayCreate()) return;
-  const replaced = catalog.at(path);
-  catalog.put(table);
-  if (replaced) await discard(replaced, catalog);
+  const keeper = keeperOf(path, session);
+  const shape = tableShape(path[1], details);
+  // Even a write of no rows finds out whether the columns can be laid out and stored.
+  const rows: Relation = query
+    ? { kind: 'store', input: query, columns, targets: 'byName' }
+    : rowsOf(keeper.store, [], shape);
+  return Draft.run(keeper.store, options, async (draft) => {
+    const added = await draft.write(rows, shape);
+    let isCreated = false;
+    // Another statement may have taken the name meanwhile.
+    await keeper.putTable(path, { id: crypto.randomUUID(), details, segments: added.to([]), projections: [] }, () => {
+      isCreated = mayCreate();
+      return isCreated;
+    });
+    return isCreated ? added.segment.rowCount : undefined;
+  });
 }
 
-export async function discard(entry: Entry, catalog: SessionCatalog): Promise<void> {
-  catalog.remove(entry);
-  if (entry.kind === 'view') entry.uncache();
-  else await entry.storage.drop();
-}
-
-export async function drop({ what, name, ifExists }: Drop, { catalog }: Session): Promise<void> {
+export async function drop({ what, name, ifExists }: Drop, session: Session): Promise<void> {
+  const { catalog } = session;
   if (ifExists && !catalog.lookUp(name)) return;
   const entry = catalog.get(name);
   if (entry.kind !== what && !isTemporary(entry)) throw wrongDrop({ path: entry.path, kind: entry.kind });
-  await discard(entry, catalog);
+  await keeperOf(entry.path, session).drop(entry);
 }

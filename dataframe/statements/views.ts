@@ -10,6 +10,7 @@ import { bind, GLOBAL_DATABASE, isTemporary, type SessionCatalog } from '../cata
 import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
 import { type Entry, View } from '../tables/entries.ts';
+import { keeperOf } from '../tables/keepers.ts';
 import { nameTaken, notAView, temporaryNameTaken } from './errors.ts';
 
 const qualifiedTemporary = defineError(
@@ -45,10 +46,8 @@ async function reads(
   options: ActionOptions,
 ): Promise<boolean> {
   if (!relationsReadBy(query, catalog).has(entry.relation)) return false;
-  const without = catalog.snapshot();
-  without.remove(entry);
   try {
-    await engine.schemaOf(bind(query, without), options);
+    await engine.schemaOf(bind(query, catalog.without(entry)), options);
     return false;
   } catch (error) {
     if (error instanceof QuernError && error.code === 'TABLE_OR_VIEW_NOT_FOUND') return true;
@@ -69,10 +68,15 @@ export async function createView(statement: CreateView, session: Session, option
       columns: schema.length,
     });
 
+  const mayCreate = (): boolean => {
+    const taken = catalog.at(seesTemporary ? path : catalog.pathFor(path));
+    if (taken && whenExists === 'ignore') return false;
+    if (whenExists === 'fail') requireFree(path, catalog);
+    if (taken?.kind === 'table') throw notAView({ path, operation: 'CREATE OR REPLACE VIEW' });
+    return true;
+  };
+  if (!mayCreate()) return;
   const existing = catalog.at(path);
-  if (existing && whenExists === 'ignore') return;
-  if (whenExists === 'fail') requireFree(path, catalog);
-  if (existing?.kind === 'table') throw notAView({ path, operation: 'CREATE OR REPLACE VIEW' });
   const read = (entry: Entry): Promise<boolean> => reads(query, entry, session, options);
   if (existing && (await read(existing))) throw recursiveView({ name: path.join('.') });
   if (!seesTemporary) {
@@ -80,25 +84,25 @@ export async function createView(statement: CreateView, session: Session, option
     for (const entry of catalog.entries.filter(isTemporary))
       if (await read(entry)) throw readsTemporary({ path: entry.path });
   }
-  const renamed: Relation = { kind: 'alias', input: query, columns: columns && names };
-  existing?.uncache();
-  catalog.put(
-    new View(path, bind(renamed, catalog.forView({ seesTemporary })), { columns, comment, properties, text }),
-  );
+  const details = { columns, comment, properties, text, database: catalog.currentDatabase };
+  await keeperOf(path, session).putView(catalog.viewOf(path, query, details), mayCreate);
 }
 
-/** Tables are in memory already. */
+/** A table is in memory already, or in files that the system caches. */
 export async function cache(
-  { name, query, lazy }: Extract<Statement, { kind: 'cache' }>,
+  { name, query, lazy, layout }: Extract<Statement, { kind: 'cache' }>,
   { engine, catalog }: Session,
   options: ActionOptions,
 ): Promise<void> {
   const entry = query
     ? new View(pathOf({ name, lifetime: 'temporary' }, catalog), bind(query, catalog.snapshot()))
     : catalog.get(name);
+  if (entry.kind === 'table' && layout)
+    throw notAView({ path: entry.path, operation: 'CACHE TABLE with buckets or an order' });
   if (entry.kind === 'table') return;
-  const cached = entry.cached ?? new CachedResult(engine, entry.definition, name.join('.'));
+  const cached = (!layout && entry.cached) || new CachedResult(engine, entry.definition, name.join('.'), layout);
   await engine.schemaOf(lazy ? entry.definition : cached.relation, options);
+  if (cached !== entry.cached) entry.uncache();
   entry.cached = cached;
   if (!query) return;
   requireFree(entry.path, catalog);
@@ -118,6 +122,7 @@ export function clearCache({ catalog }: Session): void {
 export function refresh(name: Name, { engine, catalog }: Session): void {
   const entry = catalog.get(name);
   if (entry.kind === 'table' || !entry.cached) return;
+  const { layout } = entry.cached;
   entry.uncache();
-  entry.cached = new CachedResult(engine, entry.definition, name.join('.'));
+  entry.cached = new CachedResult(engine, entry.definition, name.join('.'), layout);
 }

@@ -7,7 +7,7 @@ import { Bool } from '../../core/types.ts';
 import { bind } from '../catalog.ts';
 import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
-import type { StoredTable } from '../tables/entries.ts';
+import type { StoredTable } from '../tables/stored-table.ts';
 import { notAPartitionColumn } from './errors.ts';
 import { tableNamed } from './tables.ts';
 
@@ -49,7 +49,7 @@ function write(
   { overwrite, partition }: Insert,
   rows: Relation,
   options: ActionOptions,
-): Promise<void> {
+): Promise<number> {
   if (!overwrite || !partition.some(({ value }) => value))
     return table.write(rows, overwrite ? 'replace' : 'append', options);
   const inputs = [rowsOutside(table, partition), rows];
@@ -63,8 +63,10 @@ export async function insert(
 ): Promise<void> {
   const names = catalog.snapshot();
   const tables = inserts.map(({ name }) => tableNamed(names, name, 'INSERT'));
-  if (inserts.length === 1)
-    return tables[0].inTurn((table) => write(table, inserts[0], storedRows(table, inserts[0], names), options));
+  if (inserts.length === 1) {
+    await tables[0].inTurn((table) => write(table, inserts[0], storedRows(table, inserts[0], names), options));
+    return;
+  }
 
   // All rows are computed first, so that no INSERT sees another's, and one that fails changes no table.
   const computed: Table[] = [];
@@ -78,13 +80,13 @@ export async function insert(
   }
 }
 
-export function truncate(
+export async function truncate(
   name: Name,
   partition: PartitionSpec,
   { catalog }: Session,
   options: ActionOptions,
 ): Promise<void> {
-  return tableNamed(catalog, name, 'TRUNCATE TABLE').inTurn((table) =>
+  await tableNamed(catalog, name, 'TRUNCATE TABLE').inTurn((table) =>
     table.write(rowsOutside(table, partition), 'replace', options),
   );
 }

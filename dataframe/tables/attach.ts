@@ -18,12 +18,13 @@ export async function attach(
   schema?: string,
 ): Promise<void> {
   const tables = await source.tableNames(schema);
+  await catalog.refresh();
   const database = foldName(name);
   if (catalog.databases.has(database) || database === GLOBAL_DATABASE)
     throw invalidArgument({ detail: `There is a database named ${quoteName(name)} already` });
   const clash = tables.find((table, i) => tables.findIndex((other) => foldName(other) === foldName(table)) < i);
   if (clash) throw invalidArgument({ detail: `Only letter case tells ${quoteName(clash)} from another table` });
-  catalog.databases.set(database, {});
+  catalog.memoryDatabases.set(database, {});
   for (const table of tables) {
     const open = source.table(schema === undefined ? [table] : [schema, table]);
     catalog.put(new View([database, foldName(table)], { kind: 'source', open }));

@@ -3,14 +3,17 @@ import type { Cursor } from '../cursor.ts';
 import { QUERY_WORDS } from '../keywords.ts';
 import { query } from '../queries.ts';
 import { properties } from './clauses.ts';
+import { layoutClause } from './layouts.ts';
 
 export function cache(cursor: Cursor): Statement {
   const lazy = cursor.accept('LAZY');
   cursor.expect('TABLE');
   const name = cursor.qualifiedName();
   if (cursor.accept('OPTIONS')) properties(cursor);
+  const clause = layoutClause(cursor);
+  const layout = clause && { ...clause, partitionedBy: [] };
   const hasQuery = cursor.accept('AS') || QUERY_WORDS.has(cursor.peek().key);
-  return { kind: 'cache', name, lazy, query: hasQuery ? query(cursor) : undefined };
+  return { kind: 'cache', name, lazy, layout, query: hasQuery ? query(cursor) : undefined };
 }
 
 export function uncache(cursor: Cursor): Statement {

@@ -10,6 +10,7 @@ import { atSubquery, query } from '../queries.ts';
 import { dataType } from '../types.ts';
 import { comment, properties } from './clauses.ts';
 import { acceptDatabaseWord, createDatabase, dropDatabase } from './databases.ts';
+import { createProjection, dropProjection, layoutClause } from './layouts.ts';
 
 const notAllowed = defineError('INVALID_SQL_SYNTAX', (p: { detail: string }) => `${p.detail}.`);
 
@@ -41,15 +42,10 @@ function whenExists(cursor: Cursor, replace: boolean): WhenExists {
   return 'ignore';
 }
 
-/** Bucketing and clustering lay out files, and change no answer. */
-function skipLayout(cursor: Cursor): boolean {
-  if (cursor.accept('INTO')) {
-    cursor.next();
-    cursor.expect('BUCKETS');
-    return true;
-  }
-  if (!['CLUSTERED', 'SORTED', 'CLUSTER'].some((word) => cursor.accept(word, 'BY'))) return false;
-  cursor.parenthesized(() => cursor.list(() => [cursor.qualifiedName(), cursor.acceptOneOf('ASC', 'DESC')]));
+/** Spark's liquid clustering changes no answer. */
+function skipClustering(cursor: Cursor): boolean {
+  if (!cursor.accept('CLUSTER', 'BY')) return false;
+  cursor.parenthesized(() => cursor.list(() => cursor.qualifiedName()));
   return true;
 }
 
@@ -70,7 +66,7 @@ function createTable(cursor: Cursor, replace: boolean): CreateTable {
     if (cursor.peek(1).kind !== 'word') return cursor.name();
     return columns[columns.push(columnDefinition(cursor)) - 1].name;
   };
-  let table: CreateTable = { ...head, like, columns, partitionedBy: [] };
+  let table: CreateTable = { ...head, like, columns, partitionedBy: [], sortedBy: [] };
   for (;;) {
     if (cursor.accept('USING') || cursor.accept('STORED', 'AS'))
       table = { ...table, format: cursor.qualifiedName().join('.') };
@@ -79,7 +75,8 @@ function createTable(cursor: Cursor, replace: boolean): CreateTable {
     else if (cursor.at('COMMENT')) table = { ...table, comment: comment(cursor) };
     else if (cursor.accept('TBLPROPERTIES')) table = { ...table, properties: properties(cursor) };
     else if (cursor.accept('OPTIONS') || cursor.at('LOCATION')) storageOptions(cursor);
-    else if (!skipLayout(cursor)) break;
+    else if (cursor.at('CLUSTERED', 'BY') || cursor.at('SORTED', 'BY')) table = { ...table, ...layoutClause(cursor) };
+    else if (!skipClustering(cursor)) break;
   }
   if (!(cursor.accept('AS') || cursor.at('(') || QUERY_WORDS.has(cursor.peek().key))) return table;
   if (like || columns.length > 0)
@@ -129,6 +126,7 @@ function refuseOtherObjects(cursor: Cursor, verb: string): void {
 export function create(cursor: Cursor): Statement {
   const replace = cursor.accept('OR', 'REPLACE');
   if (!replace && acceptDatabaseWord(cursor)) return createDatabase(cursor);
+  if (!replace && cursor.accept('PROJECTION')) return createProjection(cursor);
   if (cursor.accept('TABLE')) return createTable(cursor, replace);
   const isGlobal = cursor.accept('GLOBAL');
   const isTemporary = isGlobal ? cursor.expectOneOf('TEMPORARY', 'TEMP') : cursor.acceptOneOf('TEMPORARY', 'TEMP');
@@ -139,6 +137,7 @@ export function create(cursor: Cursor): Statement {
 
 export function drop(cursor: Cursor): Statement {
   if (acceptDatabaseWord(cursor)) return dropDatabase(cursor);
+  if (cursor.accept('PROJECTION')) return dropProjection(cursor);
   cursor.acceptOneOf('TEMPORARY', 'TEMP');
   refuseOtherObjects(cursor, 'DROP');
   const what = cursor.expectOneOf('TABLE', 'VIEW') === 'TABLE' ? 'table' : 'view';

@@ -31,6 +31,10 @@ export function show(cursor: Cursor): Show {
     const database = container(cursor);
     return { kind, what: 'columns', name: table.length > 1 ? table : [...database, ...table] };
   }
+  if (cursor.accept('FILES')) {
+    cursor.expectOneOf('FROM', 'IN');
+    return { kind, what: 'files', name: cursor.qualifiedName() };
+  }
   if (cursor.accept('PARTITIONS'))
     return { kind, what: 'partitions', name: cursor.qualifiedName(), partition: partitionSpec(cursor) };
   if (cursor.accept('TBLPROPERTIES')) {

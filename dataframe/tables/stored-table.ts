@@ -1,0 +1,143 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Relation, StoredColumn } from '../../catalyst/syntax/relations.ts';
+import type { Name } from '../../catalyst/syntax/statements.ts';
+import type { Table } from '../../core/connector/table.ts';
+import { defineError } from '../../core/errors.ts';
+import { quoteParts } from '../../core/names.ts';
+import type { ActionOptions } from '../engine.ts';
+import type { Keeper, ProjectionDefinition, Segment, TableDetails, TableState } from './keeper.ts';
+import { type Addition, Draft, openState, rowsOf, tableShape } from './table-state.ts';
+
+export const concurrentChange = defineError(
+  'CONCURRENT_TABLE_CHANGE',
+  (p: { path: Name; change: string }) =>
+    `Another writer ${p.change} ${quoteParts(p.path)} while this statement ran, so it changed nothing. Run it again.`,
+);
+
+const copiesOf = (state: TableState): (readonly Segment[])[] =>
+  [state, ...state.projections].map((copy) => copy.segments);
+
+/** What the segments of a write must fit. */
+const formOf = ({ id, details, projections }: TableState): unknown => [
+  id,
+  tableShape('', details).schema,
+  projections.map(({ definition }) => definition),
+];
+
+/** Which of a copy's latest segments a write keeps, given those that it began with. `undefined` is a conflict. */
+type Keeping = (latest: readonly Segment[], before: readonly Segment[]) => readonly Segment[] | undefined;
+
+const KEEPING = {
+  append: (latest) => latest,
+  replace: (latest, before) => (isDeepStrictEqual(latest, before) ? [] : undefined),
+  /** The rows are those of `before`, so whatever was appended since can stay. */
+  rewrite: (latest, before) =>
+    isDeepStrictEqual(latest.slice(0, before.length), before) ? latest.slice(before.length) : undefined,
+} satisfies Record<string, Keeping>;
+
+/** A table that statements write to. Every write keeps its projections in step, in the same commit. */
+export class StoredTable {
+  readonly kind = 'table';
+  readonly relation: Relation = { kind: 'source', open: () => this.open(), version: () => this.version };
+  private version = 0;
+  private lastChange: Promise<unknown> = Promise.resolve();
+  /** Made by the first query after a write, so that a run of writes does not gather statistics for each. */
+  private opened: Promise<Table> | undefined;
+
+  constructor(
+    public path: Name,
+    private current: TableState,
+    readonly keeper: Keeper,
+  ) {}
+
+  get state(): TableState {
+    return this.current;
+  }
+
+  set state(state: TableState) {
+    [this.current, this.opened] = [state, undefined];
+    this.version++;
+  }
+
+  get details(): TableDetails {
+    return this.state.details;
+  }
+
+  /** Waits for earlier changes, so that one which reads the table loses nothing of theirs. */
+  inTurn<T>(change: (table: StoredTable) => Promise<T>): Promise<T> {
+    const run = (): Promise<T> => change(this);
+    const result = this.lastChange.then(run, run);
+    this.lastChange = result;
+    return result;
+  }
+
+  /** `rows` has the table's columns, or with `'replace'` its new `columns`, and may read the table. It gives their number. */
+  write(
+    rows: Relation,
+    mode: keyof typeof KEEPING,
+    options: ActionOptions,
+    columns?: readonly StoredColumn[],
+  ): Promise<number> {
+    const before = this.state;
+    const shape = tableShape(this.path[1], { ...before.details, ...(columns && { columns }) });
+    return Draft.run(this.keeper.store, options, async (draft) => {
+      const additions: Addition[] = [await draft.write(rows, shape)];
+      const { segment } = additions[0];
+      for (const { definition } of before.projections)
+        additions.push(await draft.project([segment], shape, definition));
+      await this.change(before, (latest) => {
+        const [segments, ...projected] = copiesOf(latest).map((copy, i) =>
+          additions[i].to(KEEPING[mode](copy, copiesOf(before)[i]) ?? this.conflict('wrote to')),
+        );
+        return {
+          ...latest,
+          details: { ...latest.details, ...(columns && { columns }) },
+          segments,
+          projections: latest.projections.map((projection, i) => ({ ...projection, segments: projected[i] })),
+        };
+      });
+      return segment.rowCount;
+    });
+  }
+
+  /** Writes the rows again as one segment, whose files are large and whose buckets are sorted. */
+  async optimize(options: ActionOptions): Promise<void> {
+    const { segments, details } = this.state;
+    await this.write(rowsOf(this.keeper.store, segments, tableShape(this.path[1], details)), 'rewrite', options);
+  }
+
+  addProjection(definition: ProjectionDefinition, options: ActionOptions): Promise<void> {
+    const before = this.state;
+    return Draft.run(this.keeper.store, options, async (draft) => {
+      const added = await draft.project(before.segments, tableShape(this.path[1], before.details), definition);
+      await this.change(before, (latest) => {
+        const segments = added.to(KEEPING.replace(latest.segments, before.segments) ?? this.conflict('wrote to'));
+        return { ...latest, projections: [...latest.projections, { definition, segments }] };
+      });
+    });
+  }
+
+  /** For a change that leaves the rows as they are. */
+  describe(change: (latest: TableDetails) => Partial<TableDetails>, before = this.state): Promise<void> {
+    return this.change(before, (latest) => ({ ...latest, details: { ...latest.details, ...change(latest.details) } }));
+  }
+
+  /** Commits `change`, unless the table's columns or projections are no longer those of `before`. */
+  change(before: TableState, change: (latest: TableState) => TableState): Promise<void> {
+    return this.keeper.changeTable(this, (latest) =>
+      isDeepStrictEqual(formOf(latest), formOf(before)) ? change(latest) : this.conflict('altered or replaced'),
+    );
+  }
+
+  private conflict(change: string): never {
+    throw concurrentChange({ path: this.path, change });
+  }
+
+  private open(): Promise<Table> {
+    this.opened ??= openState(this.path[1], this.state, this.keeper.store).catch((error: unknown) => {
+      this.opened = undefined;
+      throw error;
+    });
+    return this.opened;
+  }
+}
