@@ -9,7 +9,12 @@ import { writeOutputFile, writeStandardOutput } from './output.ts';
 
 /** Whoever types the SQL here can already read the disk. */
 export const openQuern = ({ threads, memoryLimit, timeZone }: EngineOptions): Quern =>
-  new Quern({ threads, memoryLimit, timeZone, files: [parse(process.cwd()).root] });
+  new Quern({
+    threads,
+    memoryLimit,
+    timeZone,
+    files: [parse(process.cwd()).root, 's3://', 's3a://', 'http://', 'https://'],
+  });
 
 /** Runs statements in one session, and prints their results. */
 export class ScriptRunner {

@@ -1,11 +1,13 @@
 /** Keeps the files that SQL text names within the folders of the `files` option. */
 import { lstatSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize, relative, sep } from 'node:path';
+import { unescape as percentDecode } from 'node:querystring';
 import type { TableOpener } from '../core/connector/table.ts';
 import { defineError, messageOf, QuernError } from '../core/errors.ts';
 import { unreadableFile } from '../sources/files/errors.ts';
 import { isGlob } from '../sources/files/glob.ts';
 import { listFiles } from '../sources/files/list-files.ts';
+import { isRemote, isWeb, publicPath, withSlash } from '../sources/stores/locations.ts';
 import { filesTable } from './reader.ts';
 
 const accessDenied = defineError(
@@ -57,8 +59,22 @@ async function checkAccess(path: string, roots: readonly string[]): Promise<void
   for (const file of await listFiles([path])) admit(file.path);
 }
 
+/** A URL must lie under a root as it is written, and have no step that a server might take to lead upwards. */
+function checkRemoteAccess(url: string, roots: readonly string[]): void {
+  const path = publicPath(url);
+  const plain = isWeb(url) ? percentDecode(path).replace(/\s/g, '') : path;
+  const isUnder = (root: string): boolean => isRemote(root) && withSlash(url.split('?')[0]).startsWith(withSlash(root));
+  if (plain.split(/[/\\;]/).includes('..') || !roots.some(isUnder)) throw accessDenied({ path });
+}
+
 /** The table for a path in SQL text. Each query checks it afresh. */
 export function confinedTable(written: string, format: string | undefined, roots: readonly string[]): TableOpener {
+  if (isRemote(written)) {
+    return (context) => {
+      checkRemoteAccess(written, roots);
+      return filesTable(format, { paths: [written], options: {} })(context);
+    };
+  }
   // With `..` gone, the path that is checked is the path that is opened.
   const path = normalize(written);
   const open = filesTable(format, { paths: [path], options: {} });

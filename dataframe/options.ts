@@ -16,7 +16,7 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly tempFolder?: string;
   /** A region or an offset. By default UTC. */
   readonly timeZone?: string;
-  /** The folders in which SQL text may name files, as in `FROM 'sales.csv'`. By default there are none. */
+  /** The folders, local or as URLs, in which SQL text may name files, as in `FROM 'sales.csv'`. By default there are none. */
   readonly files?: readonly string[];
   /** Rules, strategies and cost models of your own. */
   readonly extensions?: readonly Extension[];

@@ -9,6 +9,7 @@ import type { DataFile } from '../sources/files/data-file.ts';
 import type { ReadRequest } from '../sources/files/format.ts';
 import { listFiles } from '../sources/files/list-files.ts';
 import { FORMATS } from '../sources/formats.ts';
+import { publicPath } from '../sources/stores/locations.ts';
 import { DataFrame } from './data-frame.ts';
 import type { Session } from './query.ts';
 import type { DefaultValues, UntypedColumns } from './types/sql-types.ts';
@@ -38,15 +39,20 @@ function formatOf([{ path }]: readonly DataFile[]): string {
 export const filesTable =
   (formatName: string | undefined, request: ReadRequest): TableOpener =>
   async (context) => {
-    const list = lazy(() => listFiles(request.paths));
+    const list = lazy(() => listFiles(request.paths, context.signal));
     const name = formatName ?? formatOf(await list());
     const known = FORMATS.get(foldName(name));
     if (!known) throw unknownFormat({ name, nearest: closestName(name, FORMATS.keys()) });
     const { format } = await known.load();
-    const listed = { ...request, files: await list() };
-    if (!listed.files.some(({ folders }) => folders?.length)) return format.read(listed)(context);
-    const { partitionedTable } = await import('../sources/files/partitioned-table.ts');
-    return partitionedTable(format, listed, context) as Promise<Table>;
+    const files = await list();
+    const listed = { ...request, paths: request.paths.map(publicPath), files };
+    const table = files.some(({ folders }) => folders?.length)
+      ? ((await (
+          await import('../sources/files/partitioned-table.ts')
+        ).partitionedTable(format, listed, context)) as Table)
+      : await format.read(listed)(context);
+    const { module: _, ...onThisThread } = table;
+    return files.some(({ readHere }) => readHere) ? onThisThread : table;
   };
 
 type Options = ReadRequest['options'];

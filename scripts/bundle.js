@@ -11,7 +11,7 @@ const outdir = join(root, 'dist', 'bundle');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 /** Libraries that threads need for the main job are part of their code. Others are found beside the package. */
-const INLINED_IN_WORKER = /^hyparquet(\/|$)/;
+const INLINED_IN_WORKER = /^(hyparquet|p-map)(\/|$)/;
 
 /** A module gives its own URL like this so that threads can load it. */
 const OWN_URL = /(?<=[:=] )import\.meta\.url\b/g;
@@ -23,10 +23,10 @@ const selfNamingModules = ['catalyst', 'sources', 'dataframe']
   .filter((path) => /(?<!\.test)\.ts$/.test(path) && readFileSync(path, 'utf8').search(OWN_URL) >= 0);
 
 const layoutModule = `
-import { Worker } from 'node:worker_threads';
+import { SHARE_ENV, Worker } from 'node:worker_threads';
 export async function workerStarter() {
   const { default: code } = await import('worker:code');
-  return () => new Worker(code, { eval: true, execArgv: [], workerData: { packageUrl: import.meta.url ?? __filename } });
+  return () => new Worker(code, { eval: true, execArgv: [], env: SHARE_ENV, workerData: { packageUrl: import.meta.url ?? __filename } });
 }
 export const BUNDLED_MODULES = new Map([
 ${selfNamingModules.map((path) => `[${JSON.stringify(nameOf(path))}, () => import(${JSON.stringify(path)})],`).join('\n')}

@@ -129,9 +129,6 @@ test.each(['notes.txt', 'sales.parquet', '.env', 'old/part-00000-x.parquet'])(
   },
 );
 
-test('overwriting on S3 is refused before anything is sent', () =>
-  expect(rows("(1, 'a')").write.mode('overwrite').parquet('s3://bucket/out')).rejects.toThrow(/warehouse table/));
-
 test('a write that cannot be what was meant is refused', async () => {
   const { write } = rows("(1, 'a')");
   await expect(write.csv(at('out.parquet'))).rejects.toThrow(/extension/);

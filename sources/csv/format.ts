@@ -56,7 +56,7 @@ async function findFiles(
   for (const file of listed) {
     signal.throwIfAborted();
     const range = wholeFile(file, hints.options.encoding);
-    const layout = await inArena((arena) => findLayout(new TextWindow(range, arena), hints));
+    const layout = await inArena((arena) => findLayout(new TextWindow(range, arena, signal), hints));
     if (!layout) continue;
     names ??= layout.names;
     files.push({ range, layout, fields: fieldsOf(range, layout, names, hints.schema) });
@@ -123,6 +123,7 @@ const remembered = new Map<string, Table<CsvPartition>>();
 export const format: FileFormat = {
   read: (request) => async (context) => {
     const listed = { ...request, files: request.files ?? (await listFiles(request.paths)) };
+    if (listed.files.some(({ readHere }) => readHere)) return (await openTable(listed, context)) as Table;
     const key = JSON.stringify([listed, context.timeZone, context.revisions ?? []]);
     const table = remembered.get(key) ?? (await openTable(listed, context));
     remembered.delete(key);

@@ -37,8 +37,9 @@ export async function* readRecords(
   { dialect, names, firstLine }: Layout,
   batchSize: number,
   arena: Arena,
+  signal: AbortSignal,
 ): AsyncGenerator<Records> {
-  const window = new TextWindow(range, arena);
+  const window = new TextWindow(range, arena, signal);
   const splitter = new Splitter(dialect, arena);
   const { path } = range.file;
   const most = clamp(Math.floor(MAX_FIELDS_IN_BATCH / names.length), 1, batchSize);

@@ -30,7 +30,7 @@ export async function sampleReadings(
   for (const { range, layout, fields } of files) {
     if (!guesses.some(wantsMore)) break;
     const fileArena = arena.child();
-    for await (const records of readRecords(range, layout, BATCH_SIZE, fileArena)) {
+    for await (const records of readRecords(range, layout, BATCH_SIZE, fileArena, signal)) {
       signal.throwIfAborted();
       for (const [column, guess] of guesses.entries()) if (wantsMore(guess)) observe(guess, records, fields[column]);
       rows += records.count;

@@ -51,7 +51,7 @@ export async function* scan({
 }: ScanContext<CsvPartition>): AsyncGenerator<Batch> {
   const { range, layout, fields, readings, timeZone } = partition;
   const parsers = columns.map((column) => new ColumnParser(readings[column], TimeZone.of(timeZone), arena));
-  for await (const records of readRecords(range, layout, batchSize, arena)) {
+  for await (const records of readRecords(range, layout, batchSize, arena, signal)) {
     signal.throwIfAborted();
     yield {
       rowCount: records.count,

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { closestName, messageOf, QuernError, uniqueBy } from '../../core/connector/index.ts';
+import { isRemote, publicPath } from '../stores/locations.ts';
 import { type DataFile, partitionFolders, versionOf } from './data-file.ts';
 import { noFiles, pathNotFound, unreadableFile } from './errors.ts';
 import { expandGlob, isGlob, splitGlob, visibleNames } from './glob.ts';
@@ -20,7 +21,8 @@ function filesUnder(path: string, root: string): DataFile[] {
   return [{ path: resolve(path), size: stats.size, version: versionOf(stats), folders }];
 }
 
-async function filesAt(path: string): Promise<DataFile[]> {
+async function filesAt(path: string, signal: AbortSignal | undefined): Promise<DataFile[]> {
+  if (isRemote(path)) return (await import('./list-remote.ts')).listRemote(path, signal);
   if (!isGlob(path) || existsSync(path)) return filesUnder(path, path);
   const { base, steps } = splitGlob(path);
   const matches = await expandGlob(resolve(base), steps);
@@ -30,13 +32,16 @@ async function filesAt(path: string): Promise<DataFile[]> {
 }
 
 /** The files that paths or globs name, or that lie under them, in order of name. There is always at least one. */
-export async function listFiles(paths: readonly string[]): Promise<DataFile[]> {
+export async function listFiles(paths: readonly string[], signal?: AbortSignal): Promise<DataFile[]> {
   const lists: DataFile[][] = [];
   for (const path of paths) {
     try {
-      lists.push(await filesAt(path));
+      lists.push(await filesAt(path, signal));
     } catch (cause) {
-      throw cause instanceof QuernError ? cause : unreadableFile({ path, reason: messageOf(cause) }, { cause });
+      signal?.throwIfAborted();
+      throw cause instanceof QuernError
+        ? cause
+        : unreadableFile({ path: publicPath(path), reason: messageOf(cause) }, { cause });
     }
   }
   const files = lists.flat();

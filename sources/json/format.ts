@@ -34,7 +34,7 @@ async function sample(files: readonly TextRange[], most: number, signal: AbortSi
   for (const file of files) {
     if (isEnough()) break;
     await inArena(async (arena) => {
-      const records = new RecordReader(file, new Members(0, arena), SAMPLE_ROWS, arena);
+      const records = new RecordReader(file, new Members(0, arena), SAMPLE_ROWS, arena, signal);
       for await (const count of records.batches(() => UNWANTED)) {
         signal.throwIfAborted();
         for (let row = 0; row < count; row++) new JsonWalker(records.textOf(row)).record(shape);

@@ -33,12 +33,13 @@ export class RecordReader {
     private readonly members: Members,
     private readonly most: number,
     private readonly arena: Arena,
+    signal: AbortSignal,
   ) {
     const words = (length: number): Uint32Array => {
       const address = arena.allocateZeroed(4 * length);
       return new Uint32Array(arena.heap.buffer, address, length);
     };
-    this.window = new TextWindow(range, arena);
+    this.window = new TextWindow(range, arena, signal);
     this.progress = words(2);
     this.records = words(2 * most);
     members.reserve(most);

@@ -56,7 +56,13 @@ export async function* scan({
   const { range, schema, isDeclared, options, timeZone } = partition;
   const members = new Members(columns.length, arena);
   const width = sumOf(columns, (column) => partsOf(schema[column].type));
-  const records = new RecordReader(range, members, clamp(Math.floor(MAX_SPANS_IN_BATCH / width), 1, batchSize), arena);
+  const records = new RecordReader(
+    range,
+    members,
+    clamp(Math.floor(MAX_SPANS_IN_BATCH / width), 1, batchSize),
+    arena,
+    signal,
+  );
   const revision = (jsonRecord: string): JsonRevision => ({ jsonRecord, path: range.file.path });
 
   const context: ColumnContext = {

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { invalidArgument, mayMatch, range, type Schema, sumOf, type Table } from '../../core/connector/index.ts';
 import type { FileFormat } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
@@ -5,6 +6,8 @@ import { type Footer, footerOf } from './footer.ts';
 import { checkReadableAs, mergeSchemas } from './merge-schemas.ts';
 import { type RowGroupPartition, SCAN_MODULE, scan } from './scan.ts';
 import { boundsIn, columnStatistics } from './statistics.ts';
+
+const PARALLEL_FOOTERS = 16;
 
 function parquetTable(
   name: string,
@@ -39,11 +42,8 @@ export const format: FileFormat = {
     const unknown = Object.keys(options).find((option) => option.toLowerCase() !== 'mergeschema');
     if (unknown !== undefined) throw invalidArgument({ detail: `Parquet has no option '${unknown}'` });
     return async ({ signal }) => {
-      const footers: Footer[] = [];
-      for (const file of files ?? (await listFiles(paths))) {
-        signal.throwIfAborted();
-        footers.push(await footerOf(file));
-      }
+      const listed = files ?? (await listFiles(paths, signal));
+      const footers = await pMap(listed, (file) => footerOf(file, signal), { concurrency: PARALLEL_FOOTERS, signal });
       return parquetTable(paths.join(', '), footers, schema);
     };
   },

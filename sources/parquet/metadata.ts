@@ -50,6 +50,8 @@ export interface ChunkStatistics {
 /** The pages of one leaf column in one row group. */
 export interface ColumnChunk {
   readonly start: number;
+  /** As stored. */
+  readonly size: number;
   readonly valueCount: number;
   readonly codec: Codec;
   readonly statistics: ChunkStatistics;
@@ -142,6 +144,7 @@ function columnChunk(raw: Struct, order: Struct | undefined): ColumnChunk | unde
   const starts = [count(chunk.field_9), count(chunk.field_11 ?? 0)].filter((start) => start > 0);
   return {
     start: Math.min(...starts),
+    size: count(chunk.field_7),
     valueCount: count(chunk.field_5),
     codec: CompressionCodecs[chunk.field_4],
     statistics: chunkStatistics(chunk.field_12 ?? {}, order),

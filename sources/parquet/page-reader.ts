@@ -16,7 +16,8 @@ const MAX_HEADER_SIZE = 16 << 20;
 
 export interface ChunkSource {
   readonly file: OpenFile;
-  readonly fileSize: number;
+  /** No page goes past this position. */
+  readonly end: number;
   readonly leaf: Leaf;
   readonly chunk: ColumnChunk;
   readonly decompress: Decompress;
@@ -65,7 +66,7 @@ export class PageReader {
       const header = this.readHeader();
       const page = { header, position: this.position + header.headerSize };
       this.position = page.position + header.storedSize;
-      check(this.position <= this.source.fileSize, 'a page runs past the end of the file');
+      check(this.position <= this.source.end, 'a page runs past the end of its column');
       if (header.kind === 'DICTIONARY_PAGE') {
         check(!this.dictionaryPage, 'there are two dictionaries');
         this.dictionaryPage = page;
@@ -103,8 +104,8 @@ export class PageReader {
   }
 
   private readHeader(): PageHeader {
-    const limit = Math.min(this.source.fileSize - this.position, MAX_HEADER_SIZE);
-    check(limit > 0, 'a page starts past the end of the file');
+    const limit = Math.min(this.source.end - this.position, MAX_HEADER_SIZE);
+    check(limit > 0, 'a page starts past the end of its column');
     for (let size = HEADER_GUESS; ; size *= 32) {
       const bytes = Buffer.allocUnsafe(Math.min(size, limit));
       this.source.file.readNow(bytes, this.position);

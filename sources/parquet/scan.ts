@@ -11,12 +11,12 @@ import {
   type Schema,
   valueReader,
 } from '../../core/connector/index.ts';
-import { type DataFile, type OpenFile, openFile } from '../files/data-file.ts';
+import { type ByteRange, type DataFile, type OpenFile, openFile } from '../files/data-file.ts';
 import { loadCodec } from './codecs.ts';
 import { columnFailure, unsupportedColumn } from './errors.ts';
 import { flatReader, type RowReader } from './flat-reader.ts';
 import { type Footer, footerOf } from './footer.ts';
-import type { RowGroup } from './metadata.ts';
+import type { ColumnChunk, RowGroup } from './metadata.ts';
 import { nestedReader } from './nested-reader.ts';
 import { PageReader } from './page-reader.ts';
 import type { Leaf } from './schema.ts';
@@ -30,6 +30,14 @@ export interface RowGroupPartition {
   /** The table's, which may have more columns than the file, or wider ones. */
   readonly schema: Schema;
 }
+
+/** Old versions of parquet-mr leave the dictionary's header out of a chunk's size. */
+const UNCOUNTED_HEADER_SIZE = 100;
+
+const rangeOf = ({ file }: Footer, { start, size }: ColumnChunk): ByteRange => ({
+  start: Math.min(start, file.size),
+  end: Math.min(start + size + UNCOUNTED_HEADER_SIZE, file.size),
+});
 
 /** Reads nothing from the file until rows are asked for. */
 async function openColumn(
@@ -53,7 +61,7 @@ async function openColumn(
     }
     const decompress = await loadCodec(chunk.codec);
     if (!decompress) throw refuse(`${chunk.codec ?? 'unknown'} compression`);
-    return new PageReader({ file, fileSize: footer.file.size, leaf, chunk, decompress, arena });
+    return new PageReader({ file, end: rangeOf(footer, chunk).end, leaf, chunk, decompress, arena });
   }
 
   const { shape, type } = column;
@@ -64,15 +72,19 @@ async function openColumn(
 }
 
 export async function* scan(context: ScanContext<RowGroupPartition>): AsyncGenerator<Batch> {
-  const { partition, columns, hints, batchSize, arena } = context;
+  const { partition, columns, hints, batchSize, arena, signal } = context;
   const { rowGroup, schema } = partition;
-  const footer = await footerOf(partition.file);
+  const footer = await footerOf(partition.file, signal);
   if (!mayMatch({ kind: 'and', filters: hints }, (i) => boundsIn(footer, rowGroup, schema[i]))) return;
 
   const group = footer.rowGroups[rowGroup];
-  const file = openFile(partition.file);
+  const file = openFile(partition.file, signal);
   try {
     const readers = await Promise.all(columns.map((i) => openColumn(footer, group, schema[i], file, arena)));
+    const leaves = columns.flatMap((i) => footer.columns.get(foldName(schema[i].name))?.shape.leaves ?? []);
+    await file.prefetch(
+      leaves.flatMap(({ index }) => group.chunks[index] ?? []).map((chunk) => rangeOf(footer, chunk)),
+    );
     for (let start = 0; start < group.rowCount; start += batchSize) {
       const rowCount = Math.min(batchSize, group.rowCount - start);
       const column = (index: number): ColumnData => {

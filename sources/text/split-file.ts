@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { isGzip } from '../files/data-file.ts';
+import { isRemote } from '../stores/locations.ts';
 import type { TextRange, TextWindow } from './text-window.ts';
 
 /**
@@ -7,7 +8,8 @@ import type { TextRange, TextWindow } from './text-window.ts';
  * quotes, so this reads from the start; `lastRecordEnd` gives the address at which the window's whole records end.
  */
 export async function splitFile(window: TextWindow, size: number, lastRecordEnd: () => number): Promise<TextRange[]> {
-  if (isGzip(window.range.file)) return [window.range];
+  // A remote file would be fetched twice.
+  if (isGzip(window.range.file) || isRemote(window.range.file.path)) return [window.range];
   const ranges: TextRange[] = [];
   let rest = window.range;
   while (rest.end - rest.start > 1.5 * size && (await window.extend()) && !window.isLast) {

@@ -51,12 +51,13 @@ export class TextWindow {
   constructor(
     readonly range: TextRange,
     readonly arena: Arena,
+    signal?: AbortSignal,
   ) {
     this.line = range.line;
     this.position = range.start;
     this.region = new Region(arena);
     this.decoder = range.encoding === undefined ? undefined : new TextDecoder(range.encoding);
-    this.file = openFile(range.file);
+    this.file = openFile(range.file, signal);
     arena.onDispose(() => {
       this.gzip?.close();
       this.file.close();

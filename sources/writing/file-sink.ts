@@ -3,7 +3,6 @@ import { dirname, join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import {
   type Batch,
-  defineError,
   foldName,
   getOrCreate,
   invalidArgument,
@@ -11,23 +10,18 @@ import {
   TimeZone,
   type WriteContext,
 } from '../../core/connector/index.ts';
+import { isRemote, publicPath } from '../stores/locations.ts';
 import { FileWriter, type WrittenFile } from './file-writer.ts';
 import { formatOfName, isGzipped, openEncoder, writtenFormat } from './formats.ts';
 import { type FileJob, planJob, targetOf } from './job.ts';
 import { splitByFolder } from './partitions.ts';
 import { checkDataset, isTaken, place, publishDataset, publishFile, recover } from './publish.ts';
+import { checkObjects, isObjectTaken, publishObjects } from './publish-objects.ts';
 
 interface Receipt {
   readonly attempt: string;
   readonly files: readonly WrittenFile[];
 }
-
-const notLocal = defineError(
-  'UNSUPPORTED_WRITE_TARGET',
-  (p: { scheme: string }) =>
-    `Files cannot be written or overwritten at a bare ${p.scheme} address, where a failed write could leave old and new ` +
-    'data mixed. Write to a local path, or to a warehouse table.',
-);
 
 function partName({ encoding }: FileJob, partition: number, id: string): string {
   const [extension] = writtenFormat(encoding.format).extensions;
@@ -75,19 +69,19 @@ const removeStaging = ({ staging }: FileJob): void => rmSync(staging, { recursiv
 /** One file if `path` has a format's extension, and otherwise a dataset folder. The format is Parquet by default. */
 export function fileSink(path: string, formatName?: string): Sink<FileJob, Receipt> {
   if (path === '') throw invalidArgument({ detail: 'The path to write to is empty' });
-  const scheme = /^\w{2,}:\/\//.exec(path)?.[0];
-  if (scheme) throw notLocal({ scheme });
+  const isLocal = !isRemote(path);
   const format = foldName(formatName ?? formatOfName(path) ?? 'parquet');
-  recover(targetOf(path));
+  if (isLocal) recover(targetOf(path));
   return {
-    name: `'${path}'`,
+    name: `'${publicPath(path)}'`,
     module: import.meta.url,
     batchRows: writtenFormat(format).batchRows ?? 1,
-    exists: () => isTaken(path),
+    exists: () => (isLocal ? isTaken(path) : isObjectTaken(path)),
     async begin(request) {
       const job = planJob(path, format, request);
       await openEncoder(job.encoding);
-      if (!job.isOneFile) checkDataset(job);
+      if (!isLocal) await checkObjects(job);
+      else if (!job.isOneFile) checkDataset(job);
       mkdirSync(dirname(job.staging), { recursive: true });
       mkdirSync(job.staging, { mode: 0o700 });
       return job;
@@ -95,17 +89,11 @@ export function fileSink(path: string, formatName?: string): Sink<FileJob, Recei
     write,
     async commit(job, receipts) {
       const ready = join(job.staging, 'ready');
-      if (job.isOneFile) {
-        await joinFiles(
-          job,
-          receipts.flatMap(({ files }) => files),
-          ready,
-        );
-        publishFile(job, ready);
-      } else {
-        await gatherDataset(job, receipts, ready);
-        publishDataset(job, ready);
-      }
+      const written = receipts.flatMap(({ files }) => files);
+      await (job.isOneFile ? joinFiles(job, written, ready) : gatherDataset(job, receipts, ready));
+      if (!isLocal) await publishObjects(job, ready);
+      else if (job.isOneFile) publishFile(job, ready);
+      else publishDataset(job, ready);
       removeStaging(job);
     },
     abort: removeStaging,

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import {
   defineError,
@@ -10,6 +11,7 @@ import {
   type Schema,
   type WriteRequest,
 } from '../../core/connector/index.ts';
+import { isRemote, publicPath } from '../stores/locations.ts';
 import type { Encoding } from './encoder.ts';
 import { formatOfName, writtenFormat } from './formats.ts';
 import { checkOptions, type WriteOptions } from './options.ts';
@@ -19,7 +21,7 @@ import { partitionColumns } from './partitions.ts';
 export interface FileJob {
   readonly target: string;
   readonly isOneFile: boolean;
-  /** A hidden folder beside the target, so that a rename can publish what is in it. */
+  /** A hidden folder beside the target, so that a rename can publish what is in it. For S3, a temporary one. */
   readonly staging: string;
   readonly mode: SaveMode;
   readonly schema: Schema;
@@ -52,12 +54,13 @@ function exportOptions(path: string, options: WriteOptions): WriteOptions {
 }
 
 export function planJob(path: string, format: string, { schema, mode, partitionBy, options }: WriteRequest): FileJob {
-  const refusal = (reason: string): Error => invalidArgument({ detail: `Cannot write to '${path}': ${reason}` });
+  const refusal = (reason: string): Error =>
+    invalidArgument({ detail: `Cannot write to '${publicPath(path)}': ${reason}` });
   const names = new Set<string>();
   for (const { name } of schema) if (names.size === names.add(foldName(name)).size) throw duplicateColumn({ name });
 
-  const target = targetOf(path);
-  const stats = statSync(target, { throwIfNoEntry: false });
+  const target = isRemote(path) ? path : targetOf(path);
+  const stats = isRemote(path) ? undefined : statSync(target, { throwIfNoEntry: false });
   const isOneFile = formatOfName(path) !== undefined && !stats?.isDirectory();
   const folderHint = 'End the path with / for a folder';
   if (isOneFile) {
@@ -78,6 +81,8 @@ export function planJob(path: string, format: string, { schema, mode, partitionB
     schema: schema.filter((_, position) => !keys.includes(position)),
     options: isOneFile ? exportOptions(path, checked) : checked,
   };
-  const staging = join(dirname(target), `.${basename(target).slice(0, 40)}.${id}.staging`);
+  const staging = isRemote(path)
+    ? join(tmpdir(), `quern-${id}.staging`)
+    : join(dirname(target), `.${basename(target).slice(0, 40)}.${id}.staging`);
   return { target, isOneFile, staging, mode, schema, keys, encoding };
 }

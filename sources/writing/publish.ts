@@ -55,7 +55,7 @@ export function isTaken(target: string): boolean {
 }
 
 /** The paths from `root` of all but folders and markers. Links are not followed. */
-function filesUnder(root: string, folder = ''): string[] {
+export function filesUnder(root: string, folder = ''): string[] {
   return readdirSync(join(root, folder), { withFileTypes: true }).flatMap((entry) => {
     if (entry.isDirectory()) return filesUnder(root, join(folder, entry.name));
     return MARKER.test(entry.name) ? [] : [join(folder, entry.name)];
@@ -65,7 +65,8 @@ function filesUnder(root: string, folder = ''): string[] {
 const foldersOf = (file: string): string[] => file.split(sep).slice(0, -1);
 
 /** The files of the dataset that is there, if the write may go ahead beside or over them. */
-export function checkDataset({ target, mode, schema, keys, encoding }: FileJob): string[] {
+export function checkDataset(job: FileJob): string[] {
+  const { target, mode, encoding } = job;
   const files = existsSync(target) ? filesUnder(target) : [];
   if (mode === 'overwrite') {
     const isPart = (file: string): boolean =>
@@ -76,6 +77,12 @@ export function checkDataset({ target, mode, schema, keys, encoding }: FileJob):
     if (file !== undefined) throw foreignFile({ target, file });
     if (encoding.options.partitionOverwriteMode !== 'dynamic') return files;
   }
+  checkLayout(job, files);
+  return files;
+}
+
+/** New files may lie only beside those of the same format and partition columns. */
+export function checkLayout({ target, schema, keys, encoding }: FileJob, files: readonly string[]): void {
   const layout = keys.map((key) => folderKey(schema[key].name)).join('/');
   const fits = (file: string): boolean =>
     formatOfName(file) === encoding.format &&
@@ -84,7 +91,6 @@ export function checkDataset({ target, mode, schema, keys, encoding }: FileJob):
       .join('/') === layout;
   const file = files.find((each) => !/^[._]/.test(each) && formatOfName(each) !== undefined && !fits(each));
   if (file !== undefined) throw otherLayout({ target, file });
-  return files;
 }
 
 export function place(from: string, to: string, how: (from: string, to: string) => void = renameSync): void {
@@ -103,8 +109,8 @@ function flush(path: string): void {
 }
 
 /** Whether there is still something to write: another writer may have made the target since this one began. */
-function mayProceed({ target, mode }: FileJob): boolean {
-  if (mode === 'overwrite' || mode === 'append' || !isTaken(target)) return true;
+export function mayProceed({ target, mode }: FileJob, exists: boolean = isTaken(target)): boolean {
+  if (mode === 'overwrite' || mode === 'append' || !exists) return true;
   if (mode === 'ignore') return false;
   throw targetExists({ target: `'${target}'` });
 }
