@@ -19,6 +19,8 @@ export interface SerializedError {
   readonly cause: Error | undefined;
 }
 
+const BRAND = Symbol.for('quern.error');
+
 /** Every failure that Quern reports. `code` is stable, and is Spark's error class where one exists. */
 export class QuernError extends Error {
   override readonly name = 'QuernError';
@@ -39,6 +41,15 @@ export class QuernError extends Error {
     this.params = params;
     this.origin = at;
     this.position = position;
+  }
+
+  /** A connector may bring a copy of the package, whose errors count too. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return typeof value === 'object' && value !== null && BRAND in value;
+  }
+
+  get [BRAND](): true {
+    return true;
   }
 
   /** This error placed at `origin`, unless it already has a place. */

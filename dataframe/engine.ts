@@ -253,6 +253,7 @@ export class Engine {
         revisions,
         analyses,
         given: options.given,
+        materialize: this.materializer(context, options),
         onOpen: tables.add,
       });
       signal?.throwIfAborted();
@@ -271,15 +272,15 @@ export class Engine {
     context: QueryContext,
     options: PlanOptions,
   ): Omit<PlannedQuery, 'planningTime'> {
-    const start = performance.now();
-    // The parts share the query's time limit.
-    const materialize = (part: Result): Promise<Table> =>
-      this.keep(
-        'rows',
-        { ...this.planResolved(part, context), planningTime: performance.now() - start },
-        { signal: options.signal },
-      );
+    const materialize = this.materializer(context, options);
     return this.planResolved(resolveQuery(relation, opened, context, { materialize }), context, options);
+  }
+
+  /** Runs the parts of a query whose rows are kept. They share its time limit. */
+  private materializer(context: QueryContext, { signal }: PlanOptions): (part: Result) => Promise<Table> {
+    const start = performance.now();
+    return (part) =>
+      this.keep('rows', { ...this.planResolved(part, context), planningTime: performance.now() - start }, { signal });
   }
 
   private newContext(): QueryContext {

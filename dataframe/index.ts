@@ -6,6 +6,7 @@ export type { Database } from '../sources/database/database.ts';
 export type { DatabaseOptions } from '../sources/database/tables.ts';
 export { mysql } from '../sources/mysql/mysql.ts';
 export { postgres } from '../sources/postgres/postgres.ts';
+export { type RedisHashOptions, redisHashes } from '../sources/redis/redis.ts';
 export { sqlite } from '../sources/sqlite/sqlite.ts';
 export { Column, type SortOrder } from './column.ts';
 export type { Confinement } from './confinement.ts';

@@ -2,6 +2,7 @@ import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import type { Extension } from '../catalyst/extensions.ts';
 import type { PlannerOptions } from '../catalyst/planner/search.ts';
+import type { SourceFormat } from '../core/connector/source.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { ValueOptions } from '../core/values/to-js.ts';
@@ -18,6 +19,8 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly timeZone?: string;
   /** The folders, local or as URLs, in which SQL text may name files, as in `FROM 'sales.csv'`. By default there are none. */
   readonly files?: readonly string[];
+  /** Connectors by the names that `quern.read.format` takes. */
+  readonly formats?: Readonly<Record<string, SourceFormat>>;
   /** Rules, strategies and cost models of your own. */
   readonly extensions?: readonly Extension[];
   /** For SQL that an app's users write: only queries run, on registered tables and no files, within limits. */
@@ -83,6 +86,7 @@ export function settingsOf(options: QuernOptions): Settings {
     tempFolder: resolve(options.tempFolder ?? tmpdir()),
     files: options.files ?? [],
     limits: limitsOf(options.confine),
+    formats: options.formats ?? {},
     extensions: options.extensions ?? [],
     optionalRules: options.optionalRules ?? true,
   };

@@ -2,7 +2,9 @@ import type { input } from 'zod/v4/core';
 import { parseScript } from '../catalyst/parser/parse.ts';
 import type { BoundRelation } from '../catalyst/syntax/relations.ts';
 import type { Statement } from '../catalyst/syntax/statements.ts';
-import type { Table, TableOpener } from '../core/connector/table.ts';
+import type { RowTable } from '../core/connector/rows.ts';
+import type { Source, TableCatalog } from '../core/connector/source.ts';
+import type { Table } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import type { Schema } from '../core/types.ts';
 import type { Feed } from '../sources/objects/feed.ts';
@@ -11,6 +13,7 @@ import { objectsTable } from '../sources/objects/objects-table.ts';
 import { bind, SessionCatalog } from './catalog.ts';
 import { runStatement } from './commands.ts';
 import { onlyQueries } from './confinement.ts';
+import { openerOf } from './connectors/open-source.ts';
 import { DataFrame } from './data-frame.ts';
 import { type ActionOptions, Engine } from './engine.ts';
 import { UserFunctions } from './javascript/user-functions.ts';
@@ -19,7 +22,7 @@ import { type Parameters, parseWithParameters, templateText } from './parameters
 import type { Session } from './query.ts';
 import { DataFrameReader } from './reader.ts';
 import { type StreamOptions, streamTable } from './streams/stream-source.ts';
-import { type Attachable, attach } from './tables/attach.ts';
+import { attach } from './tables/attach.ts';
 import { View } from './tables/entries.ts';
 import type { Frame } from './types/frames.ts';
 import type { ColumnsOfObject, DefaultValues, UntypedColumns } from './types/sql-types.ts';
@@ -136,12 +139,14 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
   }
 
   /** A DataFrame over a connector's table. */
-  from(source: Table | TableOpener): DataFrame<UntypedColumns, V> {
-    return new DataFrame(this.session, { kind: 'source', open: typeof source === 'function' ? source : () => source });
+  from<Z extends ZodTable, Partition>(source: Source<RowTable<Partition, Z>>): DataFrame<ColumnsOfZod<Z>, V>;
+  from<Partition>(source: Source<Table<Partition> | RowTable<Partition>>): DataFrame<UntypedColumns, V>;
+  from(source: Source): unknown {
+    return new DataFrame(this.session, { kind: 'source', open: openerOf(source) });
   }
 
   /** Lets queries read the tables that a database has now, as `name.table`. By default those of its own schema. */
-  attach(name: string, database: Attachable, { schema }: { readonly schema?: string } = {}): Promise<void> {
+  attach(name: string, database: TableCatalog, { schema }: { readonly schema?: string } = {}): Promise<void> {
     return attach(this.session.catalog, name, database, schema);
   }
 

@@ -10,6 +10,7 @@ import type { ReadRequest } from '../sources/files/format.ts';
 import { listFiles } from '../sources/files/list-files.ts';
 import { FORMATS } from '../sources/formats.ts';
 import { publicPath } from '../sources/stores/locations.ts';
+import { registeredTable } from './connectors/formats.ts';
 import { DataFrame } from './data-frame.ts';
 import type { Session } from './query.ts';
 import type { DefaultValues, UntypedColumns } from './types/sql-types.ts';
@@ -91,11 +92,12 @@ export class DataFrameReader<C = UntypedColumns, V = DefaultValues> {
   }
 
   /** Reads files or folders. If no format was named, the extension tells it. */
-  load(paths: Paths, options: Options = {}): DataFrame<C, V> {
+  load(paths: Paths = [], options: Options = {}): DataFrame<C, V> {
     const { format, schema, options: all } = this.options(options).state;
     // Files promise nothing about NULLs, so that part of the schema is checked as they are read.
     const nullable = schema?.map((field) => ({ ...field, nullable: true }));
-    const open = filesTable(format, { paths: [paths].flat(), options: all, schema: nullable });
+    const request = { paths: [paths].flat(), options: all, schema: nullable };
+    const open = registeredTable(this.session.engine.settings, format ?? '', request) ?? filesTable(format, request);
     const input: Relation = { kind: 'source', open };
     return new DataFrame(this.session, schema ? { kind: 'conform', input, schema } : input);
   }

@@ -1,6 +1,7 @@
 /** A zod object as a table schema. Only its definition is read, so zod itself is never loaded. */
 import type { $ZodObject, $ZodType, $ZodTypes } from 'zod/v4/core';
 import { parseDataType, parseSchema } from '../catalyst/parser/parse.ts';
+import type { SchemaLike } from '../core/connector/rows.ts';
 import { unsupported } from '../core/errors.ts';
 import { quoteName } from '../core/names.ts';
 import {
@@ -23,8 +24,7 @@ import type { JsNumber } from './types/sql-types.ts';
 
 export type ZodTable = $ZodObject;
 
-/** A zod object, columns as in `'id INT, name STRING'`, or a list of fields. */
-export type SchemaLike = ZodTable | string | Schema;
+export type { SchemaLike };
 
 type TypeOfDefinition<Definition> = Definition extends { type: 'optional' | 'nullable'; innerType: infer Inner }
   ? TypeOfZod<Inner> | null

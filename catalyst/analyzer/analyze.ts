@@ -8,6 +8,7 @@ import type { Context } from './context.ts';
 import { SizeLimits } from './limits.ts';
 import { resolveRelation } from './relations.ts';
 import { visibleColumns } from './scope.ts';
+import { filledSpool, newSpool, withoutNeedlessSpool } from './spools.ts';
 import { lookUpTable } from './tables.ts';
 
 const NO_TABLES: Catalog = { find: () => undefined, names: () => [] };
@@ -39,11 +40,14 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
 }
 
 export async function openSources(sources: Iterable<TableOpener>, options: AnalyzeOptions): Promise<OpenSources> {
-  const { timeZone, signal = new AbortController().signal } = options;
+  const { timeZone, revisions = [], materialize = cannotRun, signal = new AbortController().signal } = options;
   const opening = [...sources].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
     try {
-      const table = options.given?.get(open) ?? (await open({ signal, timeZone, revisions: options.revisions }));
+      const spooled = filledSpool(open, revisions);
+      if (spooled) return [open, spooled];
+      const table = options.given?.get(open) ?? (await open({ signal, timeZone, revisions }));
       options.onOpen?.(table);
+      if (table.readsOnce) return [open, newSpool(open, table, revisions, materialize)];
       return [open, options.analyses?.refine(open, table) ?? table];
     } catch (error) {
       // It is thrown where the source is used: a name may turn out to mean a common table, and not this source.
@@ -73,7 +77,7 @@ export function resolveQuery(
   });
   return new Result(
     { columns: visibleColumns(resolved).map(({ column, name }) => ({ ...column, name })) },
-    resolved.plan,
+    tables.size === 1 ? withoutNeedlessSpool(resolved.plan) : resolved.plan,
   );
 }
 

@@ -1,3 +1,4 @@
+import { amended } from '../../core/connector/amend.ts';
 import type { Table, TableOpener, TableStatistics } from '../../core/connector/table.ts';
 import { typeName } from '../../core/types.ts';
 
@@ -18,16 +19,8 @@ export class Analyses {
     const analysis = this.bySource.get(source);
     if (analysis?.state !== stateOf(table)) return table;
     const { rowCount, columns } = analysis.found;
-    return {
-      ...table,
-      name: table.name,
-      schema: table.schema,
-      module: table.module,
+    return amended(table, {
       statistics: { rowCount, columns: columns?.map((found, i) => ({ ...table.statistics?.columns?.[i], ...found })) },
-      pushdown: table.pushdown?.bind(table),
-      partitions: table.partitions?.bind(table),
-      sortsBy: table.sortsBy?.bind(table),
-      scan: table.scan.bind(table),
-    };
+    });
   }
 }

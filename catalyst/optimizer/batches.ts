@@ -10,6 +10,8 @@ import { inferFromEqualities } from './rules/infer-from-equalities.ts';
 import { mergeEqualAggregates } from './rules/merge-equal-aggregates.ts';
 import { mergeLimits } from './rules/merge-limits.ts';
 import { pruneColumns } from './rules/prune-columns.ts';
+import { pruneNestedFields } from './rules/prune-nested-fields.ts';
+import { pushAggregatesIntoSources } from './rules/push-aggregates-into-sources.ts';
 import { pushDownFilters } from './rules/push-down-filters.ts';
 import { pushDownLimits } from './rules/push-down-limits.ts';
 import { pushIntoSources } from './rules/push-into-sources.ts';
@@ -60,6 +62,8 @@ export const OPTIMIZER_BATCHES: readonly RuleBatch[] = [
       mergeEqualAggregates,
       pruneColumns,
       expandDistinctAggregates,
+      pushAggregatesIntoSources,
+      pruneNestedFields,
       extractJoinKeys,
     ],
   },

@@ -4,6 +4,7 @@ import type { Attribute } from '../expressions/expression.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { Filter, Project, Scan, type ScanArgs } from '../plans/nodes.ts';
 import type { KeyPair, PhysicalPlan } from './physical-plan.ts';
+import { lacksFilter } from './required-filters.ts';
 
 export interface KeyLookup {
   readonly column: Attribute;
@@ -15,14 +16,17 @@ export interface KeyLookup {
 /** Fetching a row by its key costs about as much as scanning this many. */
 const ROWS_PER_LOOKUP = 2;
 
-export function lookupsOf({ table, columns, positions }: ScanArgs): KeyLookup[] {
+export function lookupsOf(scan: ScanArgs): KeyLookup[] {
+  const { table, columns, positions } = scan;
+  const [required] = lacksFilter(scan);
   // A table of unknown size may be endless, or have no way to list its rows.
-  const maxKeys = Math.ceil((table.statistics?.rowCount ?? Number.MAX_SAFE_INTEGER) / ROWS_PER_LOOKUP);
+  const rowCount = required === undefined ? table.statistics?.rowCount : undefined;
+  const maxKeys = Math.ceil((rowCount ?? Number.MAX_SAFE_INTEGER) / ROWS_PER_LOOKUP);
   return (table.lookups ?? []).flatMap(({ column: position, batchSize }) => {
     const column = columns[positions.indexOf(position)];
     // Equal floats can differ, as 0 and -0 do, and so could fetch one row in two batches.
     const isUsable = column && batchSize >= 1 && !isFloating(column.type) && !isNested(column.type);
-    return isUsable ? { column, batchSize: Math.floor(batchSize), maxKeys } : [];
+    return isUsable && position === (required ?? position) ? { column, batchSize: Math.floor(batchSize), maxKeys } : [];
   });
 }
 

@@ -7,6 +7,7 @@ import { planShared } from './common-subplans.ts';
 import { ANY } from './distribution.ts';
 import { type Group, Memo } from './memo.ts';
 import type { QueryPlan } from './physical-plan.ts';
+import { checkRequiredFilters } from './required-filters.ts';
 import { addRuntimeFilters } from './runtime-filters.ts';
 import { Search, type SearchOptions, type Strategy } from './search.ts';
 import { planAggregate } from './strategies/aggregation.ts';
@@ -47,7 +48,9 @@ export function planQuery(
       options.costBased !== false && isMisjudged(best, measured)
         ? planGroup(remainderOf(best, measured, estimator))
         : undefined;
-    return { ...trimOutputs(addRuntimeFilters(best, estimator), query.output), output: query.output, adapt };
+    const filtered = addRuntimeFilters(best, estimator);
+    checkRequiredFilters(filtered);
+    return { ...trimOutputs(filtered, query.output), output: query.output, adapt };
   };
   return planGroup(new Memo(query, estimator, options.costBased).groupOf(query.child));
 }

@@ -29,15 +29,21 @@ export function describeSourceFilter(filter: SourceFilter, schema: Schema): stri
   }
 }
 
-export function describeScan(
-  { table, columns, positions, filters, limit, topN }: ScanArgs,
-  nameOf: ColumnNamer,
-): string {
-  const statement = table.statement?.({ columns: positions, filters, limit, topN });
-  if (statement) return `${table.name ?? 'table'} ${listOf(columns, nameOf)} runs: ${statement}`;
-  const pushed =
-    filters.length > 0 ? ` pushed=${listOf(filters, (filter) => describeSourceFilter(filter, table.schema))}` : '';
-  return `${table.name ?? 'table'} ${listOf(columns, nameOf)}${pushed}${topN ? ` top=${topN.count}` : ''}${limit === undefined ? '' : ` limit=${limit}`}`;
+export function describeScan(scan: ScanArgs, nameOf: ColumnNamer): string {
+  const { table, columns, positions, fields, limit, topN } = scan;
+  const subject = `${table.name ?? 'table'} ${listOf(columns, nameOf)}`;
+  const statement = table.statement?.({ columns: positions, filters: scan.filters, limit, topN });
+  if (statement) return `${subject} runs: ${statement}`;
+  const { filters, table: filtered } = scan.groups ?? scan;
+  return [
+    subject,
+    fields && `fields=${listOf(fields, ({ column, path }) => [table.schema[column].name, ...path].join('.'))}`,
+    filters.length > 0 && `pushed=${listOf(filters, (filter) => describeSourceFilter(filter, filtered.schema))}`,
+    topN && `top=${topN.count}`,
+    limit !== undefined && `limit=${limit}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function describeOrders({ orders, limit }: Sort['args'], nameOf: ColumnNamer): string {

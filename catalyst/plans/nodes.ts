@@ -1,4 +1,4 @@
-import type { SourceFilter, Table, TopN } from '../../core/connector/table.ts';
+import type { ScanRequest, SourceFilter, Table, TopN } from '../../core/connector/table.ts';
 import {
   type AggregateCall,
   type Attribute,
@@ -27,10 +27,13 @@ export interface ScanArgs {
   readonly columns: readonly Attribute[];
   /** Where each of `columns` is in the table's schema. */
   readonly positions: readonly number[];
+  readonly fields?: ScanRequest['fields'];
   /** What the source has agreed to apply. */
   readonly filters: readonly SourceFilter[];
   readonly topN?: TopN | undefined;
   readonly limit?: number | undefined;
+  /** If `table` is an aggregate that a source computes, the scan whose rows it groups. */
+  readonly groups?: ScanArgs | undefined;
   /** If `table` is the result of a plan that a source runs, the tables which that plan reads. */
   readonly replaces?: readonly Table[] | undefined;
 }

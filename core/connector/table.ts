@@ -3,7 +3,9 @@ import { QuernError } from '../errors.ts';
 import type { Arena } from '../memory/arena.ts';
 import type { Schema } from '../types.ts';
 import type { Value } from '../values/value.ts';
+import type { AggregateRequest } from './aggregates.ts';
 import type { Bucketing, TableProjection } from './layout.ts';
+import type { Resumable } from './retry.ts';
 
 export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
 
@@ -11,12 +13,12 @@ export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>=';
  * A condition that a source may apply. Columns are positions in the table's schema, and values are of the column's
  * type and never NULL. There is no negation, so loosening any part of a filter can only let more rows through.
  */
-export type SourceFilter =
-  | { readonly kind: 'compare'; readonly column: number; readonly op: Comparison; readonly value: Value }
-  | { readonly kind: 'in'; readonly column: number; readonly values: readonly Value[] }
-  | { readonly kind: 'isNull' | 'isNotNull'; readonly column: number }
-  | { readonly kind: 'startsWith'; readonly column: number; readonly prefix: string }
-  | { readonly kind: 'and' | 'or'; readonly filters: readonly SourceFilter[] };
+export type SourceFilter<Column = number, Operand = Value> =
+  | { readonly kind: 'compare'; readonly column: Column; readonly op: Comparison; readonly value: Operand }
+  | { readonly kind: 'in'; readonly column: Column; readonly values: readonly Operand[] }
+  | { readonly kind: 'isNull' | 'isNotNull'; readonly column: Column }
+  | { readonly kind: 'startsWith'; readonly column: Column; readonly prefix: string }
+  | { readonly kind: 'and' | 'or'; readonly filters: readonly SourceFilter<Column, Operand>[] };
 
 /** `'exact'`: only matching rows come back. `'inexact'`: all matching rows do, and perhaps others. */
 export type Pushdown = 'exact' | 'inexact' | 'unsupported';
@@ -39,31 +41,33 @@ export interface TableStatistics {
   readonly columns?: readonly (ColumnStatistics | undefined)[];
 }
 
-export interface SourceOrder {
+export interface SourceOrder<Column = number> {
   /** A position in the schema. */
-  readonly column: number;
+  readonly column: Column;
   readonly descending: boolean;
   readonly nullsFirst: boolean;
 }
 
-export interface TopN {
-  readonly orders: readonly SourceOrder[];
+export interface TopN<Column = number> {
+  readonly orders: readonly SourceOrder<Column>[];
   readonly count: number;
 }
 
 /** What a query wants of a table. */
-export interface ScanRequest {
+export interface ScanRequest<Column = number, Filter = SourceFilter> {
   /** Positions in the schema. Column `i` of each batch is the table's column `columns[i]`. */
-  readonly columns: readonly number[];
+  readonly columns: readonly Column[];
+  /** Of a struct column that is listed here, only the fields at these paths are used. The others may be NULL. */
+  readonly fields?: readonly { readonly column: Column; readonly path: readonly string[] }[] | undefined;
   /** The filters that the table accepted. Every one of them holds for the rows that the query needs. */
-  readonly filters: readonly SourceFilter[];
+  readonly filters: readonly Filter[];
   /** The query needs no more than this many of the rows that pass the filters. */
   readonly limit?: number | undefined;
   /** The query needs only the first rows in this order of those that pass the filters. They may come in any order. */
-  readonly topN?: TopN | undefined;
+  readonly topN?: TopN<Column> | undefined;
 }
 
-export interface ScanContext<Partition = unknown> extends ScanRequest {
+export interface ScanContext<Partition = unknown> extends ScanRequest, Resumable {
   readonly partition: Partition;
   /** Further conditions, learnt while the query runs. A source may use them to skip data, or ignore them. */
   readonly hints: readonly SourceFilter[];
@@ -83,6 +87,8 @@ export interface ScanContext<Partition = unknown> extends ScanRequest {
 export interface Table<Partition = unknown> {
   /** How plans and errors name the source. */
   readonly name?: string;
+  /** The `CONTRACT_VERSION` that it was written for. With this, a Quern that has another refuses it. */
+  readonly contract?: number;
   readonly schema: Schema;
   readonly statistics?: TableStatistics | undefined;
   readonly partitioning?: Bucketing<Partition> | undefined;
@@ -91,6 +97,12 @@ export interface Table<Partition = unknown> {
   /** A query reads whichever is cheapest of the table and those of these that have its columns. */
   readonly projections?: readonly TableProjection[] | undefined;
   pushdown?(filter: SourceFilter): Pushdown;
+  /** Columns that must each have a filter that the source accepts, or else the keys of a lookup. */
+  readonly requires?: readonly number[] | undefined;
+  /** Gives a way to scan the groups, or declines. Asking must run nothing. */
+  aggregate?(request: AggregateRequest): Pick<Table, 'scan' | 'partitions' | 'statistics' | 'module'> | undefined;
+  /** Its rows are gone once read. A query that might need them again keeps them, and a second query is refused. */
+  readonly readsOnce?: boolean | undefined;
   /** Whether the source orders by these keys just as Spark does. Only then is it given a `topN`. */
   sortsBy?(orders: readonly SourceOrder[]): boolean;
   /**
@@ -129,7 +141,7 @@ export type TableOpener = (context: {
  * has delivered nothing, it starts again, and openers get `revision`, which is plain data. Otherwise `error` stands.
  */
 export const withRevision = (error: QuernError, revision: unknown): QuernError =>
-  new QuernError(error.code, error.reason, { ...error.params, revision });
+  new QuernError(error.code, error.reason, { ...error.params, revision }, { cause: error.cause });
 
 export const revisionOf = (error: unknown): unknown =>
   error instanceof QuernError && 'revision' in error.params ? error.params.revision : undefined;

@@ -1,6 +1,7 @@
 /** Plans that serve again, for queries that differ only in their values and in the rows of their tables. */
 import { type OpenSources, resolveQuery } from '../../catalyst/analyzer/analyze.ts';
 import { isVolatile } from '../../catalyst/analyzer/common-tables/stored.ts';
+import { Spool } from '../../catalyst/analyzer/spools.ts';
 import type { QueryContext } from '../../catalyst/functions/definition.ts';
 import type { PhysicalPlan } from '../../catalyst/planner/physical-plan.ts';
 import type { Result } from '../../catalyst/plans/nodes.ts';
@@ -31,7 +32,14 @@ const MOST_COST = 30e6;
 
 /** A source with a language or an index of its own gains more from a plan that was made for it. */
 const isLocal = (table: Table | QuernError | undefined): table is Table =>
-  table !== undefined && !(table instanceof QuernError) && !table.statement && !table.lookups && !table.transferCost;
+  table !== undefined &&
+  !(table instanceof QuernError) &&
+  !table.statement &&
+  !table.lookups &&
+  !table.transferCost &&
+  !table.aggregate &&
+  !table.requires &&
+  !(table instanceof Spool);
 
 /** A table is planned for again once it has grown or shrunk about fourfold. */
 function describeTable({ schema, statistics }: Table): string {

@@ -1,20 +1,15 @@
-import type { TableOpener } from '../../core/connector/table.ts';
+import type { TableCatalog } from '../../core/connector/source.ts';
 import { invalidArgument } from '../../core/errors.ts';
 import { foldName, quoteName } from '../../core/names.ts';
 import { GLOBAL_DATABASE, type SessionCatalog } from '../catalog.ts';
+import { openerOf } from '../connectors/open-source.ts';
 import { View } from './entries.ts';
-
-/** Whatever has tables by name, as a database does. */
-export interface Attachable {
-  tableNames(schema?: string): Promise<readonly string[]>;
-  table(path: readonly [table: string] | readonly [schema: string, table: string]): TableOpener;
-}
 
 /** The tables become views, so that no statement can change or drop them where they are stored. */
 export async function attach(
   catalog: SessionCatalog,
   name: string,
-  source: Attachable,
+  source: TableCatalog,
   schema?: string,
 ): Promise<void> {
   const tables = await source.tableNames(schema);
@@ -26,7 +21,7 @@ export async function attach(
   if (clash) throw invalidArgument({ detail: `Only letter case tells ${quoteName(clash)} from another table` });
   catalog.memoryDatabases.set(database, {});
   for (const table of tables) {
-    const open = source.table(schema === undefined ? [table] : [schema, table]);
+    const open = openerOf(source.table(schema === undefined ? [table] : [schema, table]));
     catalog.put(new View([database, foldName(table)], { kind: 'source', open }));
   }
 }

@@ -9,6 +9,7 @@ import type { SourceOp } from '../scheduler/stage.ts';
 import { BatchLoader } from '../vectors/batch-loader.ts';
 import { lookupRequests } from './lookup.ts';
 import type { Operator } from './pipeline.ts';
+import { scanWithRetries } from './retry.ts';
 
 const sourceFailed = defineError(
   'SOURCE_FAILED',
@@ -58,7 +59,7 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request, isB
       for (const wanted of requests) {
         const arena = context.arena.child();
         try {
-          for await (const batch of table.scan({
+          const scan = {
             ...wanted,
             partition,
             hints,
@@ -66,7 +67,8 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request, isB
             signal: context.signal,
             loadModule,
             arena,
-          })) {
+          };
+          for await (const batch of scanWithRetries(table, scan, name)) {
             for (const chunk of loader.chunks(guarded(batch))) {
               yield chunk;
               if (context.shouldPause) await context.pause();

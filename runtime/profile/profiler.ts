@@ -20,8 +20,10 @@ interface StageRun {
 const total = ({ tasks }: StageRun, node: StageNode, measure: keyof Reading): number =>
   sumOf(tasks, ({ operators }) => operators.get(node)?.[measure] ?? 0);
 
-function savedBy({ table, replaces = [table] }: ScanOp, rows: number, bytes: number): SourceProfile['saved'] {
-  if (!table.statement || replaces.some(({ statistics }) => !statistics)) return undefined;
+function savedBy(scan: ScanOp, rows: number, bytes: number): SourceProfile['saved'] {
+  const { table, groups, filters, replaces = [groups?.table ?? table] } = scan;
+  const tookWork = table.statement || groups || filters.length > 0;
+  if (!tookWork || replaces.some(({ statistics }) => !statistics)) return undefined;
   const wholes = replaces.map(({ statistics, schema }) => ({
     rows: statistics?.rowCount ?? 0,
     width: widthOf(schema),

@@ -32,7 +32,7 @@ export interface SourceProfile {
   readonly limit?: number | undefined;
   /** The size, once decoded, of the columns that the query took from the source. */
   readonly bytes: number;
-  /** For a source that ran a statement: about how much more its whole tables would have been. */
+  /** For a source that took filters, an aggregate or a statement: about how much more its whole tables would have been. */
   readonly saved?: { readonly rows: number; readonly bytes: number } | undefined;
 }
 

@@ -59,7 +59,7 @@ export function cutIntoStages(
           source: scans.push(op) - 1,
           columns: op.columns,
           isByBucket: op.isByBucket,
-          request: { columns: op.positions, filters: op.filters, limit: op.limit, topN: op.topN },
+          request: { columns: op.positions, fields: op.fields, filters: op.filters, limit: op.limit, topN: op.topN },
         };
       }
       if (op.kind === 'MapBatches') return { ...op, transform: transforms.push(op.transform) - 1 };

@@ -25,7 +25,7 @@ export const noSuchTable = defineError(
 );
 
 /** The library's own error is left behind, since its properties may hold the connection's settings. */
-export function failureOf({ password }: Driver, source: string, error: unknown): QuernError {
+export function failureOf({ password }: Pick<Driver, 'password'>, source: string, error: unknown): QuernError {
   if (error instanceof QuernError) return error;
   const message = messageOf(error instanceof AggregateError ? error.errors[0] : error);
   const reason = password ? message.replaceAll(password, '***') : message;

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import pg from 'pg';
 import { postgres, Quern } from 'quern';
 import { printRows } from '../support/rows.ts';
@@ -52,6 +53,14 @@ suite('PostgreSQL', () => {
       await run('UPDATE ranged SET id = 0');
     }
     expect([count, ids.size]).toEqual([LONG_TABLE_ROWS, LONG_TABLE_ROWS]);
+  });
+
+  test('the example joins it to Parquet and objects', () => {
+    const output = execFileSync(process.execPath, ['dist/examples/databases.js', server.url], { encoding: 'utf8' });
+    expect(output).toMatch(/flour\W+200,?016\b/);
+    expect(output).toMatch(/Scan postgres.* runs: SELECT .*WHERE.*saved≈15,000 rows/);
+    expect(output).toMatch(/pushed=\[year = 2025.*saved≈100,000 rows/);
+    expect(output).not.toContain(PASSWORD);
   });
 
   test('reads its own types', async () => {

@@ -1,6 +1,8 @@
 /** What every database must do. */
 import fc from 'fast-check';
 import { type Database, type DatabaseOptions, Quern } from 'quern';
+import { checkConnector } from 'quern/testing';
+import { KIT_OPTIONS } from '../connectors/sample.ts';
 import { printRows } from '../support/rows.ts';
 import { queries } from './queries.ts';
 
@@ -52,6 +54,8 @@ export function sharedCases({ open, run, types, hasNaN }: Subject): void {
   test('reads back what it appended', async () => {
     expect(await answer('SELECT * FROM db.a')).toEqual(await answer(sample(40, hasNaN)));
   });
+
+  test('passes the connector kit', () => checkConnector((each) => each.from(open().table('a')), KIT_OPTIONS));
 
   test('pushdown changes the answer of no generated query', async () => {
     const property = fc.asyncProperty(queries, async (text) => {

@@ -17,10 +17,11 @@ function emptyTable(name: string, columns: string, extras: Partial<Table> = {}):
 const TABLES = new Map([
   emptyTable('a', 'k INT, x INT, s STRING, f DOUBLE'),
   emptyTable('b', 'j INT, y INT, t STRING, g DOUBLE'),
-  emptyTable('remote', 'r INT, u STRING', { pushdown: () => 'exact' }),
+  emptyTable('remote', 'r INT, u STRING', { pushdown: () => 'exact', aggregate: () => ({ scan: () => [] }) }),
+  emptyTable('nested', 'n INT, p STRUCT<name STRING, home STRUCT<city STRING, zip INT>>'),
 ]);
 
-/** The analyzed plan of a query over `views` and the tables `a`, `b` and `remote`. */
+/** The analyzed plan of a query over `views` and the tables `a`, `b`, `remote` and `nested`. */
 export function planOf(sql: string, views: ReadonlyMap<string, Relation> = new Map()): Promise<LogicalPlan> {
   const statement = parseStatement(sql);
   if (statement.kind !== 'query') throw new Error(`Not a query: ${sql}`);

@@ -8,6 +8,7 @@ import { bucketingOf, bucketsPassing } from '../buckets.ts';
 import { type Distribution, hashedOn, SCATTERED, SEQUENCE } from '../distribution.ts';
 import { type Ordering, orderedBy, UNORDERED } from '../ordering.ts';
 import type { ScanOp } from '../physical-plan.ts';
+import { lacksFilter } from '../required-filters.ts';
 import { type Candidate, type Strategy, shapeOf } from '../search.ts';
 
 /** Sources skip rows in runs of about this many. */
@@ -15,6 +16,9 @@ const SKIPPED_ROWS = 50_000;
 
 /** Whole buckets are coarser shares of the work than a table's own partitions, and so a little slower. */
 const BY_BUCKET_SLOWDOWN = 1.02;
+
+/** In nanoseconds. A scan that lacks a required filter cannot run, and only a lookup brings its cost down. */
+const IMPOSSIBLE = 1e15;
 
 const columnAt = ({ columns, positions }: ScanArgs, position: number): Attribute | undefined =>
   columns[positions.indexOf(position)];
@@ -63,7 +67,7 @@ export const planScan: Strategy = (node, _, group, search) => {
   const scan = (isByBucket: boolean, distribution: Distribution, ordering: Ordering): Candidate => {
     const op: ScanOp = { kind: 'Scan', ...node.args, onlyBuckets, isByBucket };
     const work = search.costs.scan({ rows, width }) * (isByBucket ? BY_BUCKET_SLOWDOWN : 1);
-    const delay = rows * (row + byte * width);
+    const delay = lacksFilter(node.args).length > 0 ? IMPOSSIBLE : rows * (row + byte * width);
     return search.add({ op, children: [], distribution, ordering, work, delay }, { ...shapeOf(group), rows });
   };
 
