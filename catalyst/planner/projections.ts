@@ -18,6 +18,7 @@ function scanOfProjection(scan: Scan, { table, columns }: TableProjection): Scan
   return scan.withArgs({
     table,
     positions: positions.map((position) => columns.indexOf(position)),
+    fields: scan.args.fields?.map((field) => ({ ...field, column: columns.indexOf(field.column) })),
     filters: filters.map(moved),
   });
 }

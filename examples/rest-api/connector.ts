@@ -7,11 +7,13 @@ const Ticket = z.object({ id: z.int32(), status: z.string().nullable(), hours: z
 /** A reply without `next` is refused, and never taken for the last page. */
 const Page = z.object({ items: z.array(z.looseObject({})), next: z.string().nullable() });
 
+const PARAMETERS: Record<string, string> = { 'id =': 'ids', 'status =': 'status', 'hours >=': 'minHours' };
+
 /** The parameter that has the server apply a filter, if there is one. */
 function parameterFor(filter: RowFilter): [name: string, value: string] | undefined {
   if (filter.kind === 'in' && filter.column === 'id') return ['ids', filter.values.join()];
   if (filter.kind !== 'compare') return undefined;
-  const name = { 'id =': 'ids', 'status =': 'status', 'hours >=': 'minHours' }[`${filter.column} ${filter.op}`];
+  const name = PARAMETERS[`${filter.column} ${filter.op}`];
   return name ? [name, String(filter.value)] : undefined;
 }
 

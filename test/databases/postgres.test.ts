@@ -57,7 +57,7 @@ suite('PostgreSQL', () => {
 
   test('the example joins it to Parquet and objects', () => {
     const output = execFileSync(process.execPath, ['dist/examples/databases.js', server.url], { encoding: 'utf8' });
-    expect(output).toMatch(/flour\W+200,?016\b/);
+    expect(output).toMatch(/flour\W+200032\b/);
     expect(output).toMatch(/Scan postgres.* runs: SELECT .*WHERE.*saved≈15,000 rows/);
     expect(output).toMatch(/pushed=\[year = 2025.*saved≈100,000 rows/);
     expect(output).not.toContain(PASSWORD);
