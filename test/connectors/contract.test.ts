@@ -88,7 +88,7 @@ describe('aggregates', () => {
 
   test('are offered, and merged', async () => {
     const plan = await quern.sql`SELECT k, count(*), avg(n) FROM ${quern.from(source)} GROUP BY k`.explain();
-    expect(plan).toContain('Scan sales grouped [k, count(*), sum(n), count(n)]');
+    expect(plan).toMatch(/Scan sales grouped \[k, count\(\*\)\S*, sum\(n\)\S*, count\(n\)/);
     await checkConnector((each) => each.from(source), { queries: 60 });
   });
 

@@ -4,10 +4,7 @@ import { pruneNestedFields } from './prune-nested-fields.ts';
 test('names the fields that are used', () =>
   assertRewrites(pruneNestedFields, {
     before: 'SELECT n FROM nested WHERE p.home.city = p.name',
-    after: [
-      'Filter (struct_field(struct_field(p, 1), 0) = struct_field(p, 0))',
-      '  Scan nested [n, p] fields=[p.home.city, p.name]',
-    ],
+    after: ['Filter (p.home.city = p.name)', '  Scan nested [n, p] fields=[p.home.city, p.name]'],
   }));
 
 test.each([

@@ -8,7 +8,11 @@ test('merges the groups that the source gives', () =>
   assertRewrites(pushAggregatesIntoSources, {
     given,
     before: 'SELECT u, max(r) FROM remote WHERE r > 1 GROUP BY u',
-    after: [],
+    after: [
+      'Project [max(r) AS max(r)#2]',
+      '  Aggregate keys=[u] [max(max(r)#3) AS max(r)]',
+      '    Scan remote grouped [u, max(r)#3] pushed=[r > 1]',
+    ],
   }));
 
 test.each([
