@@ -37,8 +37,12 @@ export function storedFilter(filter: SourceFilter, stored: readonly number[]): S
 const storedFilters = (filters: readonly SourceFilter[], stored: readonly number[]): SourceFilter[] =>
   filters.flatMap((filter) => storedFilter(filter, stored) ?? []);
 
-export const storedRequest = ({ columns, filters, limit }: ScanRequest, stored: readonly number[]): ScanRequest => ({
+export const storedRequest = (
+  { columns, fields, filters, limit }: ScanRequest,
+  stored: readonly number[],
+): ScanRequest => ({
   columns: columns.filter((column) => column < stored.length).map((column) => stored[column]),
+  fields: fields?.map(({ column, path }) => ({ column: stored[column], path })),
   filters: storedFilters(filters, stored),
   limit,
 });

@@ -52,6 +52,7 @@ class LeafCursor {
 function assembler(shape: Shape, cursorOf: (leaf: Leaf) => LeafCursor): () => Value {
   const cursors = shape.leaves.map(cursorOf);
   const [first] = cursors;
+  if (!first) return () => null;
   if (shape.kind === 'leaf') return () => first.take();
   /** A NULL or an empty list takes one level in each leaf below it. */
   const absent = (value: Value): Value => {
@@ -75,7 +76,7 @@ function assembler(shape: Shape, cursorOf: (leaf: Leaf) => LeafCursor): () => Va
 /** Reads an array, map or struct column, given the pages of each of its leaves. */
 export function nestedReader(shape: Shape, pages: readonly PageReader[]): RowReader {
   const cursors = shape.leaves.map((leaf, i) => new LeafCursor(leaf, pages[i]));
-  const assemble = assembler(shape, (leaf) => cursors[leaf.index - shape.leaves[0].index]);
+  const assemble = assembler(shape, (leaf) => cursors[shape.leaves.indexOf(leaf)]);
   let position = 0;
   function nextRow(): Value {
     const value = assemble();

@@ -19,7 +19,8 @@ import { type Footer, footerOf } from './footer.ts';
 import type { ColumnChunk, RowGroup } from './metadata.ts';
 import { nestedReader } from './nested-reader.ts';
 import { PageReader } from './page-reader.ts';
-import type { Leaf } from './schema.ts';
+import { withUsedFields } from './prune-fields.ts';
+import type { FileColumn, Leaf } from './schema.ts';
 import { boundsIn } from './statistics.ts';
 
 export const SCAN_MODULE = import.meta.url;
@@ -44,10 +45,10 @@ async function openColumn(
   footer: Footer,
   group: RowGroup,
   field: Field,
+  column: FileColumn | undefined,
   file: OpenFile,
   arena: Arena,
 ): Promise<RowReader> {
-  const column = footer.columns.get(foldName(field.name));
   if (!column) return (_, count) => columnOf(field.type, new Array(count).fill(null));
 
   const refuse = (what: string): Error => unsupportedColumn({ path: footer.file.path, column: column.name, what });
@@ -80,8 +81,14 @@ export async function* scan(context: ScanContext<RowGroupPartition>): AsyncGener
   const group = footer.rowGroups[rowGroup];
   const file = openFile(partition.file, signal);
   try {
-    const readers = await Promise.all(columns.map((i) => openColumn(footer, group, schema[i], file, arena)));
-    const leaves = columns.flatMap((i) => footer.columns.get(foldName(schema[i].name))?.shape.leaves ?? []);
+    const stored = columns.map((position) => {
+      const column = footer.columns.get(foldName(schema[position].name));
+      return column && withUsedFields(column, position, context);
+    });
+    const readers = await Promise.all(
+      columns.map((position, i) => openColumn(footer, group, schema[position], stored[i], file, arena)),
+    );
+    const leaves = stored.flatMap((column) => column?.shape.leaves ?? []);
     await file.prefetch(
       leaves.flatMap(({ index }) => group.chunks[index] ?? []).map((chunk) => rangeOf(footer, chunk)),
     );

@@ -22,6 +22,30 @@ test.each([
   await checkConnector((quern) => quern.read.format(format).load(path), KIT_OPTIONS);
 });
 
+test('parquet in partition folders', async () => {
+  const path = join(folder, 'partitioned');
+  await writer.sql(NESTED_SAMPLE).write.partitionBy('flag', 'k').parquet(path);
+  await checkConnector((quern) => quern.read.parquet(path), KIT_OPTIONS);
+});
+
+test("fields are pruned in the right struct when a folder hides a file's column", async () => {
+  const row = writer.sql('SELECT 0 AS k, struct(1 AS a, 2 AS b) AS p, struct(3 AS a, 4 AS b) AS q');
+  await row.write.parquet(join(folder, 'hiding', 'k=1', 'part.parquet'));
+  const frame = writer.read.parquet(join(folder, 'hiding'));
+  expect(await frame.selectExpr('p.a', 'q.b').collect()).toEqual([{ a: 1, b: 4 }]);
+});
+
+test('parquet reads only the fields of a struct that are used', async () => {
+  const path = join(folder, 'wide.parquet');
+  await writer.sql("SELECT struct(id, repeat('x', 1000) AS pad) AS p FROM range(100)").write.parquet(path);
+  const bytesRead = async (item: string) => {
+    const plan = await writer.read.parquet(path).selectExpr(item).explain('analyze');
+    return Number(/bytes=([\d,]+) B/.exec(plan)[1].replace(',', ''));
+  };
+  expect(await bytesRead('p.pad')).toBeGreaterThan(100_000);
+  expect(await bytesRead('p.id')).toBeLessThan(5000);
+});
+
 test('objects', async () => {
   const rows = await writer.sql(NESTED_SAMPLE).collect();
   await checkConnector((quern) => quern.createDataFrame(rows), KIT_OPTIONS);
