@@ -8,7 +8,7 @@ const PHASES = [
 const RIVALS = PEER_NAMES.slice(1);
 
 /** A Markdown table that is also aligned as plain text. */
-function markdownTable(rows: readonly string[][]): string {
+export function markdownTable(rows: readonly string[][]): string {
   const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => row[i].length)));
   const line = (row: readonly string[]): string =>
     `| ${row.map((cell, i) => (i === 0 ? cell.padEnd(widths[i]) : cell.padStart(widths[i]))).join(' | ')} |`;
