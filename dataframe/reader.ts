@@ -59,6 +59,12 @@ export const filesTable =
 type Options = ReadRequest['options'];
 type Paths = string | readonly string[];
 
+/** Said in outline, so that our types do not depend on the version of apache-arrow that made it. */
+interface ArrowTable {
+  readonly schema: object;
+  readonly batches: readonly object[];
+}
+
 interface ReaderState {
   readonly format?: string;
   readonly options: Options;
@@ -98,8 +104,7 @@ export class DataFrameReader<C = UntypedColumns, V = DefaultValues> {
     const nullable = schema?.map((field) => ({ ...field, nullable: true }));
     const request = { paths: [paths].flat(), options: all, schema: nullable };
     const open = registeredTable(this.session.engine.settings, format ?? '', request) ?? filesTable(format, request);
-    const input: Relation = { kind: 'source', open };
-    return new DataFrame(this.session, schema ? { kind: 'conform', input, schema } : input);
+    return this.frameOf(open);
   }
 
   parquet(paths: Paths, options?: Options): DataFrame<C, V> {
@@ -112,5 +117,28 @@ export class DataFrameReader<C = UntypedColumns, V = DefaultValues> {
 
   csv(paths: Paths, options?: Options): DataFrame<C, V> {
     return this.format('csv').load(paths, options);
+  }
+
+  orc(paths: Paths, options?: Options): DataFrame<C, V> {
+    return this.format('orc').load(paths, options);
+  }
+
+  avro(paths: Paths, options?: Options): DataFrame<C, V> {
+    return this.format('avro').load(paths, options);
+  }
+
+  xlsx(paths: Paths, options?: Options): DataFrame<C, V> {
+    return this.format('xlsx').load(paths, options);
+  }
+
+  /** Reads IPC files or streams, or a `Table` of the apache-arrow package. */
+  arrow(source: Paths | ArrowTable, options?: Options): DataFrame<C, V> {
+    if (typeof source === 'string' || !('batches' in source)) return this.format('arrow').load(source, options);
+    return this.frameOf(async () => (await import('../sources/arrow/table.ts')).arrowTable(source));
+  }
+
+  private frameOf(open: TableOpener): DataFrame<C, V> {
+    const [input, { schema }] = [{ kind: 'source', open } satisfies Relation, this.state];
+    return new DataFrame(this.session, schema ? { kind: 'conform', input, schema } : input);
   }
 }

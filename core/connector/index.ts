@@ -5,7 +5,7 @@ export { type Block, readBlock, writeBlock } from '../columns/block.ts';
 export { distinctCountOf, mergeSketch, SKETCH_SIZE } from '../columns/sketch.ts';
 export { columnOf, valueReader } from '../columns/values.ts';
 export { defineError, invalidArgument, limitExceeded, messageOf, QuernError, unsupported } from '../errors.ts';
-export { Arena, Region } from '../memory/arena.ts';
+export { Arena, Region, withArena } from '../memory/arena.ts';
 export type { Heap } from '../memory/heap.ts';
 export * from '../names.ts';
 export * from '../storage.ts';

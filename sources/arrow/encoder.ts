@@ -22,9 +22,7 @@ import {
   WIDTH,
 } from '../../core/connector/index.ts';
 import { type Encoder, type Encoding, flatten, refuseTypes } from '../writing/encoder.ts';
-
-const MAGIC = Buffer.from('ARROW1');
-const CONTINUATION = -1;
+import { CONTINUATION, MAGIC } from './messages.ts';
 
 const PRIMITIVES: Partial<Record<TypeKind, arrow.DataType>> = {
   void: new arrow.Null(),

@@ -1,7 +1,12 @@
-import { type BytesColumn, type FlatColumn, ValueWriter, WIDTH } from '../../core/connector/index.ts';
+import { type BytesColumn, type FlatColumn, limitExceeded, ValueWriter, WIDTH } from '../../core/connector/index.ts';
 import { NULL_ELEMENT } from '../../core/values/encoding.ts';
 
 const SHORT_COPY = 32;
+const MAX_DEPTH = 100;
+
+export function checkDepth(depth: number): void {
+  if (depth > MAX_DEPTH) throw limitExceeded({ what: "The nesting of a file's types", limit: MAX_DEPTH });
+}
 
 /** Appends a row of a column, and says whether it had a value. */
 type Append = (row: number) => boolean;

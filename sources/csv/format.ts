@@ -11,7 +11,7 @@ import {
 import type { DataFile } from '../files/data-file.ts';
 import type { FileFormat, ReadRequest } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
-import { ColumnGuess, candidatesFor } from '../text/guess.ts';
+import { ColumnGuess, candidatesFor, valueTest } from '../text/guess.ts';
 import { inArena } from '../text/in-arena.ts';
 import { splitFile } from '../text/split-file.ts';
 import { type TextRange, TextWindow, wholeFile } from '../text/text-window.ts';
@@ -84,8 +84,7 @@ async function openTable(
   const options: CsvOptions = Object.keys(given).length > 0 ? (await import('./options.ts')).checkOptions(given) : {};
   const zone = TimeZone.of(timeZone);
   const anyType = candidatesFor(undefined, options, zone);
-  const isValue = (text: string): boolean =>
-    /^\d+$/.test(text) || anyType.some(({ parse }) => parse(text) !== undefined);
+  const isValue = valueTest(anyType);
   const { names, files } = await findFiles(request, { options, schema, isValue }, signal);
 
   const guesses = names.map((_, column) => {

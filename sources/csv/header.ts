@@ -1,4 +1,4 @@
-import { type Schema, sameName } from '../../core/connector/index.ts';
+import { foldName, type Schema, sameName } from '../../core/connector/index.ts';
 
 /** A record near the start of a file. */
 export interface Row {
@@ -59,4 +59,11 @@ export function findTable(rows: readonly Row[], isValue: IsValue): readonly Row[
   // A lone word over rows that all split is as likely the header of a column of "Smith, John".
   const isSure = isSetApart || hasNameOverValues(table, isValue) || (isPlainTitle && !table[0].isSpaced);
   return (isNarrow || isSetApart) && isSure ? table : rows;
+}
+
+/** As in Spark, a column with no name is called after its position, and those that share one have it added. */
+export function columnNames(cells: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const cell of cells) counts.set(foldName(cell), (counts.get(foldName(cell)) ?? 0) + 1);
+  return cells.map((cell, i) => (cell === '' ? `_c${i}` : counts.get(foldName(cell)) === 1 ? cell : `${cell}${i}`));
 }

@@ -1,7 +1,7 @@
-import { type Arena, foldName, limitExceeded, range, type Schema, sumOf } from '../../core/connector/index.ts';
+import { type Arena, limitExceeded, range, type Schema, sumOf } from '../../core/connector/index.ts';
 import type { TextWindow } from '../text/text-window.ts';
 import { exportOptions } from './exports.ts';
-import { findTable, type IsValue, type Row, startsWithHeader } from './header.ts';
+import { columnNames, findTable, type IsValue, type Row, startsWithHeader } from './header.ts';
 import type { CsvOptions } from './options.ts';
 import { MAX_RECORD_SIZE, unfinishedRecord } from './records.ts';
 import { type Dialect, Splitter } from './splitter.ts';
@@ -99,13 +99,6 @@ function bestTrial(window: TextWindow, { options, isValue }: LayoutHints): Trial
   });
   scored.sort((a, b) => b.scores.map((score, i) => score - a.scores[i]).find((lead) => lead !== 0) ?? 0);
   return scored[0].trial;
-}
-
-/** As in Spark, a column with no name is called after its position, and those that share one have it added. */
-function columnNames(cells: readonly string[]): string[] {
-  const counts = new Map<string, number>();
-  for (const cell of cells) counts.set(foldName(cell), (counts.get(foldName(cell)) ?? 0) + 1);
-  return cells.map((cell, i) => (cell === '' ? `_c${i}` : counts.get(foldName(cell)) === 1 ? cell : `${cell}${i}`));
 }
 
 /** Works out from the start of a file whatever the options leave open. An empty file has no layout. */

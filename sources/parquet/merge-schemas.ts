@@ -8,8 +8,14 @@ import {
   sameType,
   sqlTypeName,
 } from '../../core/connector/index.ts';
+import type { DataFile } from '../files/data-file.ts';
 import { conflictingTypes } from './errors.ts';
-import type { Footer } from './footer.ts';
+
+interface Footer {
+  readonly file: DataFile;
+  /** By folded name. */
+  readonly columns: ReadonlyMap<string, Pick<Field, 'name' | 'type'>>;
+}
 
 const BY_WIDTH = ['tinyint', 'smallint', 'int', 'bigint', 'float', 'double'];
 

@@ -53,6 +53,12 @@ export function candidatesFor(declared: DataType | undefined, spelling: Spelling
   return readings.map((reading) => ({ reading, parse: parserFor(reading, zone) }));
 }
 
+/** Whether a text is a number, a date or a boolean. */
+export const valueTest =
+  (anyType: readonly Candidate[]) =>
+  (text: string): boolean =>
+    /^\d+$/.test(text) || anyType.some(({ parse }) => parse(text) !== undefined);
+
 /** Texts that every candidate which takes them reads alike: whole numbers, and dates that start with the year. */
 const UNMISTAKABLE = /^(?:-?\d+$|\d{4}-)/;
 
@@ -84,6 +90,14 @@ export class ColumnGuess {
     this.hasValues = true;
     if (!place || UNMISTAKABLE.test(value) || this.meaningsOf(value).length < 2 || this.isAmbiguous) return;
     this.doubt = { value, place: place() };
+  }
+
+  /** Notes a value that has a type already, in its plainest spelling. It says nothing of how texts are spelt. */
+  observeTyped(value: string): void {
+    const fits = (type: DataType): boolean => parserFor({ type }, TimeZone.of('UTC'))(value) !== undefined;
+    const types = [...new Set(this.candidates.map(({ reading }) => reading.type))].filter(fits);
+    this.candidates = this.candidates.filter(({ reading }) => reading.isDeclared || types.includes(reading.type));
+    this.hasValues = true;
   }
 
   /** Settles a doubt in favour of the readings that pass `test`, if there are any. */
