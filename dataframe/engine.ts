@@ -109,6 +109,11 @@ export class Engine {
     return schema;
   }
 
+  /** Opens a query's sources for many plans to be `given`. The caller must close `tables`. */
+  open(relation: Relation, options: ActionOptions): Promise<{ opened: OpenSources; tables: OpenTables }> {
+    return this.opening(findSources(relation), options, [], (opened) => ({ opened }));
+  }
+
   async plan(relation: Relation, options: PlanOptions = {}, revisions: readonly unknown[] = []): Promise<PlannedQuery> {
     return this.opening(findSources(relation), options, revisions, (opened, context) =>
       this.planOpened(relation, opened, context, options),
@@ -135,7 +140,7 @@ export class Engine {
 
   /** The steps of planning that follow the analyzer's. */
   planResolved(resolved: Result, context: QueryContext, options: PlanOptions = {}): Omit<PlannedQuery, 'planningTime'> {
-    const { optionalRules, threads, extensions } = this.settings;
+    const { optionalRules, extensions } = this.settings;
     const traces = options.traces || options.onProfile !== undefined;
     const changes: RuleChange[] = [];
     const joins = new JoinChoices();
@@ -146,17 +151,17 @@ export class Engine {
       }) as Result;
     const analyzed = rewrite(resolved, analyzerBatches(extensions));
     const optimized = rewrite(analyzed, optionalRules ? optimizerBatches(extensions) : REQUIRED_BATCHES);
-    const physical = planQuery(
-      optimized,
-      extendedCosts(threadCostModel(threads, this.settings.memoryLimit), extensions),
-      context,
-      {
-        ...this.settings,
-        strategies: extensions.flatMap(({ strategies = [] }) => strategies),
-        onCandidate: traces ? joins.record : undefined,
-      },
-    );
+    const physical = this.planOptimized(optimized, context, traces ? joins : undefined);
     return { schema: schemaOfResult(analyzed), resolved, analyzed, optimized, physical, context, changes, joins };
+  }
+
+  planOptimized(optimized: Result, context: QueryContext, joins?: JoinChoices): PhysicalPlan {
+    const { threads, memoryLimit, extensions } = this.settings;
+    return planQuery(optimized, extendedCosts(threadCostModel(threads, memoryLimit), extensions), context, {
+      ...this.settings,
+      strategies: extensions.flatMap(({ strategies = [] }) => strategies),
+      onCandidate: joins?.record,
+    });
   }
 
   async *run(

@@ -23,8 +23,8 @@ export interface AnalyzeOptions extends QueryContext {
   readonly materialize?: Context['materialize'];
   /** Told of each table that is opened, which the caller must close. */
   readonly onOpen?: (table: Table) => void;
-  /** Tables to read in place of those that their sources would open. */
-  readonly given?: ReadonlyMap<TableOpener, Table> | undefined;
+  /** Sources that the caller has opened, and will close. */
+  readonly given?: OpenSources | undefined;
   readonly revisions?: readonly unknown[];
   readonly signal?: AbortSignal | undefined;
 }
@@ -42,10 +42,12 @@ export async function analyze(relation: Relation, options: AnalyzeOptions): Prom
 export async function openSources(sources: Iterable<TableOpener>, options: AnalyzeOptions): Promise<OpenSources> {
   const { timeZone, revisions = [], materialize = cannotRun, signal = new AbortController().signal } = options;
   const opening = [...sources].map(async (open): Promise<[TableOpener, Table | QuernError]> => {
+    const given = options.given?.get(open);
+    if (given) return [open, given];
     try {
       const spooled = filledSpool(open, revisions);
       if (spooled) return [open, spooled];
-      const table = options.given?.get(open) ?? (await open({ signal, timeZone, revisions }));
+      const table = await open({ signal, timeZone, revisions });
       options.onOpen?.(table);
       if (table.readsOnce) return [open, newSpool(open, table, revisions, materialize)];
       return [open, options.analyses?.refine(open, table) ?? table];

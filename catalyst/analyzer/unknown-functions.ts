@@ -15,7 +15,7 @@ const LEFT_OUT: readonly (readonly [topic: string, names: RegExp])[] = [
   ['sketches', /^((hll|theta|kll)_\w+|count_min_sketch|approx_top_k_\w+)$/],
   ['geospatial types', /^st_(asbinary|geogfromwkb|geomfromwkb|srid|setsrid)$/],
   ['the TIME type', /^(current_time|make_time|(try_)?to_time|time_(diff|trunc))$/],
-  ['time windows', /^((session_)?window|window_time)$/],
+  ['session windows and window_time', /^(session_window|window_time)$/],
   ['JVM reflection', /^((try_)?reflect|java_method)$/],
 ];
 

@@ -1,16 +1,17 @@
 import { windowStart } from '../../catalyst/functions/datetime/time-window.ts';
 import { getOrCreate } from '../../core/collections.ts';
+import type { Batch } from '../../core/columns/batch.ts';
 
-export interface ChangedWindow {
+export interface OpenWindow {
   readonly start: bigint;
-  readonly events: readonly object[];
-  readonly isFinal: boolean;
+  /** The events that `states` does not yet count. */
+  readonly events: object[];
+  states: readonly Batch[];
 }
 
-/** The events of the windows that the watermark has not passed. Lateness depends on their order, and not on batching. */
+/** The windows that the watermark has not passed. Lateness depends on the order of events, and not on their batching. */
 export class OpenWindows {
-  private readonly events = new Map<bigint, object[]>();
-  private readonly changed = new Set<bigint>();
+  private readonly windows = new Map<bigint, OpenWindow>();
   private latest: bigint | undefined;
 
   constructor(
@@ -23,19 +24,17 @@ export class OpenWindows {
     const start = windowStart(time, this.duration);
     if (this.isClosed(start)) return false;
     if (this.latest === undefined || time > this.latest) this.latest = time;
-    getOrCreate(this.events, start, () => []).push(event);
-    this.changed.add(start);
+    getOrCreate(this.windows, start, () => ({ start, events: [], states: [] })).events.push(event);
     return true;
   }
 
-  /** The windows that have got events or closed since the last call, earliest first. The closed ones are forgotten. */
-  takeChanges(hasEnded: boolean): ChangedWindow[] {
-    const changes = [...this.events]
-      .map(([start, events]) => ({ start, events, isFinal: hasEnded || this.isClosed(start) }))
-      .filter(({ start, isFinal }) => isFinal || this.changed.has(start));
-    for (const { start, isFinal } of changes) if (isFinal) this.events.delete(start);
-    this.changed.clear();
-    return changes.sort((a, b) => Number(a.start - b.start));
+  /** The windows that have new events or have closed, earliest first. The closed ones are forgotten. */
+  takeChanges(hasEnded: boolean): { window: OpenWindow; isFinal: boolean }[] {
+    const changes = [...this.windows.values()]
+      .map((window) => ({ window, isFinal: hasEnded || this.isClosed(window.start) }))
+      .filter(({ window, isFinal }) => isFinal || window.events.length > 0);
+    for (const { window, isFinal } of changes) if (isFinal) this.windows.delete(window.start);
+    return changes.sort((a, b) => Number(a.window.start - b.window.start));
   }
 
   private isClosed(start: bigint): boolean {

@@ -1,26 +1,28 @@
-import { type Schema, type TableOpener, TimeZone } from '../../core/connector/index.ts';
+import { type Schema, type Table, type TableOpener, TimeZone } from '../../core/connector/index.ts';
 import { objectsBatch } from './objects-batch.ts';
 import { surveySchema } from './survey.ts';
 
 /** The objects of a batch stay in the processor's cache while one column after another is read from them. */
 const MAX_BATCH_SIZE = 8192;
 
-/** An array of objects, read afresh by each query. Only the columns that the query uses are converted. */
+/** Only the columns that a query uses are converted. */
+export const tableOfObjects = (rows: readonly object[], schema: Schema, timeZone: string): Table => ({
+  name: 'objects',
+  schema,
+  statistics: { rowCount: rows.length },
+  *scan({ columns, batchSize }) {
+    const fields = columns.map((position) => schema[position]);
+    const size = Math.min(batchSize, MAX_BATCH_SIZE);
+    for (let first = 0; first < rows.length; first += size) {
+      yield objectsBatch(rows, fields, TimeZone.of(timeZone), first, Math.min(first + size, rows.length));
+    }
+  },
+});
+
+/** An array of objects, read afresh by each query. */
 export const objectsTable =
   (array: readonly object[], declared?: Schema): TableOpener =>
   async ({ timeZone, signal }) => {
-    const rows = Array.from(array);
-    const schema = declared ?? (await surveySchema(rows, signal));
-    return {
-      name: 'objects',
-      schema,
-      statistics: { rowCount: rows.length },
-      *scan({ columns, batchSize }) {
-        const fields = columns.map((position) => schema[position]);
-        const size = Math.min(batchSize, MAX_BATCH_SIZE);
-        for (let first = 0; first < rows.length; first += size) {
-          yield objectsBatch(rows, fields, TimeZone.of(timeZone), first, Math.min(first + size, rows.length));
-        }
-      },
-    };
+    const rows = array.slice();
+    return tableOfObjects(rows, declared ?? (await surveySchema(rows, signal)), timeZone);
   };

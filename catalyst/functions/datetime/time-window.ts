@@ -20,11 +20,13 @@ export function parseDuration(text: string, least = 1n): bigint {
 
 export const windowStart = (time: bigint, duration: bigint): bigint => floorDivide(time, duration) * duration;
 
+export const WINDOW_TYPE = structOf(['start', 'end'].map((name) => ({ name, type: Timestamp, nullable: true })));
+
 export const timeWindow = defineScalar({
   name: 'window',
   signature: {
     args: [arg('time', Timestamp), arg('duration', Text, { constant: true })],
-    returns: structOf(['start', 'end'].map((name) => ({ name, type: Timestamp, nullable: true }))),
+    returns: WINDOW_TYPE,
   },
   prepare({ constants }) {
     const duration = parseDuration(String(constants[1]));

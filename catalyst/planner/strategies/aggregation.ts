@@ -1,5 +1,5 @@
 import { widthOf } from '../../cost/cost-model.ts';
-import { type Definition, newColumn } from '../../expressions/expression.ts';
+import { type Attribute, type Definition, newColumn } from '../../expressions/expression.ts';
 import type { Fold } from '../../functions/definition.ts';
 import { aggregateFunction } from '../../functions/registry.ts';
 import { Aggregate } from '../../plans/nodes.ts';
@@ -9,9 +9,15 @@ import type { AggregateOp } from '../physical-plan.ts';
 import { type Candidate, overallOrdering, type Strategy, shapeOf } from '../search.ts';
 import { finestGrouping } from './grouping-sets.ts';
 
-/** Aggregates where each group's rows already are or are sent, or first folds each task's rows and sends the states. */
-export const planAggregate: Strategy = (node, [input], group, search) => {
-  if (!(node instanceof Aggregate)) return [];
+interface AggregateStates {
+  readonly aggregates: AggregateOp['aggregates'];
+  /** The keys, and then the states. */
+  readonly columns: readonly Attribute[];
+  /** The results that are not simply the first column of their state. */
+  readonly results: readonly Definition[];
+}
+
+export function aggregateStates(node: Aggregate): AggregateStates {
   const { keys } = node.args;
   const results: Definition[] = [];
   const aggregates = node.args.aggregates.map(({ column, expression: call }) => {
@@ -25,6 +31,14 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
     if (fold.finish) results.push({ column, expression: fold.finish(state, call.type) });
     return { call, state };
   });
+  return { aggregates, columns: [...keys, ...aggregates.flatMap(({ state }) => state)], results };
+}
+
+/** Aggregates where each group's rows already are or are sent, or first folds each task's rows and sends the states. */
+export const planAggregate: Strategy = (node, [input], group, search) => {
+  if (!(node instanceof Aggregate)) return [];
+  const { keys } = node.args;
+  const { aggregates, results } = aggregateStates(node);
 
   const aggregate = (phase: AggregateOp['phase'], child: Candidate, rows: number, by = keys): Candidate => {
     const output = [...by, ...aggregates.flatMap(({ state }) => state)];
