@@ -58,15 +58,37 @@ export const alignUp = (value: number, alignment: number): number => Math.ceil(v
 
 export const nextPowerOfTwo = (value: number): number => 2 ** Math.ceil(Math.log2(Math.max(value, 1)));
 
-const MOST_REMEMBERED = 256;
+/** A map that keeps the `size` entries that were last used, and at most as many again. */
+export class Recent<K, V> implements Store<K, V> {
+  private current = new Map<K, V>();
+  private previous = new Map<K, V>();
+
+  constructor(private readonly size: number) {}
+
+  get(key: K): V | undefined {
+    const value = this.current.get(key);
+    if (value !== undefined) return value;
+    const older = this.previous.get(key);
+    if (older !== undefined) this.set(key, older);
+    return older;
+  }
+
+  set(key: K, value: V): void {
+    if (this.current.size >= this.size) [this.previous, this.current] = [this.current, new Map()];
+    this.current.set(key, value);
+  }
+}
+
+const MOST_REMEMBERED = 128;
 
 /** A function of some text, such as a pattern, that keeps its recent results. */
 export function remembering<T>(compute: (text: string) => T): (text: string) => T {
-  const results = new Map<string, T>();
-  return (text) => {
-    const known = results.get(text);
-    if (known !== undefined) return known;
-    if (results.size >= MOST_REMEMBERED) results.clear();
-    return getOrCreate(results, text, () => compute(text));
-  };
+  const results = new Recent<string, T>(MOST_REMEMBERED);
+  return (text) => results.get(text) ?? getOrCreate(results, text, () => compute(text));
+}
+
+/** A function of an immutable object, which keeps each result for as long as the object lives. */
+export function rememberingFor<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key) => results.get(key) ?? getOrCreate(results, key, () => compute(key));
 }

@@ -30,6 +30,7 @@ import { deadlineFor, limitedRows, withinLimits } from './confinement.ts';
 import { OpenTables } from './open-tables.ts';
 import type { Settings } from './options.ts';
 import { PlanCache } from './plan-cache/plan-cache.ts';
+import { Repeats } from './plan-cache/repeats.ts';
 import { shapeOf } from './plan-cache/shape.ts';
 import { withRevisions } from './revisions.ts';
 
@@ -86,6 +87,7 @@ export class Engine {
   database: string | undefined;
   private readonly scheduler: Scheduler;
   private readonly plans: PlanCache;
+  private readonly repeats = new Repeats();
   /** A confined engine counts its memory apart from the others on its threads. */
   private readonly budget: RunOptions['budget'];
 
@@ -127,14 +129,16 @@ export class Engine {
     revisions: readonly unknown[] = [],
   ): Promise<RunnableQuery> {
     const relation = limitedRows(of, this.settings.limits);
-    if (!(options.reusesPlan ?? isPrepared(relation)) || options.onProfile)
-      return this.plan(relation, options, revisions);
+    if (options.onProfile) return this.plan(relation, options, revisions);
     const shape = shapeOf(relation);
+    const isGeneral = options.reusesPlan ?? isPrepared(relation);
     return this.opening(shape.sources, options, revisions, (opened, context) => {
-      const reused = this.plans.find(relation, shape, opened, context, this.planResolved.bind(this));
-      return reused
-        ? { ...reused, context, joins: new JoinChoices() }
-        : this.planOpened(relation, opened, context, options);
+      const plan =
+        (isGeneral && this.plans.find(relation, shape, opened, context, this.planResolved.bind(this))) ||
+        this.repeats.find(shape, opened, this.settings, context, (watched) =>
+          this.planOpened(relation, opened, watched, options),
+        );
+      return { schema: plan.schema, physical: plan.physical, context, joins: new JoinChoices() };
     });
   }
 

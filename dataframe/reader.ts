@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import { lazy } from '../core/collections.ts';
 import type { Table, TableOpener } from '../core/connector/table.ts';
@@ -37,24 +38,31 @@ function formatOf([{ path }]: readonly DataFile[]): string {
 }
 
 /** Nothing is loaded or read until a query opens the table. */
-export const filesTable =
-  (formatName: string | undefined, request: ReadRequest): TableOpener =>
-  async (context) => {
+export function filesTable(formatName: string | undefined, request: ReadRequest): TableOpener {
+  let last: { readonly basis: unknown; readonly table: Table } | undefined;
+  return async (context) => {
     const list = lazy(() => listFiles(request.paths, context.signal));
     const name = formatName ?? formatOf(await list());
     const known = FORMATS.get(foldName(name));
     if (!known) throw unknownFormat({ name, nearest: closestName(name, FORMATS.keys()) });
-    const { format } = await known.load();
     const files = await list();
+    // While nothing has changed it gives the same table, so that the plans made for that serve again.
+    const basis = [files, context.timeZone, [...(context.revisions ?? [])]];
+    if (last && isDeepStrictEqual(last.basis, basis)) return last.table;
+
+    const { format } = await known.load();
     const listed = { ...request, paths: request.paths.map(publicPath), files };
     const table = files.some(({ folders }) => folders?.length)
       ? ((await (
           await import('../sources/files/partitioned-table.ts')
         ).partitionedTable(format, listed, context)) as Table)
       : await format.read(listed)(context);
-    const { module: _, ...onThisThread } = table;
-    return files.some(({ readHere }) => readHere) ? onThisThread : table;
+    const { module, ...onThisThread } = table;
+    if (module === undefined || files.some(({ readHere }) => readHere)) return onThisThread;
+    last = { basis, table };
+    return table;
   };
+}
 
 type Options = ReadRequest['options'];
 type Paths = string | readonly string[];

@@ -1,15 +1,8 @@
-const MAX_ENTRIES = 4096;
+import { getOrCreate, Recent } from '../../core/collections.ts';
 
-const compiled = new Map<string, unknown>();
+const MOST_KERNELS = 2048;
 
-/**
- * The thread's compiled code for `shape`, which must name everything that `compile` depends on.
- * The least recently used entries go first.
- */
-export function cachedByShape<T>(shape: string, compile: () => T): T {
-  const entry = (compiled.get(shape) as T | undefined) ?? compile();
-  compiled.delete(shape);
-  compiled.set(shape, entry);
-  if (compiled.size > MAX_ENTRIES) compiled.delete(compiled.keys().next().value as string);
-  return entry;
-}
+const compiled = new Recent<string, unknown>(MOST_KERNELS);
+
+/** The thread's compiled code for `shape`, which must name everything that `compile` depends on. */
+export const cachedByShape = <T>(shape: string, compile: () => T): T => getOrCreate(compiled, shape, compile) as T;

@@ -1,3 +1,4 @@
+import { getOrCreate, Recent } from '../../core/collections.ts';
 import type { CostModel } from '../cost/cost-model.ts';
 import { Estimator } from '../cost/estimator.ts';
 import type { QueryContext } from '../functions/definition.ts';
@@ -44,9 +45,11 @@ export function planQuery(
   const estimator = new Estimator();
   const planGroup = (root: Group): QueryPlan => {
     const best = new Search(strategies, costs, estimator, context, options).best(root, ANY);
+    // A plan that runs again mostly meets the same surprises.
+    const revisions = new Recent<string, QueryPlan>(1);
     const adapt: QueryPlan['adapt'] = (measured) =>
       options.costBased !== false && isMisjudged(best, measured)
-        ? planGroup(remainderOf(best, measured, estimator))
+        ? getOrCreate(revisions, [...measured].join(' '), () => planGroup(remainderOf(best, measured, estimator)))
         : undefined;
     const filtered = addRuntimeFilters(best, estimator);
     checkRequiredFilters(filtered);

@@ -6,6 +6,7 @@ import type { QueryContext } from '../../catalyst/functions/definition.ts';
 import type { PhysicalPlan } from '../../catalyst/planner/physical-plan.ts';
 import type { Result } from '../../catalyst/plans/nodes.ts';
 import type { Relation } from '../../catalyst/syntax/relations.ts';
+import { getOrCreate, Recent } from '../../core/collections.ts';
 import type { Table } from '../../core/connector/table.ts';
 import { QuernError } from '../../core/errors.ts';
 import { type Schema, typeName } from '../../core/types.ts';
@@ -24,8 +25,8 @@ interface Entry {
   readonly template: Template;
 }
 
-const MOST_PLANS = 256;
-const LONGEST_KEY = 100_000;
+const MOST_PLANS = 128;
+export const LONGEST_KEY = 100_000;
 
 /** In expected nanoseconds. Beside more work than this, planning for the values at hand is cheap, and may pay. */
 const MOST_COST = 30e6;
@@ -47,6 +48,20 @@ function describeTable({ schema, statistics }: Table): string {
   return `\n${statistics && Math.floor(Math.log2(statistics.rowCount) / 2)} ${columns}`;
 }
 
+/** A plan that has read the clock holds that time as a constant. */
+export function watchingClock({ timeZone, database, now }: QueryContext): QueryContext & { wasRead: boolean } {
+  const watched = {
+    timeZone,
+    database,
+    wasRead: false,
+    get now() {
+      watched.wasRead = true;
+      return now;
+    },
+  };
+  return watched;
+}
+
 function entryFor(
   relation: Relation,
   { sources, slots }: Shape,
@@ -54,22 +69,14 @@ function entryFor(
   context: QueryContext,
   plan: Planner,
 ): Entry | undefined {
-  let readsClock = false;
-  const query: QueryContext = {
-    timeZone: context.timeZone,
-    database: context.database,
-    get now() {
-      readsClock = true;
-      return context.now;
-    },
-  };
+  const query = watchingClock(context);
   const standIns = tables.map(standInFor);
   try {
     const resolved = resolveQuery(relation, new Map(sources.map((open, i) => [open, standIns[i]])), query, { slots });
-    if (readsClock || isVolatile(resolved)) return undefined;
+    if (query.wasRead || isVolatile(resolved)) return undefined;
     const { schema, physical } = plan(resolved, query);
     const template = new Template(physical, standIns);
-    return template.isGeneral && !readsClock && (physical.cost ?? 0) <= MOST_COST ? { schema, template } : undefined;
+    return template.isGeneral && !query.wasRead && (physical.cost ?? 0) <= MOST_COST ? { schema, template } : undefined;
   } catch (error) {
     // Planning with the values either succeeds, or fails in the user's own terms.
     if (error instanceof QuernError) return undefined;
@@ -79,18 +86,15 @@ function entryFor(
 
 /** Nothing in it goes stale: a key has all that its plan depends on, with views expanded and tables' columns listed. */
 export class PlanCache {
-  /** Least recently used first. `undefined` marks a query that must be planned each time. */
-  private readonly entries = new Map<string, Entry | undefined>();
+  /** `null` marks a query that must be planned each time. */
+  private readonly entries = new Recent<string, Entry | null>(MOST_PLANS);
 
   /** A plan for this run, unless the query needs one of its own. */
   find(relation: Relation, shape: Shape, opened: OpenSources, context: QueryContext, plan: Planner): Plan | undefined {
     const tables = shape.sources.map((open) => opened.get(open));
     if (!tables.every(isLocal) || shape.key.length > LONGEST_KEY) return undefined;
     const key = `${context.timeZone} ${JSON.stringify(context.database)} ${shape.key}${tables.map(describeTable)}`;
-    const entry = this.entries.has(key) ? this.entries.get(key) : entryFor(relation, shape, tables, context, plan);
-    this.entries.delete(key);
-    this.entries.set(key, entry);
-    if (this.entries.size > MOST_PLANS) this.entries.delete(this.entries.keys().next().value as string);
-    return entry && { schema: entry.schema, physical: entry.template.fill(shape.values, tables, context) };
+    const entry = getOrCreate(this.entries, key, () => entryFor(relation, shape, tables, context, plan) ?? null);
+    return entry ? { schema: entry.schema, physical: entry.template.fill(shape.values, tables, context) } : undefined;
   }
 }

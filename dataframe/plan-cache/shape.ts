@@ -39,7 +39,7 @@ function variableIn(name: string, operand: Term): LiteralTerm | undefined {
   return COMPARISONS.has(name) || (ARITHMETIC.has(name) && !isBareInteger) ? term : undefined;
 }
 
-const textOf = ({ value, type }: LiteralTerm): string => `${typeName(type)}:${valueKey(value)}`;
+export const textOf = ({ value, type }: LiteralTerm): string => `${typeName(type)}:${valueKey(value)}`;
 
 export function shapeOf(root: Relation): Shape {
   const pending: { node: object; catalog: Catalog | undefined; isUnnamed: boolean }[] = [];

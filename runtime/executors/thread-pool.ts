@@ -1,16 +1,28 @@
+import { serialize } from 'node:v8';
 import type { Worker } from 'node:worker_threads';
+import { rememberingFor } from '../../core/collections.ts';
 import { defineError, messageOf, QuernError, type SerializedError } from '../../core/errors.ts';
-import type { OutputBlock } from '../scheduler/stage.ts';
+import type { OutputBlock, Stage } from '../scheduler/stage.ts';
 import type { Task } from '../scheduler/task.ts';
 import { workerStarter } from './bundled.ts';
 
+/** A stage travels as bytes, which a thread reads only if it does not remember the id. */
+export interface PackedStage {
+  readonly id: number;
+  readonly bytes: Uint8Array;
+}
+
 export type Request =
-  { readonly kind: 'run'; readonly task: Task } | { readonly kind: 'release'; readonly outputId: number };
+  | { readonly kind: 'run'; readonly task: Omit<Task, 'stage'> & { readonly stage: PackedStage } }
+  | { readonly kind: 'release'; readonly outputId: number };
 
 export type Reply =
   | { readonly kind: 'ready'; readonly reserved: Int32Array }
   | { readonly kind: 'done'; readonly outputId: number; readonly blocks: OutputBlock[] }
   | { readonly kind: 'failed'; readonly outputId: number; readonly error: SerializedError };
+
+let lastStageId = 0;
+const packed = rememberingFor((stage: Stage): PackedStage => ({ id: ++lastStageId, bytes: serialize(stage) }));
 
 const threadLost = defineError(
   'THREAD_LOST',
@@ -56,7 +68,7 @@ class Thread {
   run(task: Task): Promise<OutputBlock[]> {
     return new Promise((resolve, reject) => {
       if (this.loss) throw this.loss;
-      this.worker.postMessage({ kind: 'run', task } satisfies Request);
+      this.worker.postMessage({ kind: 'run', task: { ...task, stage: packed(task.stage) } } satisfies Request);
       this.running.set(task.outputId, { resolve, reject });
       this.outputs.add(task.outputId);
       this.worker.ref();

@@ -1,18 +1,26 @@
 /** The entry point of a worker thread. */
+import { deserialize } from 'node:v8';
 import { parentPort } from 'node:worker_threads';
+import { getOrCreate, Recent } from '../../core/collections.ts';
 import { asQuernError } from '../../core/errors.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
+import type { Stage } from '../scheduler/stage.ts';
 import { reservedByThread } from './memory-account.ts';
 import { collectTask } from './run-task.ts';
 import type { Reply, Request } from './thread-pool.ts';
+
+const MOST_STAGES = 256;
+
+const stages = new Recent<number, Stage>(MOST_STAGES);
 
 const reply = (message: Reply): void => parentPort?.postMessage(message);
 
 parentPort?.on('message', async (request: Request) => {
   if (request.kind === 'release') return releaseOutput(request.outputId);
-  const { outputId } = request.task;
+  const { outputId, stage: packed } = request.task;
   try {
-    reply({ kind: 'done', outputId, blocks: await collectTask(request.task) });
+    const stage = getOrCreate(stages, packed.id, () => deserialize(packed.bytes));
+    reply({ kind: 'done', outputId, blocks: await collectTask({ ...request.task, stage }) });
   } catch (error) {
     reply({ kind: 'failed', outputId, error: asQuernError(error).serialize() });
   }

@@ -1,6 +1,6 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
 import type { LocalOp, MapBatchesOp, Partitioning } from '../../catalyst/planner/physical-plan.ts';
-import { sumOf } from '../../core/collections.ts';
+import { rememberingFor, sumOf } from '../../core/collections.ts';
 import type { Block } from '../../core/columns/block.ts';
 import type { ScanRequest } from '../../core/connector/table.ts';
 import type { Bounds } from '../../core/storage.ts';
@@ -57,7 +57,7 @@ export const rangeKeyOf = ({ root, destination }: Stage): number | undefined =>
   destination.kind === 'range' ? root.output.findIndex(({ id }) => id === destination.keys[0].id) : undefined;
 
 /** Whether a stage calls a JavaScript function, which ties it to the calling thread. */
-export function holdsCode(stage: Stage): boolean {
+export const holdsCode = rememberingFor((stage: Stage): boolean => {
   const parts = new Set<object>([stage]);
   for (const part of parts) {
     for (const value of Object.values(part)) {
@@ -66,7 +66,7 @@ export function holdsCode(stage: Stage): boolean {
     }
   }
   return false;
-}
+});
 
 /** Rows that a task gave. */
 export interface OutputBlock extends Block {

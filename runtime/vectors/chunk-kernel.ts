@@ -5,7 +5,7 @@ import { isPartitionState, PARTITION_STATE_SIZE } from '../../catalyst/codegen/p
 import { Program } from '../../catalyst/codegen/program.ts';
 import { present, type SqlValue } from '../../catalyst/codegen/sql-value.ts';
 import type { Attribute, Call, Expression } from '../../catalyst/expressions/expression.ts';
-import { getOrCreate } from '../../core/collections.ts';
+import { getOrCreate, rememberingFor } from '../../core/collections.ts';
 import type { Arena } from '../../core/memory/arena.ts';
 import { Scratch } from '../../core/memory/scratch.ts';
 import type { DataType } from '../../core/types.ts';
@@ -65,9 +65,32 @@ interface Compiled<Args, Facts> {
   readonly facts: Facts;
 }
 
+/** A program, and its code for each name and layouts that it has run with. */
+interface Known {
+  readonly program: Program;
+  readonly compiled: Map<string, unknown>;
+}
+
+const knownByFirst = rememberingFor((_: Expression) => [] as Known[]);
+const MOST_KNOWN = 4;
+
+/** Several kernels read the same columns, and a stage that runs again has the same expressions. */
+function knownFor(expressions: readonly Expression[], timeZone: string): Known {
+  const candidates = expressions.length > 0 ? knownByFirst(expressions[0]) : [];
+  const isSame = ({ program }: Known): boolean =>
+    program.timeZone === timeZone &&
+    program.expressions.length === expressions.length &&
+    program.expressions.every((expression, i) => expression === expressions[i]);
+  const found = candidates.find(isSame);
+  if (found) return found;
+  if (candidates.unshift({ program: new Program(expressions, timeZone), compiled: new Map() }) > MOST_KNOWN)
+    candidates.pop();
+  return candidates[0];
+}
+
 /** A loop over a chunk, compiled anew for each combination of layouts that its columns come in. */
 export class ChunkKernel<Args, Facts = undefined> {
-  private readonly program: Program;
+  private readonly known: Known;
   private readonly literals: number;
   private scratch: Scratch | undefined;
   private readonly memos = new Map<number, EntryMemo>();
@@ -79,17 +102,20 @@ export class ChunkKernel<Args, Facts = undefined> {
     private readonly workspace: Workspace,
     private readonly plan: KernelPlan<Args, Facts>,
   ) {
-    this.program = new Program(plan.expressions, workspace.timeZone);
-    this.literals = this.program.storeLiterals(workspace.arena);
+    this.known = knownFor(plan.expressions, workspace.timeZone);
+    this.literals = this.known.program.storeLiterals(workspace.arena);
   }
 
   /** Picks the code for this chunk, and gives its facts together with a way to run it. */
   prepare(chunk: Chunk): { readonly facts: Facts; run(args: Args): number } {
-    const vectors = this.program.columns.map((column) => chunk.column(column));
+    const { program } = this.known;
+    const vectors = program.columns.map((column) => chunk.column(column));
     if (!this.compiled || vectors.some((_, slot) => layoutCode(vectors, slot) !== this.layouts[slot])) {
       this.layouts = vectors.map((_, slot) => layoutCode(vectors, slot));
-      const shape = `${this.plan.name} ${this.layouts.join()} ${this.program.shape}`;
-      this.compiled = cachedByShape(shape, () => ChunkKernel.compile(this.plan, this.program, vectors));
+      const variant = `${this.plan.name} ${this.layouts.join()}`;
+      this.compiled = getOrCreate(this.known.compiled, variant, () =>
+        cachedByShape(`${variant} ${program.shape}`, () => ChunkKernel.compile(this.plan, program, vectors)),
+      ) as Compiled<Args, Facts>;
     }
     const { kernel, facts } = this.compiled;
     const run = (args: Args): number => {
