@@ -2,7 +2,14 @@
 import { createRequire } from 'node:module';
 import { type Command, Option, program } from 'commander';
 import { positiveInteger } from './arguments.ts';
-import { type CommandOptions, FORMAT_NAMES, type PlanDiagramOptions, SAVE_MODES, type SqlOptions } from './options.ts';
+import {
+  type CommandOptions,
+  FORMAT_NAMES,
+  type PlanDiagramOptions,
+  SAVE_MODES,
+  type SqlOptions,
+  type TypesOptions,
+} from './options.ts';
 
 const { version, description } = createRequire(import.meta.url)('quern/package.json');
 
@@ -39,6 +46,16 @@ queryCommand('sql')
 queryCommand('shell')
   .description('type statements and see their results')
   .action(async (options: CommandOptions) => (await import('./shell.ts')).runShell(options));
+
+engineCommand('types')
+  .description('write the zod schema of a file, a table or a query, as TypeScript')
+  .argument('<source>', 'a file or a folder; or a table with --database; or statements with --sql')
+  .option('--database <url>', 'postgres://…, mysql://… or the path of a SQLite file')
+  .addOption(new Option('--sql', 'the source is statements, of which the last is the query').conflicts('database'))
+  .option('--name <name>', "the schema's name (default: from that of the source)")
+  .option('--narrow', 'read all the rows, and leave out the NULLs and the bigints that they do not have')
+  .option('-o, --output <file>', 'where to write it (default: standard output)')
+  .action(async (source: string, options: TypesOptions) => (await import('./types.ts')).runTypes(source, options));
 
 engineCommand('plan-diagram')
   .description('map which plan a query gets as two selectivities or table sizes vary')

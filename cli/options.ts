@@ -33,3 +33,11 @@ export interface PlanDiagramOptions extends EngineOptions {
   readonly measure?: boolean;
   readonly output: string;
 }
+
+export interface TypesOptions extends EngineOptions {
+  readonly database?: string;
+  readonly sql?: boolean;
+  readonly name?: string;
+  readonly narrow?: boolean;
+  readonly output?: string;
+}

@@ -1,10 +1,9 @@
-import { invalidArgument } from '../core/errors.ts';
 import { formatTime } from '../dataframe/explain/figures.ts';
-import type { DataFrame, PlanDiagram } from '../dataframe/index.ts';
+import type { PlanDiagram } from '../dataframe/index.ts';
 import { escapeLines } from './formats.ts';
 import type { PlanDiagramOptions } from './options.ts';
 import { writeOutputFile, writeStandardOutput } from './output.ts';
-import { openQuern } from './script-runner.ts';
+import { lastQueryOf } from './script-runner.ts';
 import { readScript } from './sql.ts';
 
 function describeMeasurements({ measurements, labels }: PlanDiagram): string[] {
@@ -20,10 +19,7 @@ function describeMeasurements({ measurements, labels }: PlanDiagram): string[] {
 
 /** Runs the script's other statements, and draws the diagram of its last query. */
 export async function runPlanDiagram(text: string | undefined, options: PlanDiagramOptions): Promise<void> {
-  let last: Pick<DataFrame, 'schema' | 'planDiagram'> | undefined;
-  for await (const result of openQuern(options).executeScript(await readScript(text, options.file))) last = result;
-  if (!last || (await last.schema()).length === 0)
-    throw invalidArgument({ detail: 'The last statement must be a query' });
+  const last = await lastQueryOf(await readScript(text, options.file), options);
   const diagram = await last.planDiagram(options);
   await writeOutputFile(options.output, diagram.svg);
   const plans = diagram.plans.map(

@@ -16,6 +16,14 @@ export const openQuern = ({ threads, memoryLimit, timeZone }: EngineOptions): Qu
     files: [parse(process.cwd()).root, 's3://', 's3a://', 'http://', 'https://'],
   });
 
+/** Runs the other statements of a script, and gives its last without running it. */
+export async function lastQueryOf(script: string, options: EngineOptions): Promise<DataFrame> {
+  let last: DataFrame | undefined;
+  for await (const result of openQuern(options).executeScript(script)) last = result;
+  if (last && (await last.schema()).length > 0) return last;
+  throw invalidArgument({ detail: 'The last statement must be a query' });
+}
+
 /** Runs statements in one session, and prints their results. */
 export class ScriptRunner {
   private readonly quern: Quern;

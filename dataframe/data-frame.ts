@@ -237,7 +237,11 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
   }
 
   /** Keeps the columns of a zod object, with its types. Each query checks it against the real schema. */
-  as<Z extends ZodTable>(schema: Z): DataFrame<ColumnsOfZod<Z>, V> {
+  as<Z extends ZodTable>(schema: Z): DataFrame<ColumnsOfZod<Z>, V>;
+  /** The same as `alias`. */
+  as(name: string): DataFrame<C, V>;
+  as(schema: ZodTable | string): unknown {
+    if (typeof schema === 'string') return this.alias(schema);
     return this.next({ kind: 'conform', input: this.relation, schema: toSchema(schema) });
   }
 

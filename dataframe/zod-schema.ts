@@ -2,10 +2,11 @@
 import type { $ZodObject, $ZodType, $ZodTypes } from 'zod/v4/core';
 import { parseDataType, parseSchema } from '../catalyst/parser/parse.ts';
 import type { SchemaLike } from '../core/connector/rows.ts';
-import { unsupported } from '../core/errors.ts';
+import { invalidArgument, unsupported } from '../core/errors.ts';
 import { quoteName } from '../core/names.ts';
 import {
   arrayOf,
+  Binary,
   Bool,
   CalendarDate,
   type DataType,
@@ -18,9 +19,11 @@ import {
   structOf,
   Text,
   Timestamp,
+  Void,
 } from '../core/types.ts';
+import { inferType } from '../core/values/infer-type.ts';
 import { declaredLong } from '../core/values/to-js.ts';
-import type { JsNumber } from './types/sql-types.ts';
+import type { Interval, JsNumber, TypeOfValue } from './types/sql-types.ts';
 
 export type ZodTable = $ZodObject;
 
@@ -30,19 +33,31 @@ type TypeOfDefinition<Definition> = Definition extends { type: 'optional' | 'nul
   ? TypeOfZod<Inner> | null
   : Definition extends { type: 'string'; format: 'date' }
     ? 'date'
-    : Definition extends { type: 'string'; format: `decimal${string}` }
-      ? 'decimal'
+    : Definition extends { type: 'string'; format: infer Format extends SqlFormat }
+      ? TypeOfFormat<Format>
       : Definition extends { type: infer Kind extends keyof ScalarTypes }
         ? ScalarTypes[Kind]
         : Definition extends { type: 'array'; element: infer Element }
           ? { array: TypeOfZod<Element> }
-          : Definition extends { type: 'map'; keyType: infer Key; valueType: infer Item }
+          : Definition extends { type: 'map' | 'record'; keyType: infer Key; valueType: infer Item }
             ? { map: [TypeOfZod<Key>, TypeOfZod<Item>] }
             : Definition extends { type: 'object'; shape: infer Shape }
               ? { struct: ColumnsOfShape<Shape> }
               : 'untyped';
 
+/** `z.stringFormat` takes these names of SQL types, whose values are text in JavaScript. */
+type SqlFormat = `decimal${string}` | 'timestamp_ntz' | `interval${string}`;
+
+const SQL_FORMAT = /^(decimal|timestamp_ntz$|interval)/;
+
+type TypeOfFormat<Format> = Format extends `decimal${string}`
+  ? 'decimal'
+  : Format extends `interval${string}`
+    ? Interval
+    : Format;
+
 interface ScalarTypes {
+  null: null;
   string: 'string';
   enum: 'string';
   boolean: 'boolean';
@@ -51,7 +66,11 @@ interface ScalarTypes {
   date: 'timestamp';
 }
 
-export type TypeOfZod<Z> = Z extends { _zod: { def: infer Definition } } ? TypeOfDefinition<Definition> : never;
+export type TypeOfZod<Z> = Z extends { _zod: { def: infer Definition; output: infer Output } }
+  ? Definition extends { type: 'custom' | 'literal' }
+    ? TypeOfValue<Output>
+    : TypeOfDefinition<Definition>
+  : never;
 
 type ColumnsOfShape<Shape> = { -readonly [Name in keyof Shape]: TypeOfZod<Shape[Name]> } & {};
 
@@ -75,9 +94,13 @@ export function typeOfZod(name: string, schema: $ZodType): DataType {
       return typeOfZod(name, def.innerType);
     case 'string':
       if (!('format' in def)) return Text;
-      return format === 'date' ? CalendarDate : format.startsWith('decimal') ? parseDataType(format) : Text;
+      return format === 'date' ? CalendarDate : SQL_FORMAT.test(format) ? parseDataType(format) : Text;
     case 'enum':
       return Text;
+    case 'literal':
+      return inferType(def.values, quoteName(name));
+    case 'null':
+      return Void;
     case 'boolean':
       return Bool;
     case 'number':
@@ -89,10 +112,12 @@ export function typeOfZod(name: string, schema: $ZodType): DataType {
     case 'array':
       return arrayOf(typeOfZod(name, def.element));
     case 'map':
+    case 'record':
       return mapOf(typeOfZod(name, def.keyType), typeOfZod(name, def.valueType));
     case 'object':
       return structOf(fieldsOf(schema as ZodTable));
     default:
+      if (def.type === 'custom' && schema._zod.bag.Class === Uint8Array) return Binary;
       throw unsupported({ feature: `The zod type '${def.type}' of ${quoteName(name)}` });
   }
 }
@@ -102,11 +127,16 @@ const fieldsOf = (table: ZodTable): Schema =>
     ([name, schema]): Field => ({
       name,
       type: typeOfZod(name, schema),
-      nullable: ['optional', 'nullable'].includes(schema._zod.def.type),
+      nullable: ['optional', 'nullable', 'null'].includes(schema._zod.def.type),
     }),
   );
 
 export function toSchema(schema: SchemaLike): Schema {
   if (typeof schema === 'string') return parseSchema(schema);
-  return '_zod' in schema ? fieldsOf(schema) : schema;
+  if (Array.isArray(schema)) return schema;
+  const table = schema as ZodTable | undefined;
+  if (table?._zod?.def.type === 'object') return fieldsOf(table);
+  throw invalidArgument({
+    detail: "A schema is a zod 4 object that describes one row, as `z.object({ id: z.int() })`, or text, as `'id INT'`",
+  });
 }

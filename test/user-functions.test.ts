@@ -1,6 +1,9 @@
+import { spawnSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { col, Quern } from 'quern';
 import { z } from 'zod';
+import { scratchFiles } from './support/scratch-files.ts';
 
 const quern = new Quern({ optionalRules: 'checked' });
 afterAll(() => quern.close());
@@ -86,6 +89,46 @@ test('async calls come after cheaper filters, once a row, and no more at once th
   expect({ most, calls }).toEqual({ most: 3, calls: 18 });
 });
 
+test('functions of numbers give NULL, NaN and whole doubles as they are', async () => {
+  quern.udf.scalar('ratio', { args: ['int', 'double'], returns: 'double' }, (n, by) =>
+    n === 2 ? undefined : (n - 1) / by,
+  );
+  expect(await values(quern.sql`SELECT ratio(n, n - 1) FROM numbers`)).toEqual([Number.NaN, null, 1, 1, null]);
+  quern.udf.scalar('huge', intToInt, () => 2 ** 31);
+  await expect(quern.sql`SELECT huge(1)`.collect()).rejects.toThrow('not a value of type INT');
+});
+
+test('a function from a module runs on threads, and reports a throw from there', async () => {
+  const files = scratchFiles('mjs');
+  const program = files.save(`
+    import { Quern } from '${pathToFileURL('dist/bundle/index.js')}';
+    const quern = new Quern({ threads: 2 });
+    const module = ${JSON.stringify(
+      files.save(`import { isMainThread } from 'node:worker_threads';
+        export const place = () => (isMainThread ? 'main' : 'worker');
+        export default (n) => { if (!isMainThread) throw new RangeError('too far'); return n; };`),
+    )};
+    await quern.udf.load('place', { args: ['double'], returns: 'string' }, module);
+    await quern.udf.load('fussy', { args: ['double'], returns: 'double' }, module);
+    // A query does not wait for a thread to start.
+    while (await quern.sql('SELECT DISTINCT place(id) FROM range(0, 400000, 1, 8)').count() < 2);
+    for (;;) {
+      await quern.sql('SELECT sum(fussy(id)) FROM range(0, 400000, 1, 8)').collect().catch((error) => {
+        console.log(error.code, String(error.cause));
+        process.exit();
+      });
+    }`);
+  const { stdout, stderr } = spawnSync(process.execPath, [program], { encoding: 'utf8', timeout: 20_000 });
+  files.remove();
+  expect({ stdout, stderr }).toEqual({ stdout: 'FAILED_EXECUTE_UDF RangeError: too far\n', stderr: '' });
+});
+
+test('a wrong definition is refused at once', async () => {
+  expect(() => quern.udf.scalar('twice', (n) => 2 * n)).toThrow('its name, its types and its code');
+  await expect(quern.udf.load('twice', intToInt, './twice.js')).rejects.toThrow('import.meta.url');
+  await expect(quern.udf.load('twice', intToInt, '/no/such/module.js')).rejects.toThrow('cannot be loaded');
+});
+
 test('a scalar function that gives a promise is pointed to udf.async', async () => {
   quern.udf.scalar('eager', intToInt, async (n) => n);
   await expect(quern.sql`SELECT eager(1)`.collect()).rejects.toThrow('udf.async');
@@ -99,11 +142,12 @@ test('an aggregate works by group, on no rows and over a window', async () => {
 });
 
 test('a table function stands in FROM and in a lateral view', async () => {
-  quern.udf.table('below', { args: ['int'], returns: 'k INT' }, function* (n) {
+  const below = quern.udf.table('below', { args: ['int'], returns: 'k INT' }, function* (n) {
     for (let k = 1; k < n; k++) yield { k };
   });
   expect(await values(quern.sql`SELECT k FROM below(3)`)).toEqual([1, 2]);
   expect(await values(quern.sql`SELECT k FROM numbers LATERAL VIEW below(n) b`)).toEqual([1, 1, 2, 1, 2, 3]);
+  expect(await values(numbers.filter('n = 3').select('n', below('n')))).toEqual([3, 1, 3, 2]);
 });
 
 test('map, flatMap and mapPartitions', async () => {

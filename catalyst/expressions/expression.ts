@@ -2,6 +2,7 @@ import { mapShared } from '../../core/collections.ts';
 import { Bool, type DataType, Int, Long, Text, typeName } from '../../core/types.ts';
 import { type Value, valueKey } from '../../core/values/value.ts';
 import type { SortOrder } from '../functions/scalar/sort-key.ts';
+import type { Body, Declared } from '../functions/user-calls.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { printFrame, type WindowFrame } from './frames.ts';
 
@@ -22,16 +23,34 @@ export interface Literal extends Typed {
   readonly value: Value;
 }
 
-/** A scalar function or operator, applied to arguments of the types that it asked for. */
-export interface UserCode {
+export interface ModuleExport {
+  readonly url: string;
+  readonly name: string;
+}
+
+/** A user's function as it was written, which sees JavaScript values. */
+export interface ScalarCode {
+  readonly name: string;
+  readonly declared: Declared;
+  readonly body: Body;
+  /** Where other threads find `body`. */
+  readonly exported?: ModuleExport;
+  readonly concurrency?: undefined;
+}
+
+/** A user's function, wrapped to see exact values. */
+export interface WrappedCode {
   readonly name: string;
   readonly run: (...args: Value[]) => Value | Promise<Value>;
   /** How many calls may be under way at once, if the function is async. */
   readonly concurrency?: number | undefined;
 }
 
+export type UserCode = ScalarCode | WrappedCode;
+
+/** A scalar function or operator, applied to arguments of the types that it asked for. */
 export interface Call extends Typed {
-  /** The user's code, in a call of a JavaScript function. It exists only on the calling thread. */
+  /** The user's code, in a call of a JavaScript function. */
   readonly code?: UserCode | undefined;
   readonly kind: 'call';
   readonly name: string;

@@ -1,4 +1,4 @@
-import type { Attribute, UserCode } from '../expressions/expression.ts';
+import type { Attribute, WrappedCode } from '../expressions/expression.ts';
 import type { ColumnNamer } from '../expressions/print.ts';
 import type { BatchTransform } from '../planner/physical-plan.ts';
 import { listOf } from './describe.ts';
@@ -29,7 +29,7 @@ export class Transform extends UnaryPlan<{
 
 /** Adds `column`: what an async function gives for `inputs` in the rows where `guard` is true, and NULL in the others. */
 export class AwaitCall extends UnaryPlan<{
-  readonly code: UserCode;
+  readonly code: WrappedCode;
   readonly guard: Attribute;
   readonly inputs: readonly Attribute[];
   readonly column: Attribute;

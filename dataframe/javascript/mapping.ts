@@ -1,4 +1,6 @@
 /** `map`, `flatMap` and `mapPartitions`. */
+
+import { attempt, failureOf } from '../../catalyst/functions/user-calls.ts';
 import type { Relation, TransformRelation } from '../../catalyst/syntax/relations.ts';
 import type { Batch } from '../../core/columns/batch.ts';
 import { QuernError } from '../../core/errors.ts';
@@ -8,7 +10,6 @@ import type { ValueOptions } from '../../core/values/to-js.ts';
 import { objectsBatch } from '../../sources/objects/objects-batch.ts';
 import { rowAppender } from '../rows.ts';
 import { type SchemaLike, toSchema } from '../zod-schema.ts';
-import { attempt, failureOf } from './calls.ts';
 
 export type Rows<Row> = Iterable<Row> | AsyncIterable<Row>;
 

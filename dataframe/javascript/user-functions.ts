@@ -1,11 +1,12 @@
-import type { Expression, UserCode } from '../../catalyst/expressions/expression.ts';
+import type { Expression, ScalarCode, UserCode } from '../../catalyst/expressions/expression.ts';
 import { collectedRows } from '../../catalyst/functions/aggregate/collecting.ts';
 import { defineAggregate, defineScalar, type SqlFunction } from '../../catalyst/functions/definition.ts';
 import { findFunction } from '../../catalyst/functions/registry.ts';
 import { javascriptCall } from '../../catalyst/functions/scalar/javascript.ts';
 import { arg, type Signature } from '../../catalyst/functions/signature.ts';
+import { asyncCall, attempt, type Body, type Declared } from '../../catalyst/functions/user-calls.ts';
 import { parseDataType } from '../../catalyst/parser/parse.ts';
-import type { Generator, GeneratorCall } from '../../catalyst/table-functions/definition.ts';
+import type { Generator, GeneratorCall, TableFunction } from '../../catalyst/table-functions/definition.ts';
 import { tableFunctions } from '../../catalyst/table-functions/registry.ts';
 import { lazy } from '../../core/collections.ts';
 import { invalidArgument } from '../../core/errors.ts';
@@ -19,7 +20,7 @@ import { Column, columnTerm } from '../column.ts';
 import { positiveInteger } from '../options.ts';
 import type { Session } from '../query.ts';
 import { type SchemaLike, toSchema, typeOfZod } from '../zod-schema.ts';
-import { asyncCall, attempt, type Body, syncCall, type Wrapped } from './calls.ts';
+import { loadFunction } from './exports.ts';
 import type {
   Aggregator,
   AsyncDeclaration,
@@ -41,7 +42,25 @@ type Types = readonly TypeLike[];
 const toType = (name: string, type: TypeLike): DataType =>
   typeof type === 'string' ? parseDataType(type) : typeOfZod(name, type);
 
-const signatureOf = ({ argTypes }: Wrapped): Signature => ({
+function checkDeclaration(
+  name: string,
+  declaration: { args: unknown; returns: unknown } | undefined,
+  ...bodies: unknown[]
+): void {
+  if (
+    typeof name === 'string' &&
+    Array.isArray(declaration?.args) &&
+    declaration.returns &&
+    bodies.every((body) => typeof body === 'function')
+  )
+    return;
+  throw invalidArgument({
+    detail:
+      "A function is defined by its name, its types and its code, as in `udf.scalar('twice', { args: ['int'], returns: 'int' }, (n) => 2 * n)`",
+  });
+}
+
+const signatureOf = ({ argTypes }: Declared): Signature => ({
   args: argTypes.map((type, i) => arg(`argument${i + 1}`, type)),
 });
 
@@ -49,13 +68,12 @@ let lastKey = 0;
 
 /** Makes the expressions that call one function. */
 function caller(
-  { name, type }: Wrapped,
-  runIn: (zone: TimeZone) => UserCode['run'],
-  { volatile = false, concurrency }: { volatile?: boolean | undefined; concurrency?: number } = {},
+  { name, type }: Declared,
+  codeIn: (zone: TimeZone) => UserCode,
+  volatile = false,
 ): (args: readonly Expression[], context: { timeZone: string }) => Expression {
   const key = `${name}#${++lastKey}`;
-  return (args, { timeZone }) =>
-    javascriptCall(key, { name, run: runIn(TimeZone.of(timeZone)), concurrency }, args, { type, volatile });
+  return (args, { timeZone }) => javascriptCall(key, codeIn(TimeZone.of(timeZone)), args, { type, volatile });
 }
 
 /** `quern.udf`: each method gives a function a name in SQL, and returns it as a function of columns. */
@@ -67,9 +85,18 @@ export class UserFunctions<V> {
     declaration: ScalarDeclaration<Args, Returns, Nulls>,
     body: (...values: ValuesOf<Args, Nulls, V>) => ResultOf<Returns, V>,
   ): ColumnFunction<Args, Returns> {
-    const wrapped = this.wrap(name, declaration, toType(name, declaration.returns));
-    const rewrite = caller(wrapped, (zone) => syncCall(wrapped, body as unknown as Body, zone), declaration);
-    return this.register(defineScalar({ name: wrapped.name, signature: signatureOf(wrapped), doc: DOC, rewrite }));
+    checkDeclaration(name, declaration, body);
+    return this.defineScalar(name, declaration, { body: body as unknown as Body });
+  }
+
+  /** A scalar function that `module` exports, under `name` or by default. Each thread loads it, and runs it. */
+  async load<const Args extends Types, const Returns extends TypeLike>(
+    name: string,
+    declaration: ScalarDeclaration<Args, Returns>,
+    module: URL | string,
+  ): Promise<ColumnFunction<Args, Returns>> {
+    checkDeclaration(name, declaration);
+    return this.defineScalar(name, declaration, await loadFunction(name, module));
   }
 
   async<const Args extends Types, const Returns extends TypeLike, Nulls extends boolean = false>(
@@ -77,12 +104,17 @@ export class UserFunctions<V> {
     declaration: AsyncDeclaration<Args, Returns, Nulls>,
     body: (...values: ValuesOf<Args, Nulls, V>) => Promise<ResultOf<Returns, V>>,
   ): ColumnFunction<Args, Returns> {
-    const wrapped = this.wrap(name, declaration, toType(name, declaration.returns));
+    checkDeclaration(name, declaration, body);
+    const declared = this.declare(name, declaration, toType(name, declaration.returns));
     const concurrency = positiveInteger('concurrency', declaration.concurrency ?? DEFAULT_CONCURRENCY);
     const limit = lazy(async () => (await import('p-limit')).default(concurrency));
     const limited: Body = async (...values) => (await limit())(body as unknown as Body, ...values);
-    const rewrite = caller(wrapped, (zone) => asyncCall(wrapped, limited, zone), { concurrency });
-    return this.register(defineScalar({ name: wrapped.name, signature: signatureOf(wrapped), doc: DOC, rewrite }));
+    const rewrite = caller(declared, (zone) => ({
+      name: declared.name,
+      run: asyncCall(declared, limited, zone),
+      concurrency,
+    }));
+    return this.register(defineScalar({ name: declared.name, signature: signatureOf(declared), doc: DOC, rewrite }));
   }
 
   /** The engine gathers each group's values, so the state may be any JavaScript value, and never has to be merged. */
@@ -91,58 +123,72 @@ export class UserFunctions<V> {
     declaration: Omit<ScalarDeclaration<Args, Returns, Nulls>, 'volatile'>,
     aggregator: Aggregator<State, ValuesOf<Args, Nulls, V>, ResultOf<Returns, V>>,
   ): ColumnFunction<Args, Returns> {
-    const wrapped = this.wrap(name, declaration, toType(name, declaration.returns));
-    const toJs = wrapped.argTypes.map((type) => toJsConverter(type, wrapped.options));
-    const call = caller(wrapped, (zone) => {
-      const fromJs = fromJsConverter(wrapped.type, zone);
-      return (rows) => {
+    checkDeclaration(name, declaration, aggregator?.start, aggregator?.add, aggregator?.finish);
+    const declared = this.declare(name, declaration, toType(name, declaration.returns));
+    const toJs = declared.argTypes.map((type) => toJsConverter(type, declared.options));
+    const call = caller(declared, (zone) => {
+      const fromJs = fromJsConverter(declared.type, zone);
+      const run = (rows: Value): Value => {
         let state = attempt(name, [], () => aggregator.start());
         for (const row of rows as Value[][]) {
-          if (!wrapped.takesNulls && row.includes(null)) continue;
+          if (!declared.takesNulls && row.includes(null)) continue;
           const input = toJs.map((convert, i) => convert(row[i])) as unknown as ValuesOf<Args, Nulls, V>;
           state = attempt(name, input, () => aggregator.add(state, ...input));
         }
         return attempt(name, [state], () => fromJs(aggregator.finish(state)));
       };
+      return { name: declared.name, run };
     });
     return this.register(
       defineAggregate({
-        name: wrapped.name,
-        signature: signatureOf(wrapped),
+        name: declared.name,
+        signature: signatureOf(declared),
         doc: DOC,
         rewrite: (args, context) => call([collectedRows(args)], context),
       }),
     );
   }
 
-  /** A function that gives rows, for FROM and LATERAL VIEW. */
+  /** A function that gives rows, for FROM, LATERAL VIEW and `select`. */
   table<const Args extends Types, Schema extends SchemaLike, Nulls extends boolean = false>(
     name: string,
     declaration: TableDeclaration<Args, Schema, Nulls>,
     body: (...values: ValuesOf<Args, Nulls, V>) => Iterable<RowOf<Schema>>,
-  ): void {
+  ): ColumnFunction<Args, 'untyped'> {
+    checkDeclaration(name, declaration, body);
     const fields = toSchema(declaration.returns).map((field) => ({ ...field, nullable: true }));
-    const wrapped = this.wrap(name, declaration, arrayOf(structOf(fields)));
+    const declared = this.declare(name, declaration, arrayOf(structOf(fields)));
     const rowsOf: Body = (...values) => [...((body as unknown as Body)(...values) as Iterable<object>)];
-    const call = caller(wrapped, (zone) => syncCall(wrapped, rowsOf, zone));
+    const call = caller(declared, () => ({ name: declared.name, declared, body: rowsOf }));
     const inline = tableFunctions().get('inline') as Generator;
-    this.session.catalog.putFunction({
+    return this.register({
       ...inline,
-      name: wrapped.name,
-      signature: signatureOf(wrapped),
+      name: declared.name,
+      signature: signatureOf(declared),
       produce: (given: GeneratorCall) => inline.produce({ ...given, args: [call(given.args, given.context)] }),
     });
   }
 
-  private wrap(given: string, { args, nulls = false }: Declaration, type: DataType): Wrapped {
+  private defineScalar<Function>(
+    name: string,
+    declaration: ScalarDeclaration,
+    code: Pick<ScalarCode, 'body' | 'exported'>,
+  ): Function {
+    const declared = this.declare(name, declaration, toType(name, declaration.returns));
+    const rewrite = caller(declared, () => ({ name: declared.name, declared, ...code }), declaration.volatile);
+    return this.register(defineScalar({ name: declared.name, signature: signatureOf(declared), doc: DOC, rewrite }));
+  }
+
+  private declare(given: string, { args, nulls = false }: Declaration, type: DataType): Declared {
     const name = foldName(given);
     if (findFunction(name) || tableFunctions().has(name))
       throw invalidArgument({ detail: `${quoteName(given)} is the name of a built-in function` });
     const argTypes = args.map((each) => toType(name, each));
-    return { name, argTypes, type, takesNulls: nulls, options: this.session.engine.settings };
+    const { bigints, decimals, timestamps } = this.session.engine.settings;
+    return { name, argTypes, type, takesNulls: nulls, options: { bigints, decimals, timestamps } };
   }
 
-  private register<Function>(definition: SqlFunction): Function {
+  private register<Function>(definition: SqlFunction | TableFunction): Function {
     this.session.catalog.putFunction(definition);
     const apply = (...operands: unknown[]): Column =>
       new Column({ kind: 'call', name: definition.name, args: operands.map(columnTerm), find: () => definition });

@@ -8,6 +8,7 @@ import { holdsCode, type OutputBlock, rangeKeyOf } from '../scheduler/stage.ts';
 import type { PlannedStage } from '../scheduler/stage-graph.ts';
 import { partitionCount, type Task } from '../scheduler/task.ts';
 import type { Capacity, Execution, Executor } from './executor.ts';
+import { withoutLoadableCode } from './module-functions.ts';
 import { collectTask } from './run-task.ts';
 import { isThreadLost, ThreadPool } from './thread-pool.ts';
 
@@ -70,18 +71,22 @@ export class ThreadExecutor implements Executor, Execution {
     return this.pool.close();
   }
 
-  private helpersFor(task: Task, scans: readonly ScanOp[]): number {
-    if (inputRowsOf(task, scans) < MIN_PARALLEL_ROWS || holdsClosures(task, scans)) return 0;
-    return clamp(partitionCount(task.stage.root, task), 1, this.capacity.threads) - 1;
+  /** The task as other threads get it, and how many of them should. */
+  private shared(task: Task, scans: readonly ScanOp[]): [task: Task, helpers: number] {
+    if (inputRowsOf(task, scans) < MIN_PARALLEL_ROWS) return [task, 0];
+    const shared = holdsCode(task.stage) ? withoutLoadableCode(task) : task;
+    if (holdsClosures(shared, scans)) return [task, 0];
+    return [shared, clamp(partitionCount(task.stage.root, task), 1, this.capacity.threads) - 1];
   }
 
   /** Waits for every task even after one fails, since they read blocks that are about to be given back. */
   private async runOnce(task: Task, scans: readonly ScanOp[]): Promise<OutputBlock[]> {
+    const [shared, helpers] = this.shared(task, scans);
     const portable = {
-      ...task,
+      ...shared,
       sources: task.sources.map((source, i) => ({ ...source, scanner: scans[i].table.module ?? '' })),
     };
-    const recruits = await this.pool.recruit(portable, this.helpersFor(task, scans));
+    const recruits = await this.pool.recruit(portable, helpers);
     const errors: unknown[] = [];
     const guarded = (work: Promise<OutputBlock[]>): Promise<OutputBlock[]> =>
       work.catch((error) => {

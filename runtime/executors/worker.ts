@@ -6,6 +6,7 @@ import { asQuernError } from '../../core/errors.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
 import type { Stage } from '../scheduler/stage.ts';
 import { reservedByThread } from './memory-account.ts';
+import { loadCode } from './module-functions.ts';
 import { collectTask } from './run-task.ts';
 import type { Reply, Request } from './thread-pool.ts';
 
@@ -20,6 +21,7 @@ parentPort?.on('message', async (request: Request) => {
   const { outputId, stage: packed } = request.task;
   try {
     const stage = getOrCreate(stages, packed.id, () => deserialize(packed.bytes));
+    if (request.task.loadsCode) await loadCode(stage);
     reply({ kind: 'done', outputId, blocks: await collectTask({ ...request.task, stage }) });
   } catch (error) {
     reply({ kind: 'failed', outputId, error: asQuernError(error).serialize() });

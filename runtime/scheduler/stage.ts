@@ -1,6 +1,6 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
 import type { LocalOp, MapBatchesOp, Partitioning } from '../../catalyst/planner/physical-plan.ts';
-import { rememberingFor, sumOf } from '../../core/collections.ts';
+import { sumOf } from '../../core/collections.ts';
 import type { Block } from '../../core/columns/block.ts';
 import type { ScanRequest } from '../../core/connector/table.ts';
 import type { Bounds } from '../../core/storage.ts';
@@ -56,17 +56,19 @@ export interface Stage {
 export const rangeKeyOf = ({ root, destination }: Stage): number | undefined =>
   destination.kind === 'range' ? root.output.findIndex(({ id }) => id === destination.keys[0].id) : undefined;
 
-/** Whether a stage calls a JavaScript function, which ties it to the calling thread. */
-export const holdsCode = rememberingFor((stage: Stage): boolean => {
+export function objectsIn(stage: Stage): object[] {
   const parts = new Set<object>([stage]);
   for (const part of parts) {
     for (const value of Object.values(part)) {
-      if (typeof value === 'function') return true;
       if (typeof value === 'object' && value !== null && !ArrayBuffer.isView(value)) parts.add(value);
     }
   }
-  return false;
-});
+  return [...parts];
+}
+
+/** Whether a stage calls a JavaScript function, which ties it to the calling thread. */
+export const holdsCode = (stage: Stage): boolean =>
+  objectsIn(stage).some((part) => Object.values(part).some((value) => typeof value === 'function'));
 
 /** Rows that a task gave. */
 export interface OutputBlock extends Block {

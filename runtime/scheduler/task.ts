@@ -48,6 +48,8 @@ export interface Task {
   readonly sources: readonly Source[];
   /** A task that has any runs only on the calling thread. */
   readonly transforms: readonly BatchTransform[];
+  /** Set if a thread must first load the users' functions that `stage` calls. */
+  readonly loadsCode?: boolean | undefined;
   readonly sink?: TaskSink | undefined;
   /** Set if the query is being profiled. */
   readonly logbook?: Logbook | undefined;

@@ -7,6 +7,7 @@ import {
   type DataFrame,
   dateAdd,
   desc,
+  explode,
   length,
   lit,
   min,
@@ -87,6 +88,109 @@ rowOf(loose.select('price')).is<{ price: number }>(true);
 const untyped: DataFrame = quern.sql`SELECT 1`.filter(col('a').gt(1)).filter('b > 2').select('a', col('b').plus(1));
 untyped.groupBy('a').agg(sum('b').alias('c')).orderBy(desc('c'));
 
+const plain: Quern = new Quern({ threads: 1 });
+const notes = orders.select('id', 'note');
+const sales = plain.createDataFrame([] as { city: string; q1: number; q2?: number; tags: string[] }[]);
+
+rowOf(people.crossJoin(people).crossJoin(people).select('id_1', 'city_2')).is<{ id_1: number; city_2: string }>(true);
+rowOf(people.joinAsOf(days, { on: 'id' }, 'left')).is<{
+  id: number;
+  city: string;
+  id_1: number | null;
+  day: string | null;
+}>(true);
+rowOf(days.joinAsOf(days, { on: ['day', 'day'], by: 'id' })).is<{ id: number; day: string; day_1: string }>(true);
+rowOf(people.union(notes)).is<{ id: number; city: unknown }>(true);
+rowOf(people.union(people.withColumn('city', 1))).is<{ id: number; city: unknown }>(true);
+rowOf(days.unionByName(days.select('day', 'id'))).is<{ id: number; day: string }>(true);
+rowOf(people.unionByName(days, { allowMissingColumns: true })).is<{
+  id: number;
+  city: string | null;
+  day: string | null;
+}>(true);
+rowOf(people.except(people).dropDuplicates('id').sample(0.5).repartition(2, 'id').randomSplit([1, 1])[1]).is<{
+  id: number;
+  city: string;
+}>(true);
+rowOf(people.withColumnsRenamed({ id: 'key' }).transform((frame) => frame.drop('city'))).is<{ key: number }>(true);
+rowOf(notes.na.drop()).is<{ id: number; note: string }>(true);
+rowOf(notes.na.drop('all')).is<{ id: number; note: string | null }>(true);
+rowOf(notes.na.fill(0)).is<{ id: number; note: string | null }>(true);
+rowOf(notes.na.fill('')).is<{ id: number; note: string }>(true);
+rowOf(notes.na.fill({ note: '' })).is<{ id: number; note: string }>(true);
+rowOf(people.na.replace('city', { '?': null })).is<{ id: number; city: string | null }>(true);
+rowOf(people.na.replace('*', { '?': '' })).is<{ id: number; city: string }>(true);
+rowOf(days.describe()).is<{ summary: string; id: string | null }>(true);
+rowOf(people.stat.freqItems(['city'])).is<{ city_freqItems: string[] }>(true);
+rowOf(sales.explode('tags').select('tags')).is<{ tags: string }>(true);
+rowOf(sales.select((c) => ({ tag: explode(c.tags) }))).is<{ tag: string }>(true);
+rowOf(sales.unpivot('city', ['q1', 'q2'], 'quarter', 'total')).is<{
+  city: string;
+  quarter: string;
+  total: number | null;
+}>(true);
+rowOf(sales.groupBy('city').avg('q1')).is<{ city: string; 'avg(q1)': number | null }>(true);
+rowOf(sales.groupBy('q1').pivot('city', ['Oslo']).count()).is<{ q1: number; Oslo: number | null }>(true);
+rowOf(
+  sales
+    .groupBy()
+    .pivot('city', ['Oslo'])
+    .agg((c) => ({ n: count('*'), mean: avg(c.q1) })),
+).is<{ Oslo_n: number | null; Oslo_mean: number | null }>(true);
+rowOf(sales.groupBy('q1').pivot('city').count()).is<{ [name: string]: unknown }>(true);
+rowOf(quern.sql('').as(z.object({ raw: z.instanceof(Uint8Array), kind: z.literal('a') }))).is<{
+  raw: Uint8Array;
+  kind: string;
+}>(true);
+
+const shout = quern.udf.scalar('shout', { args: ['string'], returns: 'string' }, (text) => text.toUpperCase());
+rowOf(people.select((c) => ({ loud: shout(c.city) }))).is<{ loud: string | null }>(true);
+rowOf(people.map(z.object({ n: z.int() }), ({ city }) => ({ n: city.length }))).is<{ n: number }>(true);
+
+untyped.na
+  .fill(0)
+  .na.drop(['a'])
+  .explode('b')
+  .unpivot('a', null, 'k', 'v')
+  .groupBy('k')
+  .sum('v')
+  .describe()
+  .join(untyped, 'k');
+
+// @ts-expect-error: no such column
+people.dropDuplicates('ctiy');
+// @ts-expect-error: no such column
+people.withColumnsRenamed({ id: 'key', ctiy: 'town' });
+// @ts-expect-error: no such column
+people.na.fill({ id: 0, ctiy: '' });
+// @ts-expect-error: no such column
+people.na.drop(['ctiy']);
+// @ts-expect-error: no such column
+people.describe('ctiy');
+// @ts-expect-error: no such column
+people.groupBy('id').pivot('ctiy');
+// @ts-expect-error: no such column
+people.unpivot('id', ['ctiy'], 'k', 'v');
+// @ts-expect-error: only one side has the column
+people.joinAsOf(days, { on: 'day' });
+// @ts-expect-error: the sides have other columns
+people.unionByName(days);
+// @ts-expect-error: a number does not fill text
+notes.na.fill({ note: 0 });
+// @ts-expect-error: a number does not fill text
+notes.na.fill(0, ['note']);
+// @ts-expect-error: text has no correlation
+people.stat.corr('id', 'city');
+// @ts-expect-error: text has no sum
+people.groupBy('id').sum('city');
+// @ts-expect-error: not an array
+sales.explode('city');
+// @ts-expect-error: the function takes text
+people.select((c) => ({ loud: shout(c.id) }));
+// @ts-expect-error: the function gives a number
+quern.udf.scalar('size', { args: ['string'], returns: 'string' }, (text) => text.length);
+// @ts-expect-error: the function asked for NULLs
+quern.udf.scalar('size', { args: ['string'], returns: 'int', nulls: true }, (text) => text.length);
 // @ts-expect-error: no such option
 new Quern({ threads: 1, thread: 2 });
 // @ts-expect-error: no such column

@@ -8,7 +8,7 @@ import {
   newColumn,
   somePart,
   TRUE,
-  type UserCode,
+  type WrappedCode,
 } from '../../expressions/expression.ts';
 import { conjunctsOf, isNotFalse, predicate } from '../../expressions/predicates.ts';
 import { isDeterministic, isSafe } from '../../expressions/properties.ts';
@@ -21,7 +21,7 @@ import { type LogicalPlan, UnaryPlan } from '../../plans/logical-plan.ts';
 import { Filter, Join } from '../../plans/nodes.ts';
 import { defineRule } from '../rule.ts';
 
-const isAsyncCall = (part: Expression): part is Call & { code: UserCode } =>
+const isAsyncCall = (part: Expression): part is Call & { code: WrappedCode } =>
   part.kind === 'call' && part.code?.concurrency !== undefined;
 
 const awaits = (expression: Expression): boolean => somePart(expression, isAsyncCall);
@@ -62,7 +62,10 @@ class Extraction {
     return isAsyncCall(rewritten) ? this.await(rewritten, guards) : rewritten;
   }
 
-  private await({ code, args, type }: Call & { code: UserCode }, guards: readonly Expression[] | undefined): Attribute {
+  private await(
+    { code, args, type }: Call & { code: WrappedCode },
+    guards: readonly Expression[] | undefined,
+  ): Attribute {
     if (!guards?.every(isDeterministic)) throw misplacedAsyncCall(code);
     const reached = guards.reduceRight((rest: Expression, test) => onlyIf(test, rest), TRUE);
     const values = args.slice(1).map((arg) => (guards.length === 0 ? arg : onlyIf(reached, arg)));

@@ -10,7 +10,7 @@ import type { Value } from '../../core/values/value.ts';
 
 export type Body = (...values: unknown[]) => unknown;
 
-export interface Wrapped {
+export interface Declared {
   readonly name: string;
   readonly argTypes: readonly DataType[];
   readonly type: DataType;
@@ -36,31 +36,34 @@ export function attempt<T>(name: string, input: readonly unknown[], body: () => 
   }
 }
 
-function notAwaited(result: unknown, cause: unknown): unknown {
-  if (!isPromise(result)) return cause;
-  result.catch(() => undefined);
-  return new TypeError('it gave a promise. Define it with `udf.async`.');
+export function resultConverter({ type }: Declared, zone: TimeZone): (result: unknown) => Value {
+  const fromJs = fromJsConverter(type, zone);
+  return (result) => {
+    if (typeof result !== 'object' || !isPromise(result)) return fromJs(result);
+    result.catch(() => undefined);
+    throw new TypeError('it gave a promise. Define it with `udf.async`.');
+  };
 }
 
-export function syncCall(wrapped: Wrapped, body: Body, zone: TimeZone): (...values: Value[]) => Value {
-  const { name, argTypes, type, takesNulls, options } = wrapped;
-  const [toJs, fromJs] = [argTypes.map((each) => toJsConverter(each, options)), fromJsConverter(type, zone)];
+export function syncCall(declared: Declared, body: Body, zone: TimeZone): (...values: Value[]) => Value {
+  const { name, argTypes, takesNulls, options } = declared;
+  const [toJs, fromJs] = [argTypes.map((each) => toJsConverter(each, options)), resultConverter(declared, zone)];
   return (...values) => {
     if (!takesNulls && values.includes(null)) return null;
-    let result: unknown;
     try {
       // The usual case needs no array.
-      result = toJs.length === 1 ? body(toJs[0](values[0])) : body(...toJs.map((convert, i) => convert(values[i])));
-      return fromJs(result);
+      return fromJs(
+        toJs.length === 1 ? body(toJs[0](values[0])) : body(...toJs.map((convert, i) => convert(values[i]))),
+      );
     } catch (cause) {
       const input = toJs.map((convert, i) => convert(values[i]));
-      throw failureOf(name, input, notAwaited(result, cause));
+      throw failureOf(name, input, cause);
     }
   };
 }
 
-export function asyncCall(wrapped: Wrapped, body: Body, zone: TimeZone): (...values: Value[]) => Promise<Value> {
-  const { name, argTypes, type, takesNulls, options } = wrapped;
+export function asyncCall(declared: Declared, body: Body, zone: TimeZone): (...values: Value[]) => Promise<Value> {
+  const { name, argTypes, type, takesNulls, options } = declared;
   const [toJs, fromJs] = [argTypes.map((each) => toJsConverter(each, options)), fromJsConverter(type, zone)];
   return async (...values) => {
     if (!takesNulls && values.includes(null)) return null;
