@@ -10,6 +10,7 @@ import { type AsOfOptions, joinedAsOf } from './steps/as-of-join.ts';
 import { byPosition, unionByName } from './steps/sets.ts';
 import {
   type Condition,
+  type Each,
   type Frame,
   JOIN_TYPES,
   type Joined,
@@ -24,8 +25,6 @@ import {
 import type { Row } from './types/sql-types.ts';
 
 type JoinCondition<L, R> = Condition | ((left: Refs<L>, right: Refs<R>) => Condition);
-
-type KeysIn<On> = On extends readonly (infer Key)[] ? Key : Extract<On, string>;
 
 function relationOf(frame: unknown): Relation {
   if (frame instanceof Query) return frame.relation;
@@ -44,7 +43,7 @@ export abstract class CombinableFrame<C, V> extends Query<Row<C, V>> implements 
     right: Frame<R>,
     on: On,
     how?: How,
-  ): DataFrame<Joined<C, R, KeysIn<On>, How>, V> {
+  ): DataFrame<Joined<C, R, Extract<Each<On>, string>, How>, V> {
     if (how !== undefined && !Object.hasOwn(JOIN_TYPES, how)) {
       throw invalidArgument({ detail: `A join is inner, left, right, full, semi or anti, not '${how}'` });
     }

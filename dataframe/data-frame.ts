@@ -21,6 +21,8 @@ import type {
   ColumnTypeOf,
   Condition,
   Dropped,
+  Each,
+  Expressions,
   FromColumns,
   Listed,
   Merged,
@@ -66,7 +68,9 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
 
   /** `select((c) => ({ id: c.id, total: c.price.multiply(2) }))`, or `select('id', 'price')`. */
   select<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Selected<Items>, V>;
-  select<Items extends (Name<C> | '*' | Typed)[]>(...items: Items): DataFrame<Listed<C, Items[number]>, V>;
+  select<Items extends OneOrMore<Name<C> | '*' | Expressions<C>>[]>(
+    ...items: Items
+  ): DataFrame<Listed<C, Each<Items[number]>>, V>;
   select(...items: unknown[]): unknown {
     return this.next({ kind: 'select', input: this.relation, items: itemTerms(items) });
   }
@@ -137,7 +141,9 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
   }
 
   groupBy<Keys extends NamedOperands>(keys: FromColumns<C, Keys>): GroupedData<C, Selected<Keys>, V>;
-  groupBy<Keys extends (Name<C> | Typed)[]>(...keys: Keys): GroupedData<C, Listed<C, Keys[number]>, V>;
+  groupBy<Keys extends OneOrMore<Name<C> | Expressions<C>>[]>(
+    ...keys: Keys
+  ): GroupedData<C, Listed<C, Each<Keys[number]>>, V>;
   groupBy(...keys: unknown[]): unknown {
     return this.grouped(itemTerms(keys));
   }
@@ -154,7 +160,7 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
 
   /** Aggregates all rows as one group. */
   agg<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Selected<Items>, V>;
-  agg(...items: Typed[]): DataFrame<UntypedColumns, V>;
+  agg(...items: Expressions<C>[]): DataFrame<UntypedColumns, V>;
   agg(...items: unknown[]): unknown {
     return this.next({ kind: 'select', input: this.relation, items: itemTerms(items), groupBy: [] });
   }

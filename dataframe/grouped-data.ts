@@ -10,7 +10,7 @@ import { evaluated, itemTerms } from './items.ts';
 import type { Session } from './query.ts';
 import { pivoted, pivotedOnAll } from './steps/pivot.ts';
 import { named, select } from './steps/syntax.ts';
-import type { FromColumns, Name, NamedOperands, NameOf, Selected } from './types/frames.ts';
+import type { Expressions, FromColumns, Name, NamedOperands, NameOf, Selected } from './types/frames.ts';
 import type { Aggregated, Measure, Measured, NoPivot, PivotValue } from './types/groups.ts';
 import type { Typed } from './types/operands.ts';
 import type { Numeric, Row, UntypedColumns } from './types/sql-types.ts';
@@ -46,7 +46,7 @@ export class GroupedData<C, Keys, V, Headings = NoPivot> {
   agg<Items extends NamedOperands>(
     items: FromColumns<C, Items>,
   ): DataFrame<Aggregated<Keys, Selected<Items>, Headings>, V>;
-  agg(...items: Typed[]): DataFrame<UntypedColumns, V>;
+  agg(...items: Expressions<C>[]): DataFrame<UntypedColumns, V>;
   agg(...items: unknown[]): unknown {
     return this.next(this.aggregated(itemTerms(items)));
   }

@@ -94,6 +94,8 @@ test('functions of numbers give NULL, NaN and whole doubles as they are', async 
     n === 2 ? undefined : (n - 1) / by,
   );
   expect(await values(quern.sql`SELECT ratio(n, n - 1) FROM numbers`)).toEqual([Number.NaN, null, 1, 1, null]);
+  quern.udf.scalar('total', { args: ['int', 'float', 'int'], returns: 'int' }, (a, b, c) => a + b - c);
+  expect(await values(quern.sql`SELECT total(n, 2, total(9, n, n)) FROM numbers`)).toEqual([-6, -5, -4, -3, null]);
   quern.udf.scalar('huge', intToInt, () => 2 ** 31);
   await expect(quern.sql`SELECT huge(1)`.collect()).rejects.toThrow('not a value of type INT');
 });

@@ -1,67 +1,60 @@
-/** Calls a user's function of numbers with its arguments and its result in registers, and not in the heap. */
+/** Calls a user's function of numbers without the general conversions, and without allocating its arguments. */
 import { threadHeap } from '../../core/memory/heap.ts';
 import { type DataType, isFloating } from '../../core/types.ts';
 import type { TimeZone } from '../../core/values/time-zone.ts';
-import { F64, I32 } from '../../core/wasm/binary.ts';
-import type { Staged } from '../../core/wasm/staged.ts';
+import { I32 } from '../../core/wasm/binary.ts';
 import type { ScalarCode } from '../expressions/expression.ts';
-import { attempt, type Declared, failureOf, resultConverter } from '../functions/user-calls.ts';
+import { type Declared, failureOf, resultConverter } from '../functions/user-calls.ts';
 import type { CallSite } from './call-site.ts';
 import { hostFrame } from './host-call.ts';
 import { anyFlag, type Real, type SqlValue, SqlVariable } from './sql-value.ts';
 import { Whole } from './whole.ts';
+
+const DOUBLE_SIZE = 8;
 
 const isNumber = (type: DataType): boolean => isFloating(type) || ['tinyint', 'smallint', 'int'].includes(type.kind);
 
 export const isNumericCall = ({ argTypes, type, takesNulls }: Declared): boolean =>
   !takesNulls && argTypes.every(isNumber) && (type.kind === 'double' || type.kind === 'int');
 
-/** Gives the result as a number, and sets the byte at `nullFlag` for NULL. */
-function numericBody(
-  { declared, body }: ScalarCode,
-  zone: TimeZone,
-  nullFlag: number,
-): (...values: number[]) => number {
-  const [{ name, argTypes }, convert] = [declared, resultConverter(declared, zone)];
-  const isInt = declared.type.kind === 'int';
-  const checked = (result: unknown): number => {
-    if (typeof result === 'number' && (!isInt || (result | 0) === result)) return result;
-    const value = convert(result);
-    threadHeap().bytes[nullFlag] = Number(value === null);
-    return Number(value);
+/** Reads doubles from `frame`, and writes the result over the first. It gives 1 for NULL. */
+function numericBody({ declared, body }: ScalarCode, zone: TimeZone, frame: number): () => number {
+  const { name, argTypes, type } = declared;
+  const [heap, convert, count, isInt] = [
+    threadHeap(),
+    resultConverter(declared, zone),
+    argTypes.length,
+    type.kind === 'int',
+  ];
+  const argument = (i: number): number => heap.view.getFloat64(frame + DOUBLE_SIZE * i, true);
+  const allArguments = (): number[] => argTypes.map((_, i) => argument(i));
+  return () => {
+    try {
+      let result =
+        count === 1 ? body(argument(0)) : count === 2 ? body(argument(0), argument(1)) : body(...allArguments());
+      if (typeof result !== 'number' || (isInt && (result | 0) !== result)) result = convert(result);
+      if (result === null) return 1;
+      if (isInt) heap.view.setInt32(frame, result as number, true);
+      else heap.view.setFloat64(frame, result as number, true);
+      return 0;
+    } catch (cause) {
+      throw failureOf(name, allArguments(), cause);
+    }
   };
-  // The usual numbers of arguments need no array.
-  if (argTypes.length === 1) {
-    return (a) => {
-      try {
-        return checked(body(a));
-      } catch (cause) {
-        throw failureOf(name, [a], cause);
-      }
-    };
-  }
-  if (argTypes.length === 2) {
-    return (a, b) => {
-      try {
-        return checked(body(a, b));
-      } catch (cause) {
-        throw failureOf(name, [a, b], cause);
-      }
-    };
-  }
-  return (...values) => attempt(name, values, () => checked(body(...values)));
 }
 
 export function callNumeric({ g, type, zone }: CallSite, code: ScalarCode, args: readonly SqlValue[]): SqlValue {
-  const [nullFlag, isInt] = [hostFrame(), type.kind === 'int'];
-  const implementation = numericBody(code, zone, nullFlag);
+  const frame = g.i32(hostFrame());
   const result = new SqlVariable(g, type);
   const call = (): void => {
-    const numbers = args.map(({ payload }) => (payload instanceof Whole ? payload.low.i64ToF64() : (payload as Real)));
-    g.store('u8', g.i32(nullFlag), 0);
-    const value = g.call({ params: numbers.map(() => F64), result: isInt ? I32 : F64, implementation }, ...numbers);
-    const payload = isInt ? Whole.ofInt(value as Staged<I32>) : (value as Real);
-    result.set({ type, isNull: g.load('u8', g.i32(nullFlag)), payload });
+    for (const [i, { payload }] of args.entries())
+      g.store('f64', frame, payload instanceof Whole ? payload.low.i64ToF64() : (payload as Real), DOUBLE_SIZE * i);
+    const isNull = g.call({ params: [], result: I32, implementation: numericBody(code, zone, hostFrame()) });
+    result.set({
+      type,
+      isNull,
+      payload: type.kind === 'int' ? Whole.ofInt(g.load('i32', frame)) : g.load('f64', frame),
+    });
   };
   const anyIsNull = anyFlag(args.map(({ isNull }) => isNull));
   if (anyIsNull) g.if(anyIsNull.not(), call);

@@ -13,7 +13,10 @@ export interface Frame<C = Columns> {
 
 export type OneOrMore<T> = T | readonly T[];
 
-export type Name<C> = keyof C & string;
+export type Each<Given> = Given extends readonly (infer Item)[] ? Item : Given;
+
+/** Unlike an intersection, this shows in the compiler's messages as the names themselves. */
+export type Name<C> = Extract<keyof C, string>;
 
 /** The names of the columns that are, or may turn out to be, of `Type`. */
 export type NameOf<C, Type> = { [N in keyof C]: [C[N]] extends [Type | 'untyped' | null] ? N : never }[keyof C] &
@@ -29,6 +32,9 @@ export type Refs<C = UntypedColumns> = {
 
 /** A value, or a callback that makes it from the columns. */
 export type FromColumns<C, Result> = Result | ((columns: Refs<C>) => Result);
+
+/** Columns that get their names only when the query is analyzed. */
+export type Expressions<C> = FromColumns<C, OneOrMore<Typed>>;
 
 export type Condition = Typed<'boolean' | 'untyped' | 'void'>;
 

@@ -37,11 +37,16 @@ export type Family<Type> = Type extends Numeric ? Numeric : Type extends Datetim
 /** What a value of `Type` can be compared with, or stand in for. */
 export type Comparable<Type> = Type extends 'untyped' | 'void' ? Operand : OperandOf<Family<Type>>;
 
+/** Nothing fits it. Its name is for the compiler's message. */
+interface NoArithmeticOn<Type> extends Typed<never, never> {
+  readonly type: Type;
+}
+
 export type Factor<Type> = Type extends 'untyped' | 'void'
   ? Operand
   : Type extends Numeric | Interval
     ? OperandOf<Numeric>
-    : never;
+    : NoArithmeticOn<Type>;
 
 export type Addend<Type> = Type extends 'date'
   ? OperandOf<Interval | Integral>

@@ -143,6 +143,13 @@ rowOf(quern.sql('').as(z.object({ raw: z.instanceof(Uint8Array), kind: z.literal
   kind: string;
 }>(true);
 
+rowOf(people.select(['city'])).is<{ city: string }>(true);
+rowOf(people.select('*')).is<{ id: number; city: string }>(true);
+people
+  .select((c) => [c.id, c.city])
+  .groupBy(['city'])
+  .agg((c) => sum(c.id).alias('total'));
+
 const shout = quern.udf.scalar('shout', { args: ['string'], returns: 'string' }, (text) => text.toUpperCase());
 rowOf(people.select((c) => ({ loud: shout(c.city) }))).is<{ loud: string | null }>(true);
 rowOf(people.map(z.object({ n: z.int() }), ({ city }) => ({ n: city.length }))).is<{ n: number }>(true);
