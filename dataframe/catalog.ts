@@ -1,7 +1,9 @@
 import { tableNotFound } from '../catalyst/analyzer/errors.ts';
 import type { SqlFunction } from '../catalyst/functions/definition.ts';
 import type { Catalog, Relation } from '../catalyst/syntax/relations.ts';
+import type { Routine } from '../catalyst/syntax/routines.ts';
 import type { Described, Name } from '../catalyst/syntax/statements.ts';
+import type { LiteralTerm, Term } from '../catalyst/syntax/terms.ts';
 import type { TableFunction } from '../catalyst/table-functions/definition.ts';
 import { getOrCreate, lazy } from '../core/collections.ts';
 import { defineError } from '../core/errors.ts';
@@ -49,12 +51,29 @@ export interface DurableKeeper extends Keeper {
   vacuum(retainedHours: number | undefined): Promise<void>;
 }
 
+export interface Variable {
+  readonly value: LiteralTerm;
+  readonly default: Term;
+}
+
+interface Definitions {
+  entries: ReadonlyMap<string, Entry>;
+  routines: ReadonlyMap<string, Routine>;
+}
+
+function changed<T>(map: ReadonlyMap<string, T>, key: string, value: T | undefined): ReadonlyMap<string, T> {
+  const copy = new Map(map);
+  if (value === undefined) copy.delete(key);
+  else copy.set(key, value);
+  return copy;
+}
+
 /** The maps of entries and functions are replaced on each change, so that a snapshot is just a reference. */
 interface Contents {
-  /** The temporary views, which belong to one Quern. */
-  own: { entries: ReadonlyMap<string, Entry> };
+  /** What is temporary, and belongs to one Quern. */
+  own: Definitions & { variables: ReadonlyMap<string, Variable> };
   /** What is in databases, and so is shared with children. */
-  shared: { entries: ReadonlyMap<string, Entry> };
+  shared: Definitions;
   functions: ReadonlyMap<string, SqlFunction | TableFunction>;
   readonly databases: Map<string, Described>;
   /** Snapshots share it, since it is not read until a query runs. */
@@ -69,8 +88,8 @@ export class SessionCatalog implements Catalog {
   constructor(
     private readonly fileRoots: readonly string[],
     private readonly contents: Contents = {
-      own: { entries: new Map() },
-      shared: { entries: new Map() },
+      own: { entries: new Map(), routines: new Map(), variables: new Map() },
+      shared: { entries: new Map(), routines: new Map() },
       functions: new Map(),
       databases: new Map([[DEFAULT_DATABASE, {}]]),
       warehouse: {},
@@ -132,6 +151,51 @@ export class SessionCatalog implements Catalog {
     this.contents.functions = new Map(this.contents.functions).set(definition.name, definition);
   }
 
+  findRoutine(name: string): Routine | undefined {
+    const { own, shared } = this.contents;
+    if (own.routines.size + shared.routines.size === 0) return undefined;
+    const parts = name.split('.');
+    if (parts.length > 1) return this.routineAt(parts.length > 2 && parts[0] === CATALOG_NAME ? parts.slice(1) : parts);
+    return (this.seesTemporary ? this.routineAt(parts) : undefined) ?? this.routineAt([this.currentDatabase, name]);
+  }
+
+  routineAt(path: Name): Routine | undefined {
+    return this.contents[path.length === 1 ? 'own' : 'shared'].routines.get(keyOf(path));
+  }
+
+  setRoutine(path: Name, routine: Routine | undefined): void {
+    const place = this.contents[path.length === 1 ? 'own' : 'shared'];
+    place.routines = changed(place.routines, keyOf(path), routine);
+  }
+
+  routinesIn(database: string): Routine[] {
+    return [...this.contents.shared.routines.values()].filter(({ name }) => name[0] === database);
+  }
+
+  /** The user's functions: those of one database, and those that are in none. */
+  functionNames(namespace: Name): string[] {
+    const { own, functions } = this.contents;
+    const stored = this.routinesIn(this.existingDatabase(namespace));
+    return [
+      ...functions.keys(),
+      ...[...own.routines.values()].map(({ name }) => name[0]),
+      ...stored.map(({ name }) => [CATALOG_NAME, ...name].join('.')),
+    ];
+  }
+
+  /** By folded name. */
+  get variables(): ReadonlyMap<string, Variable> {
+    return this.contents.own.variables;
+  }
+
+  findVariable(name: string): LiteralTerm | undefined {
+    return this.seesTemporary ? this.variables.get(foldName(name))?.value : undefined;
+  }
+
+  setVariable(key: string, variable: Variable | undefined): void {
+    this.contents.own.variables = changed(this.variables, key, variable);
+  }
+
   fullName(name: Name): Name {
     const entry = this.lookUp(name);
     if (!entry) return name;
@@ -157,7 +221,11 @@ export class SessionCatalog implements Catalog {
     const entries = new Map<string, Entry>();
     for (const [key, view] of this.contents.own.entries)
       entries.set(key, new View(view.path, view.relation, view.details));
-    return new SessionCatalog(this.fileRoots, { ...this.contents, own: { entries } }, this.currentDatabase);
+    return new SessionCatalog(
+      this.fileRoots,
+      { ...this.contents, own: { ...this.contents.own, entries } },
+      this.currentDatabase,
+    );
   }
 
   /** A snapshot in which `entry` is missing. */
@@ -219,7 +287,7 @@ export class SessionCatalog implements Catalog {
     holder.entries = new Map([...holder.entries].filter(([, each]) => each !== entry));
   }
 
-  private holderOf(path: Name): Contents['own'] {
+  private holderOf(path: Name): Definitions {
     return path.length === 1 ? this.contents.own : this.contents.shared;
   }
 }

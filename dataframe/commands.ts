@@ -14,6 +14,9 @@ import { createProjection, dropProjection } from './statements/projections.ts';
 import { runSettingStatement } from './statements/settings.ts';
 import { show } from './statements/show.ts';
 import { createTable, drop, tableNamed } from './statements/tables.ts';
+import { immediateStatement } from './statements/immediate.ts';
+import { runRoutineStatement } from './statements/routines.ts';
+import { runVariableStatement, variableAsSetting } from './statements/variables.ts';
 import { cache, clearCache, createView, refresh, uncache } from './statements/views.ts';
 import { insert, truncate } from './statements/writes.ts';
 
@@ -74,7 +77,17 @@ export async function runStatement(
       await runDatabaseStatement(statement, session);
       break;
     case 'setting':
+      if (statement.action === 'set' && catalog.findVariable(statement.key))
+        throw variableAsSetting({ name: statement.key });
       return runSettingStatement(statement, engine) ?? NO_RESULT;
+    case 'variable':
+      await runVariableStatement(statement, session, options);
+      break;
+    case 'routine':
+      await runRoutineStatement(statement, session, options);
+      break;
+    case 'execute':
+      return runStatement(await immediateStatement(statement, session, options), engine, catalog, options);
     case 'show':
       return show(statement, session, options);
     case 'describe':

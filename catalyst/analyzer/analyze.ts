@@ -4,9 +4,11 @@ import type { Analyses } from '../cost/analyses.ts';
 import type { QueryContext } from '../functions/definition.ts';
 import { Result } from '../plans/nodes.ts';
 import type { Catalog, Relation } from '../syntax/relations.ts';
+import type { Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { SizeLimits } from './limits.ts';
 import { resolveRelation } from './relations.ts';
+import { routineCalledBy } from './routines.ts';
 import { visibleColumns } from './scope.ts';
 import { filledSpool, newSpool, withoutNeedlessSpool } from './spools.ts';
 import { lookUpTable } from './tables.ts';
@@ -75,6 +77,7 @@ export function resolveQuery(
     views: [],
     materialize,
     slots,
+    paddedColumns: new Map(),
     limits: new SizeLimits(),
   });
   return new Result(
@@ -93,7 +96,9 @@ export function relationsReadBy(root: Relation, rootCatalog = NO_TABLES): Set<Re
   const pending: [node: unknown, catalog: Catalog][] = [[root, rootCatalog]];
   for (const [node, catalog] of pending) {
     if (typeof node !== 'object' || node === null || seen.size === seen.add(node).size) continue;
-    const relation = node as Relation | { kind: 'literal' | 'name' };
+    const relation = node as Relation | Term;
+    const routine = relation.kind === 'call' ? routineCalledBy(relation, catalog) : undefined;
+    if (routine) pending.push([routine.body, routine.catalog], [routine.parameters, routine.catalog]);
     if (relation.kind === 'source') read.add(relation);
     else if (relation.kind === 'bound') pending.push([relation.input, relation.catalog]);
     else if (relation.kind === 'table' || relation.kind === 'file') {

@@ -1,4 +1,5 @@
 /** Functions that give rows: in FROM, in a LATERAL VIEW and in a select list. */
+
 import { defineError } from '../../core/errors.ts';
 import { closestName, quoteName, suggestion } from '../../core/names.ts';
 import { evaluateConstant } from '../codegen/constant.ts';
@@ -14,8 +15,10 @@ import { isGenerator, tableFunctions } from '../table-functions/registry.ts';
 import type { Context } from './context.ts';
 import { inParameterOrder } from './named-arguments.ts';
 import { resolveRelation } from './relations.ts';
+import { resolveRoutineRows, routineCalledBy } from './routines.ts';
 import { type NamedColumn, type Resolved, Scope } from './scope.ts';
 import { resolveScalar } from './terms.ts';
+import { withTimeWindow } from './time-windows.ts';
 import { rejectLeftOutFunction } from './unknown-functions.ts';
 import { userTableFunction } from './user-functions.ts';
 
@@ -68,13 +71,16 @@ function namedAs(columns: readonly Attribute[], relation: FunctionRelation | Gen
 }
 
 export function resolveFunction(relation: FunctionRelation, context: Context): Resolved {
-  const { plan, columns } = produce(relation.call, { plan: oneRow(), columns: [] }, false, context);
+  const routine = routineCalledBy(relation.call, context.catalog);
+  const { plan, columns } = routine
+    ? resolveRoutineRows(routine, relation.call, context)
+    : produce(relation.call, { plan: oneRow(), columns: [] }, false, context);
   return { plan, columns: namedAs(columns, relation) };
 }
 
 export function resolveGenerate(relation: GenerateRelation, context: Context): Resolved {
   const { call, outer = false, placement } = relation;
-  if (findFunction(call.name) || definitionOf(call, context).kind !== 'generator')
+  if ((!call.find && findFunction(call.name)) || definitionOf(call, context).kind !== 'generator')
     throw notAGenerator({ name: call.name });
   const input = resolveRelation(relation.input, context);
   const { plan, columns } = produce(call, input, outer, context);
@@ -129,8 +135,9 @@ function generateLast(select: SelectRelation, generations: readonly (Generation 
 }
 
 /** A select list without generators, which become relations of their own. Anything else is left as it is. */
-export function withoutGenerators(relation: Relation): Relation {
-  if (relation.kind !== 'select') return relation;
+export function withoutGenerators(written: Relation): Relation {
+  if (written.kind !== 'select') return written;
+  const relation = withTimeWindow(written);
   const generations = relation.items.map(generationIn);
   if (!generations.some(Boolean)) return relation;
   const seesManyRows =

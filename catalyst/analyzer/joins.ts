@@ -41,7 +41,7 @@ export function resolveJoin({ type, on, using, lateral, ...sides }: JoinRelation
   return joined(type, left, right, condition);
 }
 
-function joined(type: JoinType, left: Resolved, right: Resolved, condition: Expression): Resolved {
+export function joined(type: JoinType, left: Resolved, right: Resolved, condition: Expression): Resolved {
   const plan = new Join({ type, condition }, left.plan, right.plan);
   if (!givesRightColumns(type)) return { plan, columns: left.columns };
   const side = ({ columns }: Resolved, mayBeMissing: boolean): readonly NamedColumn[] =>

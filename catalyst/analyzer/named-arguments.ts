@@ -23,7 +23,7 @@ const unknownParameter = defineError(
     `${quoteName(p.name)} has no parameter ${quoteName(p.parameter)}.${suggestion(p.nearest)}`,
 );
 
-const missingArgument = defineError(
+export const missingArgument = defineError(
   'REQUIRED_PARAMETER_NOT_FOUND',
   (p: Named) => `The call of ${quoteName(p.name)} needs a value for ${quoteName(p.parameter)}.`,
 );
@@ -33,13 +33,12 @@ function defaultOf(name: string, parameter: Parameter): Term {
   return literalTerm(parameter.default.value, parameter.default.type);
 }
 
-/** The same call with its `name => value` arguments in their places, and defaults in the gaps. */
-export function inParameterOrder(term: CallTerm, { args: parameters }: Signature): CallTerm {
+/** The arguments by position, with gaps for those that are left out. */
+export function placedArguments(term: CallTerm, known: readonly string[]): readonly (Term | undefined)[] {
   const { name, argumentNames } = term;
-  if (!argumentNames) return term;
+  if (!argumentNames) return term.args;
   const placedCount = argumentNames.findIndex((given) => given !== undefined);
   const args: (Term | undefined)[] = term.args.slice(0, placedCount);
-  const known = parameters.map((parameter) => parameter.name);
   for (let i = placedCount; i < term.args.length; i++) {
     const parameter = argumentNames[i];
     if (parameter === undefined) throw placedAfterNamed({ name });
@@ -48,6 +47,17 @@ export function inParameterOrder(term: CallTerm, { args: parameters }: Signature
     if (args[place]) throw (place < placedCount ? namedAndPlaced : namedTwice)({ name, parameter });
     args[place] = term.args[i];
   }
+  return args;
+}
+
+/** The same call with its `name => value` arguments in their places, and defaults in the gaps. */
+export function inParameterOrder(term: CallTerm, { args: parameters }: Signature): CallTerm {
+  const { name, argumentNames } = term;
+  if (!argumentNames) return term;
+  const args = placedArguments(
+    term,
+    parameters.map((parameter) => parameter.name),
+  );
   const needed = parameters.filter((parameter, i) => i < args.length || !parameter.optional);
   return {
     ...term,

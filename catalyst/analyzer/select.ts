@@ -18,13 +18,13 @@ import { type Resolved, Scope, visibleColumns } from './scope.ts';
 import { inlineItems, projectItems, resolveItems } from './select-items.ts';
 import { forbidOuterKeys, liftOuterAggregates } from './subqueries.ts';
 import { resolveCondition, resolveTerm } from './terms.ts';
-import { withTimeWindow } from './time-windows.ts';
+import { windowKeyOf, withTimeWindow } from './time-windows.ts';
 import { forbidWindows, withNamedWindows } from './windows.ts';
 
 export function resolveSelect(written: SelectRelation, orders: readonly OrderTerm[], around: Context): Resolved {
   const select = withTimeWindow(written);
   const input = resolveRelation(select.input, around);
-  const context = withNamedWindows(select.windows, around);
+  const context = { ...withNamedWindows(select.windows, around), timeWindow: windowKeyOf(select) };
   const inputScope = new Scope(input.columns, context.outer);
   const items = resolveItems(select.items, input, context);
   const selected = items.map(({ named }) => named);

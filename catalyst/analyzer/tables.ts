@@ -23,11 +23,15 @@ export function lookUpTable(relation: TableRelation | FileRelation, catalog: Cat
   return catalog.find(name) ?? (name.length === 2 ? catalog.findFile?.(name[1], foldName(name[0])) : undefined);
 }
 
-export function resolveSource({ open }: SourceRelation, context: Context): Resolved {
+export function resolveSource({ open, declared }: SourceRelation, context: Context): Resolved {
   const table = context.tables.get(open);
   invariant(table, 'The catalog changed while a query was being analyzed');
   if (table instanceof QuernError) throw table;
   const plan = scanOf(table);
+  for (const { name, width } of declared?.() ?? []) {
+    const column = width?.kind === 'char' && plan.output.find((each) => each.name === name);
+    if (column) context.paddedColumns.set(column.id, width.length);
+  }
   return { plan, columns: plan.output.map((column) => unqualified(column)) };
 }
 

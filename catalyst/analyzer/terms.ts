@@ -1,6 +1,7 @@
 /** Turns terms into typed expressions. */
 
 import { atOrigin, type QuernError } from '../../core/errors.ts';
+import { sameName } from '../../core/names.ts';
 import { Bool, sqlTypeName } from '../../core/types.ts';
 import { castTo } from '../expressions/coercion.ts';
 import {
@@ -19,6 +20,7 @@ import { explicitCast } from '../functions/scalar/cast.ts';
 import { parameterCall } from '../functions/scalar/parameter.ts';
 import type { Signature } from '../functions/signature.ts';
 import type { CallTerm, NameTerm, Term } from '../syntax/terms.ts';
+import { variableNamed } from '../syntax/variables.ts';
 import type { Context } from './context.ts';
 import { bareCall, relativeDatetime, resolveTypedText } from './datetime-terms.ts';
 import {
@@ -35,9 +37,12 @@ import {
 } from './errors.ts';
 import { inParameterOrder } from './named-arguments.ts';
 import { misplacedLambda, readFields, resolveNamedValues, resolveWithLambdas } from './nested.ts';
+import { withPadding } from './padding.ts';
+import { resolveRoutineCall, routineCalledBy } from './routines.ts';
 import type { Match, Scope } from './scope.ts';
 import { expandStar, spreadStructs } from './stars.ts';
 import { resolveSubquery } from './subqueries.ts';
+import { TIME_WINDOW } from './time-windows.ts';
 import { unknownFunction } from './unknown-functions.ts';
 import { userFunction } from './user-functions.ts';
 import { checkWindowSyntax, forbidWindows, overWindow } from './windows.ts';
@@ -56,7 +61,7 @@ function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
     case 'typedText':
       return resolveTypedText(term, context.query);
     case 'name':
-      return bareCall(term, scope, context.query) ?? resolveName(term, scope);
+      return bareCall(term, scope, context.query) ?? resolveName(term, scope, context);
     case 'star':
       throw misplacedStar({});
     case 'call':
@@ -116,9 +121,16 @@ export function findName(term: NameTerm, scope: Scope): Match {
   return match;
 }
 
-function resolveName(term: NameTerm, scope: Scope): Expression {
+/** A column hides a variable of its name. */
+function resolveName(term: NameTerm, scope: Scope, context: Context): Expression {
+  const variable = variableNamed(term.parts, context.catalog);
+  if (variable && !scope.find(term))
+    return readFields(literal(variable.value.value, variable.value.type), variable.fields);
+  const [first, ...rest] = term.parts;
+  if (context.timeWindow && sameName(first, 'window') && !scope.find(term))
+    return readFields(resolveTerm(context.timeWindow, scope, { ...context, timeWindow: undefined }), rest);
   const { named, fields } = findName(term, scope);
-  return readFields(named.column, fields);
+  return readFields(context.arguments?.get(named.column.id) ?? named.column, fields);
 }
 
 function resolveArguments({ name, args, distinct }: CallTerm, scope: Scope, context: Context): Expression[] {
@@ -135,7 +147,7 @@ function resolveArguments({ name, args, distinct }: CallTerm, scope: Scope, cont
 function resolveScalarArguments(term: CallTerm, signature: Signature, scope: Scope, context: Context): Expression[] {
   if (signature.namesArguments) return resolveNamedValues(term.args, signature.namesArguments, scope, context);
   if (signature.args.some(({ lambda }) => lambda)) return resolveWithLambdas(term, signature.args, scope, context);
-  return resolveArguments(term, scope, context);
+  return withPadding(term.name, resolveArguments(term, scope, context), context);
 }
 
 function resolveAggregateFilter(term: Term, scope: Scope, context: Context): Expression {
@@ -150,6 +162,10 @@ function resolveAggregateFilter(term: Term, scope: Scope, context: Context): Exp
 
 function resolveCall(term: CallTerm, scope: Scope, context: Context): Expression {
   const { name } = term;
+  if (name === 'window' && term.args.length > 2 && scope.find(TIME_WINDOW))
+    return resolveName(TIME_WINDOW, scope, context);
+  const routine = routineCalledBy(term, context.catalog);
+  if (routine) return resolveRoutineCall(routine, term, scope, context);
   const definition = userFunction(term, context) ?? findFunction(name);
   if (!definition?.doc) throw unknownFunction(name);
   if (term.argumentNames) return resolveCall(inParameterOrder(term, definition.signature), scope, context);

@@ -12,10 +12,14 @@ const LEFT_OUT: readonly (readonly [topic: string, names: RegExp])[] = [
     /^((try_)?(parse_json|variant_get)|is_variant_null|schema_of_variant(_agg)?|to_variant_object|variant_explode(_outer)?)$/,
   ],
   ['collations', /^(collate|collations?)$/],
-  ['sketches', /^((hll|theta|kll)_\w+|count_min_sketch|approx_top_k_\w+)$/],
+  ['sketches', /^((hll|theta|kll)_\w+|count_min_sketch|approx_top_k\w*)$/],
   ['geospatial types', /^st_(asbinary|geogfromwkb|geomfromwkb|srid|setsrid)$/],
-  ['the TIME type', /^(current_time|make_time|(try_)?to_time|time_(diff|trunc))$/],
-  ['session windows and window_time', /^(session_window|window_time)$/],
+  ['the TIME type', /^(time|current_time|make_time|(try_)?to_time|time_(diff|trunc))$/],
+  ['session windows', /^session_window$/],
+  ['Avro or Protobuf values', /^((from|to)_(avro|protobuf)|schema_of_avro)$/],
+  ['the file of a row', /^input_file_(name|block_start|block_length)$/],
+  ['user accounts', /^((current|session)_)?user$/],
+  ['the list of keywords', /^sql_keywords$/],
   ['JVM reflection', /^((try_)?reflect|java_method)$/],
 ];
 

@@ -17,6 +17,7 @@ import * as intervals from './datetime/intervals.ts';
 import * as dateMaking from './datetime/making.ts';
 import * as dateParts from './datetime/parts.ts';
 import * as datePatterns from './datetime/patterns.ts';
+import * as slidingWindows from './datetime/sliding-windows.ts';
 import * as timeWindow from './datetime/time-window.ts';
 import * as dateTruncation from './datetime/truncation.ts';
 import * as csv from './formats/csv.ts';
@@ -102,6 +103,7 @@ export const families = (): object[] => [
   dateMaking,
   datePatterns,
   dateTruncation,
+  slidingWindows,
   clock,
   timeWindow,
   intervals,

@@ -1,5 +1,7 @@
 import { defineError, limitExceeded } from '../../core/errors.ts';
 
+const unclosedComment = defineError('UNCLOSED_BRACKETED_COMMENT', () => 'This comment has no `*/`. Comments nest.');
+
 export const syntaxError = defineError(
   'PARSE_SYNTAX_ERROR',
   (p: { found: string; expected: string }) => `Syntax error at ${p.found}: expected ${p.expected}.`,
@@ -98,7 +100,7 @@ class Lexer {
       const start = this.at;
       let depth = 0;
       do {
-        if (this.at >= this.text.length) throw this.unclosed(start, "'*/'");
+        if (this.at >= this.text.length) throw unclosedComment({}, { at: { text: this.text, start, end: start + 2 } });
         const change = this.text.startsWith('/*', this.at) ? 1 : this.text.startsWith('*/', this.at) ? -1 : 0;
         depth += change;
         this.at += change === 0 ? 1 : 2;

@@ -61,6 +61,11 @@ export function numberLiteral(text: string): LiteralTerm {
   return typed;
 }
 
+const untypedLiteral = defineError(
+  'UNSUPPORTED_TYPED_LITERAL',
+  (p: { type: string }) => `${p.type} has no literal of this form. Use a cast.`,
+);
+
 function binaryLiteral(text: string): LiteralTerm {
   if (!/^[0-9a-f]*$/i.test(text)) throw invalidTypedLiteral({ text, type: 'X' });
   return literalTerm(new Uint8Array(Buffer.from(text.length % 2 === 0 ? text : `0${text}`, 'hex')), Binary);
@@ -79,7 +84,6 @@ export function literal(cursor: Cursor): Term | undefined {
   if (key === 'TIME') throw unsupported({ feature: 'The TIME type' });
   if (cursor.accept('X')) return binaryLiteral(cursor.string());
   const type = SIMPLE_TYPES.get(key);
-  return type && isDatetime(type) && cursor.accept(key)
-    ? { kind: 'typedText', type, text: cursor.string() }
-    : undefined;
+  if (type && !isDatetime(type)) throw untypedLiteral({ type: key });
+  return type && cursor.accept(key) ? { kind: 'typedText', type, text: cursor.string() } : undefined;
 }

@@ -12,6 +12,7 @@ import { atInsert, insert, truncate } from './statements/insert.ts';
 import { describe, show } from './statements/inspection.ts';
 import { optimize, vacuum } from './statements/layouts.ts';
 import { reset, set } from './statements/settings.ts';
+import { declare, executeImmediate } from './statements/variables.ts';
 
 const EXPLAIN_MODES = new Map<string, ExplainMode>([
   ['FORMATTED', 'physical'],
@@ -48,9 +49,11 @@ const COMMANDS = new Map<string, (cursor: Cursor) => Statement>([
   ['CACHE', cache],
   ['UNCACHE', uncache],
   ['EXPLAIN', explain],
+  ['DECLARE', declare],
+  ['EXECUTE', executeImmediate],
 ]);
 
-const LEFT_OUT = new Set('UPDATE DELETE MERGE DECLARE BEGIN EXECUTE CALL LOAD MSCK COMMENT GRANT REVOKE'.split(' '));
+const LEFT_OUT = new Set('UPDATE DELETE MERGE BEGIN CALL LOAD MSCK COMMENT GRANT REVOKE'.split(' '));
 
 export function statement(cursor: Cursor): Statement {
   if (atInsert(cursor)) return insert(cursor);

@@ -103,6 +103,7 @@ function spell(term: Term): string {
 
 /** The name of the column that a select item gives. A cast of a column keeps that column's name. */
 export function outputName(term: Term): string {
+  if (term.kind === 'call' && term.name === 'window') return 'window';
   let inner = term;
   while (inner.kind === 'cast') inner = inner.term;
   return spell(inner.kind === 'name' ? inner : term);

@@ -9,7 +9,8 @@ import type { JoinType } from '../plans/nodes.ts';
 import type { TableFunction } from '../table-functions/definition.ts';
 import type { DerivedRelation } from './derived.ts';
 import type { GroupingSets } from './grouping-sets.ts';
-import type { CallTerm, NameTerm, OrderTerm, Placed, Term } from './terms.ts';
+import type { Routine } from './routines.ts';
+import type { CallTerm, LiteralTerm, NameTerm, OrderTerm, Placed, Term } from './terms.ts';
 import type { NamedWindow } from './windows.ts';
 
 /** Where names of tables are looked up. Asked twice for one name or path, it gives the same relation. */
@@ -19,6 +20,10 @@ export interface Catalog {
   fullName?(name: readonly string[]): readonly string[];
   /** A function that the user has registered. */
   findFunction?(name: string): SqlFunction | TableFunction | undefined;
+  /** A function that CREATE FUNCTION has made. Its name may have dots. */
+  findRoutine?(name: string): Routine | undefined;
+  /** The value of a variable, which is the same object until it is assigned. */
+  findVariable?(name: string): LiteralTerm | undefined;
   /** For suggestions. */
   names(): readonly string[];
   /** The table for `FROM 'sales.csv'`, or with a format for ``FROM csv.`sales` ``; `undefined` for an unknown format. */
@@ -38,6 +43,8 @@ export interface FileRelation extends Placed {
 export interface SourceRelation extends Placed {
   readonly kind: 'source';
   readonly open: TableOpener;
+  /** How CREATE TABLE has declared the columns. */
+  readonly declared?: (() => readonly StoredColumn[]) | undefined;
   /** Changes when a statement writes to the source, so that caches of it are made again. */
   readonly version?: (() => number) | undefined;
 }

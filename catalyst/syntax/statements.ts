@@ -1,5 +1,6 @@
 import type { Layout, SortColumn } from '../../core/connector/layout.ts';
 import type { Relation, StoredColumn } from './relations.ts';
+import type { ExecuteImmediate, RoutineStatement, VariableStatement } from './routines.ts';
 import type { Term } from './terms.ts';
 
 /** `table`, `database.table` or `catalog.database.table`. */
@@ -93,6 +94,9 @@ export type Statement =
   | { readonly kind: 'truncate'; readonly name: Name; readonly partition: PartitionSpec }
   | DatabaseStatement
   | SettingStatement
+  | VariableStatement
+  | RoutineStatement
+  | ExecuteImmediate
   | Show
   | Describe
   | { readonly kind: 'refresh'; readonly name: Name }
@@ -140,6 +144,8 @@ export type Listing =
   | 'tables'
   | 'views'
   | 'functions'
+  | 'userFunctions'
+  | 'systemFunctions'
   | 'columns'
   | 'partitions'
   | 'files'

@@ -1,7 +1,9 @@
 /** Splits a query into the values that may change from run to run, and the rest, which decides its plan. */
+import { routineCalledBy } from '../../catalyst/analyzer/routines.ts';
 import { lookUpTable } from '../../catalyst/analyzer/tables.ts';
 import type { Catalog, Relation } from '../../catalyst/syntax/relations.ts';
 import type { LiteralTerm, Term } from '../../catalyst/syntax/terms.ts';
+import { variableNamed } from '../../catalyst/syntax/variables.ts';
 import { getOrCreate } from '../../core/collections.ts';
 import type { TableOpener } from '../../core/connector/table.ts';
 import { atOrigin } from '../../core/errors.ts';
@@ -81,6 +83,9 @@ export function shapeOf(root: Relation): Shape {
       text += `${key}:${refer(Reflect.get(data, key), catalog, hasNoName)},`;
     }
     if (node.kind === 'call') text += identityOf(node.find?.() ?? catalog?.findFunction?.(node.name));
+    if (catalog && node.kind === 'name') text += identityOf(variableNamed(node.parts, catalog)?.value);
+    const routine = catalog && node.kind === 'call' ? routineCalledBy(node, catalog) : undefined;
+    if (routine) text += ` ${identityOf(routine)}${refer([routine.body, routine.parameters], routine.catalog, false)}`;
     if (catalog && (node.kind === 'table' || node.kind === 'file')) {
       const found = atOrigin(node.origin, () => lookUpTable(node, catalog));
       text += refer(found, catalog, false) + JSON.stringify(node.kind === 'table' && catalog.fullName?.(node.name));

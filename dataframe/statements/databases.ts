@@ -19,7 +19,7 @@ const reservedName = defineError(
 
 const notEmpty = defineError(
   'SCHEMA_NOT_EMPTY',
-  (p: Named) => `The database ${quoteName(p.name)} has tables or views. Add CASCADE to drop them too.`,
+  (p: Named) => `The database ${quoteName(p.name)} has tables, views or functions. Add CASCADE to drop them too.`,
 );
 
 const dropsDefault = defineError('UNSUPPORTED_FEATURE.DROP_DATABASE', () => 'The default database cannot be dropped.');
@@ -44,7 +44,9 @@ export async function runDatabaseStatement(statement: DatabaseStatement, session
       return keeperOfDatabase(name, session).dropDatabase(name, () => {
         if (!exists() && statement.ifExists) return false;
         if (catalog.existingDatabase([name]) === DEFAULT_DATABASE) throw dropsDefault({});
-        if (catalog.entriesIn(name).length > 0 && !statement.cascade) throw notEmpty({ name });
+        const routines = catalog.routinesIn(name);
+        if (catalog.entriesIn(name).length + routines.length > 0 && !statement.cascade) throw notEmpty({ name });
+        for (const routine of routines) catalog.setRoutine(routine.name, undefined);
         return true;
       });
   }

@@ -2,6 +2,7 @@ import { publicFunctionNames } from '../../catalyst/functions/registry.ts';
 import type { Relation } from '../../catalyst/syntax/relations.ts';
 import type { Show } from '../../catalyst/syntax/statements.ts';
 import { callTerm, literalTerm, nameTerm, type Term } from '../../catalyst/syntax/terms.ts';
+import { tableFunctions } from '../../catalyst/table-functions/registry.ts';
 import { defineError } from '../../core/errors.ts';
 import { CATALOG_NAME, foldName } from '../../core/names.ts';
 import { Bool, Long, Text } from '../../core/types.ts';
@@ -43,6 +44,8 @@ const nameList = (column: string, names: Iterable<string>, pattern?: string): Re
       .sort()
       .map((name) => [name]),
   );
+
+const builtInNames = (): string[] => [...publicFunctionNames(), ...tableFunctions().keys()];
 
 function showEntries({ what, name, pattern }: Show, catalog: SessionCatalog): Relation {
   const database = catalog.databaseName(name) === GLOBAL_DATABASE ? GLOBAL_DATABASE : catalog.existingDatabase(name);
@@ -93,7 +96,11 @@ export async function show(statement: Show, session: Session, options: ActionOpt
     case 'views':
       return showEntries(statement, catalog);
     case 'functions':
-      return nameList('function', publicFunctionNames(), pattern);
+      return nameList('function', [...builtInNames(), ...catalog.functionNames(name)], pattern);
+    case 'systemFunctions':
+      return nameList('function', builtInNames(), pattern);
+    case 'userFunctions':
+      return nameList('function', catalog.functionNames(name), pattern);
     case 'columns': {
       const columns = await columnsOf(catalog.get(name), session, options);
       return resultOf(

@@ -12,6 +12,7 @@ import type { Session } from '../query.ts';
 import { type Entry, View } from '../tables/entries.ts';
 import { keeperOf } from '../tables/keepers.ts';
 import { nameTaken, notAView, temporaryNameTaken } from './errors.ts';
+import { withoutTemporaryNames } from './routines.ts';
 
 const qualifiedTemporary = defineError(
   'TEMP_VIEW_NAME_TOO_MANY_NAME_PARTS',
@@ -83,6 +84,7 @@ export async function createView(statement: CreateView, session: Session, option
     requireDistinctColumns(names);
     for (const entry of catalog.entries.filter(isTemporary))
       if (await read(entry)) throw readsTemporary({ path: entry.path });
+    await withoutTemporaryNames(() => engine.schemaOf(bind(query, catalog.forView({ seesTemporary })), options));
   }
   const details = { columns, comment, properties, text, database: catalog.currentDatabase };
   await keeperOf(path, session).putView(catalog.viewOf(path, query, details), mayCreate);

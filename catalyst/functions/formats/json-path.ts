@@ -6,7 +6,7 @@ const EVERY = Symbol('[*]');
 /** A key, an index, or every element. */
 export type Step = string | number | typeof EVERY;
 
-const STEP = /\[(\*)\]|\[(\d+)\]|\.([^.[]+)|\['([^']+)'\]/gy;
+const STEP = /\[(\*)\]|\[(\d+)\]|\. *([^.[]+)|\['([^']+)'\]/gy;
 
 /** `undefined` for a path that matches nothing: one that is malformed, or has `*` for a key. */
 export function parsePath(path: string): Step[] | undefined {

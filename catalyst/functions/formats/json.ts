@@ -24,7 +24,7 @@ import { Whole } from '../../codegen/whole.ts';
 import { literal } from '../../expressions/expression.ts';
 import { call } from '../call.ts';
 import { defineScalar } from '../definition.ts';
-import { Any, arg } from '../signature.ts';
+import { Any, arg, family } from '../signature.ts';
 import { jsonType, schemaText } from './inference.ts';
 import { encodePath, parsePath, type Step, textAtPath } from './json-path.ts';
 import { StagedJsonReader } from './json-reading.ts';
@@ -47,6 +47,8 @@ const malformedSample = defineError(
   'MALFORMED_RECORD_IN_PARSING.WITHOUT_SUGGESTION',
   (p: { text: string }) => `No schema can be inferred from '${p.text}', which is not JSON.`,
 );
+
+const OnlyText = family('STRING', ({ kind }) => kind === 'string', Text);
 
 /** For the functions that have no options. */
 const LOOSELY: Leniency = { allowSingleQuotes: true, allowUnquotedControlChars: true };
@@ -105,7 +107,7 @@ export const jsonValue = defineScalar({
 
 export const getJsonObject = defineScalar({
   name: 'get_json_object',
-  signature: { args: [arg('json', Text), arg('path', Text)], returns: Text },
+  signature: { args: [arg('json', OnlyText), arg('path', Text)], returns: Text },
   rewrite([json, path]) {
     const steps = path.kind === 'literal' && typeof path.value === 'string' ? parsePath(path.value) : undefined;
     const encoded = steps && encodePath(steps);
@@ -151,7 +153,7 @@ export const jsonField = defineScalar({
 
 export const jsonArrayLength = defineScalar({
   name: 'json_array_length',
-  signature: { args: [arg('json', Text)], returns: Int },
+  signature: { args: [arg('json', OnlyText)], returns: Int },
   nullable: true,
   safe: true,
   emit: (site, json: Bytes) =>
@@ -171,7 +173,7 @@ export const jsonArrayLength = defineScalar({
 
 export const jsonObjectKeys = defineScalar({
   name: 'json_object_keys',
-  signature: { args: [arg('json', Text)], returns: arrayOf(Text) },
+  signature: { args: [arg('json', OnlyText)], returns: arrayOf(Text) },
   nullable: true,
   safe: true,
   emit: (site, json: Bytes) =>

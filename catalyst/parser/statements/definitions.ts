@@ -1,4 +1,5 @@
 /** CREATE and DROP. */
+
 import { defineError, unsupported } from '../../../core/errors.ts';
 import { foldName } from '../../../core/names.ts';
 import type { StoredColumn } from '../../syntax/relations.ts';
@@ -11,6 +12,8 @@ import { dataType } from '../types.ts';
 import { comment, properties } from './clauses.ts';
 import { acceptDatabaseWord, createDatabase, dropDatabase } from './databases.ts';
 import { createProjection, dropProjection, layoutClause } from './layouts.ts';
+import { createRoutine, dropRoutine } from './routines.ts';
+import { dropVariable } from './variables.ts';
 
 const notAllowed = defineError('INVALID_SQL_SYNTAX', (p: { detail: string }) => `${p.detail}.`);
 
@@ -119,7 +122,7 @@ function createView(cursor: Cursor, replace: boolean, lifetime: CreateView['life
 }
 
 function refuseOtherObjects(cursor: Cursor, verb: string): void {
-  const what = cursor.acceptOneOf('FUNCTION', 'PROCEDURE', 'INDEX', 'VARIABLE', 'EXTERNAL', 'MATERIALIZED');
+  const what = cursor.acceptOneOf('PROCEDURE', 'INDEX', 'EXTERNAL', 'MATERIALIZED');
   if (what) throw unsupported({ feature: `${verb} ${what}` });
 }
 
@@ -130,6 +133,12 @@ export function create(cursor: Cursor): Statement {
   if (cursor.accept('TABLE')) return createTable(cursor, replace);
   const isGlobal = cursor.accept('GLOBAL');
   const isTemporary = isGlobal ? cursor.expectOneOf('TEMPORARY', 'TEMP') : cursor.acceptOneOf('TEMPORARY', 'TEMP');
+  if (!isGlobal && cursor.accept('FUNCTION')) {
+    const onConflict = whenExists(cursor, replace);
+    if (isTemporary && onConflict === 'ignore')
+      throw notAllowed({ detail: 'A temporary function cannot be created with IF NOT EXISTS' });
+    return createRoutine(cursor, onConflict, isTemporary !== undefined);
+  }
   refuseOtherObjects(cursor, 'CREATE');
   cursor.expect('VIEW');
   return createView(cursor, replace, isGlobal ? 'global' : isTemporary ? 'temporary' : 'permanent');
@@ -138,7 +147,9 @@ export function create(cursor: Cursor): Statement {
 export function drop(cursor: Cursor): Statement {
   if (acceptDatabaseWord(cursor)) return dropDatabase(cursor);
   if (cursor.accept('PROJECTION')) return dropProjection(cursor);
-  cursor.acceptOneOf('TEMPORARY', 'TEMP');
+  const isTemporary = cursor.acceptOneOf('TEMPORARY', 'TEMP') !== undefined;
+  if (cursor.accept('FUNCTION')) return dropRoutine(cursor, isTemporary);
+  if (isTemporary && cursor.acceptOneOf('VARIABLE', 'VAR')) return dropVariable(cursor);
   refuseOtherObjects(cursor, 'DROP');
   const what = cursor.expectOneOf('TABLE', 'VIEW') === 'TABLE' ? 'table' : 'view';
   const statement = {

@@ -41,7 +41,7 @@ export function show(cursor: Cursor): Show {
     const name = cursor.qualifiedName();
     return { kind, what: 'properties', name, pattern: cursor.at('(') ? cursor.parenthesized(propertyKey) : undefined };
   }
-  cursor.acceptOneOf('ALL', 'SYSTEM');
+  const whose = cursor.acceptOneOf('ALL', 'SYSTEM', 'USER');
   const what = LISTS.get(cursor.peek().key);
   if (!what && cursor.atName())
     throw unsupported({ feature: `SHOW ${cursor.peek().key} ${cursor.peek(1).key}`.trim() });
@@ -50,7 +50,8 @@ export function show(cursor: Cursor): Show {
   const name = container(cursor);
   const hasPattern = cursor.accept('LIKE') || cursor.peek().kind === 'string';
   const pattern = what === 'functions' && cursor.atName() ? cursor.name() : hasPattern ? cursor.string() : undefined;
-  return { kind, what, name, pattern };
+  if (what !== 'functions' || !whose || whose === 'ALL') return { kind, what, name, pattern };
+  return { kind, what: whose === 'USER' ? 'userFunctions' : 'systemFunctions', name, pattern };
 }
 
 export function describe(cursor: Cursor): Describe {

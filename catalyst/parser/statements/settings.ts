@@ -1,8 +1,10 @@
 /** SET and RESET. */
+
 import { defineError, unsupported } from '../../../core/errors.ts';
-import type { SettingStatement } from '../../syntax/statements.ts';
+import type { SettingStatement, Statement } from '../../syntax/statements.ts';
 import type { Cursor } from '../cursor.ts';
 import { intervalLiteral } from '../intervals.ts';
+import { setVariables } from './variables.ts';
 
 export const TIME_ZONE_KEY = 'spark.sql.session.timeZone';
 
@@ -31,10 +33,12 @@ function rawText(cursor: Cursor, ...stops: string[]): string {
   return last === first && first.kind === 'quoted' ? first.value : cursor.text.slice(first.start, last?.end ?? 0);
 }
 
-export function set(cursor: Cursor): SettingStatement {
+export function set(cursor: Cursor): Statement {
+  if ((cursor.atName(1) || cursor.peek(1).key === '(') && cursor.acceptOneOf('VAR', 'VARIABLE'))
+    return setVariables(cursor);
   if (cursor.accept('TIME', 'ZONE'))
     return { kind: 'setting', action: 'set', key: TIME_ZONE_KEY, value: timeZone(cursor) };
-  const other = cursor.atName(1) && cursor.acceptOneOf('VAR', 'VARIABLE', 'CATALOG', 'ROLE');
+  const other = cursor.atName(1) && cursor.acceptOneOf('CATALOG', 'ROLE');
   if (other) throw unsupported({ feature: `SET ${other}` });
   const key = cursor.accept('-', 'V') ? '' : rawText(cursor, '=');
   if (key === '' || !cursor.accept('=')) return { kind: 'setting', action: 'get', key: key || undefined };

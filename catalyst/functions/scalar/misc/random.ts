@@ -12,7 +12,7 @@ import { castTo, unify } from '../../../expressions/coercion.ts';
 import { type Expression, longLiteral } from '../../../expressions/expression.ts';
 import { call } from '../../call.ts';
 import { defineScalar, type ScalarFunction } from '../../definition.ts';
-import { arg, Integral, Numeric, type Parameter } from '../../signature.ts';
+import { arg, Integral, Numeric, type Parameter, type TypeFamily } from '../../signature.ts';
 import { allocateChecked } from '../text/bytes.ts';
 
 /** A kernel over chunks supplies the state itself. Elsewhere there is one row, of partition 0. */
@@ -78,7 +78,11 @@ class Generator {
   }
 }
 
-const seedParameter = arg('seed', Integral, { constant: true, optional: true });
+const Seed: TypeFamily = {
+  ...Integral,
+  convert: (type) => (type.kind === 'string' ? undefined : Integral.convert(type)),
+};
+const seedParameter = arg('seed', Seed, { constant: true, optional: true });
 
 function seedFrom(given: Expression | undefined): Expression {
   if (!given) return longLiteral(Math.floor(Math.random() * 2 ** 53));
