@@ -38,7 +38,12 @@ const KEEPING = {
 /** A table that statements write to. Every write keeps its projections in step, in the same commit. */
 export class StoredTable {
   readonly kind = 'table';
-  readonly relation: Relation = { kind: 'source', open: () => this.open(), declared: () => this.details.columns, version: () => this.version };
+  readonly relation: Relation = {
+    kind: 'source',
+    open: () => this.open(),
+    declared: () => this.details.columns,
+    version: () => this.version,
+  };
   private version = 0;
   private lastChange: Promise<unknown> = Promise.resolve();
   /** Made by the first query after a write, so that a run of writes does not gather statistics for each. */
