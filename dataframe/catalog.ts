@@ -236,8 +236,12 @@ export class SessionCatalog implements Catalog {
   /** A view of `query`, which reads the tables of the moment from the database of its `details`. */
   viewOf(path: Name, query: Relation, details: ViewDetails): View {
     const renamed: Relation = { kind: 'alias', input: query, columns: details.columns?.map(({ name }) => name) };
-    const names = new SessionCatalog(this.fileRoots, this.contents, details.database, isTemporary({ path }));
-    return new View(path, bind(renamed, names), details);
+    return new View(path, bind(renamed, this.seenFrom(path, details.database)), details);
+  }
+
+  /** The names that the view or the function at `path` can use. */
+  seenFrom(path: Name, database = this.currentDatabase): Catalog {
+    return new SessionCatalog(this.fileRoots, this.contents, database, isTemporary({ path }));
   }
 
   /** A temporary view hides a table of its name. */

@@ -28,8 +28,7 @@ export function identifier(...parts: [string, ...string[]]): Identifier {
 }
 
 /** The cast keeps `ORDER BY ?` from taking a number for the position of a column. */
-function boundTerm(value: unknown): Term {
-  const term = valueTerm(value);
+export function boundTerm(term: Term): Term {
   return term.kind === 'literal' && term.type.kind === 'int' ? { kind: 'cast', term, type: term.type } : term;
 }
 
@@ -40,7 +39,7 @@ function argumentOf(value: unknown): Argument {
     return { term: () => term, terms: [term], table: { kind: 'table', name: value.parts } };
   }
   return {
-    term: () => boundTerm(value),
+    term: () => boundTerm(valueTerm(value)),
     get terms(): Term[] {
       return Array.from(Array.isArray(value) || value instanceof Set ? value : [value], valueTerm);
     },

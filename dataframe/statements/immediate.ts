@@ -1,4 +1,5 @@
 /** EXECUTE IMMEDIATE, which runs a statement that is given as text. */
+
 import { parseStatement } from '../../catalyst/parser/parse.ts';
 import type { ExecuteImmediate } from '../../catalyst/syntax/routines.ts';
 import { syntaxIn } from '../../catalyst/syntax/search.ts';
@@ -6,6 +7,7 @@ import type { Statement } from '../../catalyst/syntax/statements.ts';
 import type { LiteralTerm, Term } from '../../catalyst/syntax/terms.ts';
 import { defineError, unsupported } from '../../core/errors.ts';
 import type { ActionOptions } from '../engine.ts';
+import { boundTerm } from '../parameters.ts';
 import type { Session } from '../query.ts';
 import { valuesOf } from './variables.ts';
 
@@ -46,7 +48,7 @@ function parseWithValues(
     if (typeof marker === 'string' && names.includes(undefined)) throw unnamedValue({});
     if (typeof marker === 'string' && new Set(names).size < names.length) throw repeatedName({});
     const value = values[typeof marker === 'number' ? marker : names.indexOf(marker)];
-    return value && { term: () => value, terms: [value] };
+    return value && { term: () => boundTerm(value), terms: [value] };
   });
 }
 

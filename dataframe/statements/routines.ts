@@ -93,7 +93,7 @@ async function create(
   if (existing && whenExists === 'ignore') return;
   const isBuiltIn = isTemporary && (findFunction(name[0])?.doc || tableFunctions().has(name[0]));
   if (isBuiltIn || (existing && whenExists === 'fail')) throw nameTaken({ name });
-  const routine = { ...definition, name, catalog: catalog.forView({ seesTemporary: isTemporary }) };
+  const routine = { ...definition, name, catalog: catalog.seenFrom(name) };
   if (existing && calls(routine, existing)) throw callsItself({ name });
   await checkBody({ ...routine, catalog }, session, options);
   if (!isTemporary) await withoutTemporaryNames(() => checkBody(routine, session, options));

@@ -84,7 +84,7 @@ export async function createView(statement: CreateView, session: Session, option
     requireDistinctColumns(names);
     for (const entry of catalog.entries.filter(isTemporary))
       if (await read(entry)) throw readsTemporary({ path: entry.path });
-    await withoutTemporaryNames(() => engine.schemaOf(bind(query, catalog.forView({ seesTemporary })), options));
+    await withoutTemporaryNames(() => engine.schemaOf(bind(query, catalog.seenFrom(path)), options));
   }
   const details = { columns, comment, properties, text, database: catalog.currentDatabase };
   await keeperOf(path, session).putView(catalog.viewOf(path, query, details), mayCreate);
