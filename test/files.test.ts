@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -72,4 +72,40 @@ test('what is remembered of a CSV file goes when it changes', async () => {
   expect(await quern.read.csv(path).collect()).toEqual([{ a: 1, b: 2 }]);
   writeFileSync(path, 'c;d\nx1;3\n');
   expect(await quern.read.csv(path).collect()).toEqual([{ c: 'x1', d: 3 }]);
+});
+
+test('fault 22: partition values that differ only as text stay distinct', async () => {
+  const folder = join(folderOf({}), 'out');
+  await quern.sql("SELECT * FROM VALUES (1, '007'), (2, '7') v(n, code)").write.partitionBy('code').parquet(folder);
+  expect(await quern.read.parquet(folder).collect()).toEqual([
+    { n: 1, code: '007' },
+    { n: 2, code: '7' },
+  ]);
+});
+
+test("a join's keys keep the scan out of other folders", async () => {
+  const rows = `m,n\n${'1,2\n'.repeat(20_000)}`;
+  const folder = folderOf({ 'k=1/a.csv': rows, 'k=2/a.csv': rows, 'k=3/a.csv': `${rows}1,2,too many` });
+  const table = quern.read.csv(folder);
+  const keys = quern.createDataFrame([{ k: 2 }]).selectExpr('CAST(k AS INT) AS k');
+  expect(await table.join(keys, 'k').count()).toBe(20_000);
+  await expect(table.count()).rejects.toMatchObject({ code: 'MALFORMED_CSV_RECORD' });
+});
+
+test('CSV files are merged by column name, unless they share none', async () => {
+  const folder = folderOf({ 'a.csv': `id,city\n${'1,Oslo\n'.repeat(2000)}`, 'b.csv': 'age;ID\n30;2' });
+  expect(await quern.read.csv(folder).distinct().orderBy('id').collect()).toEqual([
+    { id: 1, city: 'Oslo', age: null },
+    { id: 2, city: null, age: 30 },
+  ]);
+  const unrelated = quern.read.csv(folderOf({ 'a.csv': 'a\n1', 'b.csv': 'b\n1' }));
+  await expect(unrelated.collect()).rejects.toMatchObject({ code: 'CSV_COLUMNS_MISMATCH' });
+});
+
+test('a local file that changes during the scan is named', async () => {
+  const path = join(folderOf({ 'a.csv': `n\n${'12345678\n'.repeat(300_000)}` }), 'a.csv');
+  async function read() {
+    for await (const _ of quern.read.csv(path).limit(299_999)) if (statSync(path).size > 9) writeFileSync(path, 'n\n1');
+  }
+  await expect(read()).rejects.toMatchObject({ code: 'FAILED_READ_FILE.FILE_CHANGED', params: { path } });
 });

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { parquetWriteBuffer } from 'hyparquet-writer';
+import parquetjs from 'parquetjs-lite';
 import { Quern } from 'quern';
 import { listFiles } from '../sources/files/list-files.ts';
 import { footerOf } from '../sources/parquet/footer.ts';
@@ -99,6 +100,56 @@ test('merges files by column name', async () => {
   await expect(query(parts)).rejects.toMatchObject({ code: 'CANNOT_MERGE_SCHEMAS', params: { column: 'id' } });
 });
 
+test('merges nested fields by name', async () => {
+  const parts = mkdtempSync(join(folder, 'nested-'));
+  await written("SELECT {a: 1, b: 'x'} s, [{a: 1}] l, MAP {1: 1} m", '', join(parts, '1.parquet'));
+  await written(
+    'SELECT {c: [1], A: 2::BIGINT} s, [{z: true}, NULL] l, MAP {2: 2::BIGINT} m',
+    '',
+    join(parts, '2.parquet'),
+  );
+  await written('SELECT NULL::STRUCT(c INT[]) s', '', join(parts, '3.parquet'));
+  expect(await query(parts, 'SELECT s, l, map_values(m) FROM t')).toEqual([
+    [{ a: 1, b: 'x', c: null }, [{ a: 1, z: null }], [1]],
+    [{ a: 2, b: null, c: [1] }, [{ a: null, z: true }, null], [2]],
+    [null, null, null],
+  ]);
+  expect(await query(parts, 'SELECT s.b FROM t')).toEqual([['x'], [null], [null]]);
+  await written("SELECT {a: 'text'} s", '', join(parts, '4.parquet'));
+  await expect(query(parts)).rejects.toMatchObject({ code: 'CANNOT_MERGE_SCHEMAS' });
+});
+
+test.each([
+  ['UNCOMPRESSED', false],
+  ['SNAPPY', true],
+  ['GZIP', true],
+])('reads and filters what parquetjs-lite writes with %s', async (compression, useDataPageV2) => {
+  const path = newPath();
+  const schema = new parquetjs.ParquetSchema({
+    id: { type: 'INT64', compression },
+    name: { type: 'UTF8', optional: true, compression },
+    at: { type: 'TIMESTAMP_MILLIS', compression },
+    stock: { repeated: true, fields: { price: { type: 'DOUBLE', compression } } },
+  });
+  const rows = Array.from({ length: 300 }, (_, id) => ({
+    id,
+    name: id % 7 === 0 ? null : `${['a', 'é', '～', '😀'][id % 4]}${id}`,
+    at: new Date(id * 1e9),
+    stock: [{ price: id / 4 }, { price: -1 }].slice(0, id % 3),
+  }));
+  const writer = await parquetjs.ParquetWriter.openFile(schema, path, { useDataPageV2, pageSize: 40 });
+  writer.setRowGroupSize(130);
+  for (const row of rows) await writer.appendRow(row);
+  await writer.close();
+  const table = quern.read.parquet(path);
+  expect(await table.collect()).toEqual(rows);
+  for (const row of rows.filter(({ id }) => id % 29 === 0)) {
+    const byName = row.name ? `name = '${row.name}'` : 'name IS NULL';
+    const condition = `id = ${row.id} AND ${byName} AND at = timestamp_millis(${row.at.getTime()})`;
+    expect(await table.where(condition).collect()).toEqual([row]);
+  }
+});
+
 describe('statistics', () => {
   test('describe the table and rule out row groups', async () => {
     const path = await written('SELECT i, nullif(i % 4, 0) k FROM range(8192) r(i)', 'ROW_GROUP_SIZE 2048');
@@ -109,23 +160,33 @@ describe('statistics', () => {
     expect(kept.map(({ rowGroup }) => rowGroup)).toEqual([2, 3]);
   });
 
-  test('do not hide NaN', async () => {
+  test('fault 1: do not hide NaN, which lies outside the bounds', async () => {
     const path = saved(parquetWriteBuffer({ columnData: [{ name: 'x', type: 'DOUBLE', data: [4, Number.NaN] }] }));
     expect(await query(path, 'SELECT x FROM t WHERE x > 9')).toEqual([[Number.NaN]]);
   });
 
   test.each([
-    ['unsigned bounds', '(2::UINTEGER), (3000000000)', 'x FROM t WHERE x = 3000000000', 3_000_000_000],
-    ['shortened bounds', "(repeat('é', 301))", `length(max(x)) FROM t WHERE x >= '${'é'.repeat(301)}'`, 301],
-    ['the order of text', "('～'), ('😀')", "max(x) FROM t WHERE x > '～'", '😀'],
-    ['milliseconds', "('2022-06-01'::TIMESTAMP_MS)", "count(*) FROM t WHERE x > TIMESTAMP_NTZ '2001-01-01'", 1],
-    ['decimals', '(5.25::DECIMAL(5,2))', 'x FROM t WHERE x < 6', '5.25'],
-    ['wide decimals', '(-5.25::DECIMAL(30,2)), (7)', 'x FROM t WHERE x < 0', '-5.25'],
-  ])('respect %s', async (_, values, select, expected) => {
+    ['fault 2: unsigned bounds', '(2::UINTEGER), (3000000000)', 'x FROM t WHERE x = 3000000000', 3_000_000_000],
+    ['fault 3: shortened bounds', "(repeat('é', 301))", `length(max(x)) FROM t WHERE x >= '${'é'.repeat(301)}'`, 301],
+    ['fault 4: code points', "('～'), ('😀')", "max(x) FROM t WHERE x > '～'", '😀'],
+    [
+      'fault 5: milliseconds',
+      "('2022-06-01'::TIMESTAMP_MS)",
+      "count(*) FROM t WHERE x > TIMESTAMP_NTZ '2001-01-01'",
+      1,
+    ],
+    ['fault 5: decimals', '(5.25::DECIMAL(5,2))', 'x FROM t WHERE x < 6', '5.25'],
+    ['fault 5: wide decimals', '(-5.25::DECIMAL(30,2)), (7)', 'x FROM t WHERE x < 0', '-5.25'],
+  ])('%s are respected', async (_, values, select, expected) => {
     expect(await query(await written(`FROM (VALUES ${values}) v(x)`), `SELECT ${select}`)).toEqual([[expected]]);
   });
 
-  test('ignore old text bounds, which compare bytes as signed', async () => {
+  test("fault 4: hyparquet's text bounds are in the order of code points", async () => {
+    const path = saved(parquetWriteBuffer({ columnData: [{ name: 'x', type: 'STRING', data: ['a', '～', '😀'] }] }));
+    expect(await query(path, "SELECT x FROM t WHERE x > '～'")).toEqual([['😀']]);
+  });
+
+  test('fault 4: ignore old text bounds, which compare bytes as signed', async () => {
     const path = await written("FROM (VALUES ('m'), ('ü')) v(x)");
     const footer = await footerOf((await listFiles([path]))[0]);
     const boundsWith = (statistics) =>
@@ -139,6 +200,14 @@ describe('statistics', () => {
 });
 
 describe('a damaged file', () => {
+  test('of our own fails its checksum', async () => {
+    const path = newPath();
+    await quern.sql('SELECT id FROM range(1000)').write.option('compression', 'none').parquet(path);
+    const bytes = readFileSync(path);
+    writeFileSync(path, bytes.with(4000, bytes[4000] ^ 1));
+    await expect(query(path)).rejects.toThrow(`'${path}' cannot be read: in column 'id', a page fails its checksum`);
+  });
+
   test('is named when it is truncated', async () => {
     const path = saved(readFileSync(await written('SELECT 1 id')).subarray(0, -9));
     await expect(query(path)).rejects.toMatchObject({

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import {
   foldName,
+  getOrCreate,
   type Schema,
   sumOf,
   type Table,
@@ -31,7 +32,7 @@ const REMEMBERED_TABLES = 32;
 
 type ListedRequest = ReadRequest & { readonly files: readonly DataFile[] };
 
-/** Columns are found by name where the header has them all, and otherwise a declared schema goes by position. */
+/** Columns are found by name. A declared schema goes by position unless the header has all of its names. */
 function fieldsOf(
   range: TextRange,
   { names, hasHeader }: Layout,
@@ -41,9 +42,22 @@ function fieldsOf(
   const positions = new Map(names.map((name, field) => [foldName(name), field]));
   const byName = expected.map((name) => positions.get(foldName(name)) ?? -1);
   const isSameWidth = names.length === expected.length;
+  if (hasHeader && !schema) return byName;
   if (!byName.includes(-1) && (isSameWidth || schema)) return byName;
   if (isSameWidth && (schema || !hasHeader)) return expected.map((_, field) => field);
   throw otherColumns({ path: range.file.path, found: names, expected });
+}
+
+/** The columns of all the headers. A file that shares none with those before it is taken for a mistake. */
+function mergedNames(files: readonly Omit<CsvFile, 'fields'>[]): string[] {
+  const names = new Map(files[0].layout.names.map((name) => [foldName(name), name]));
+  for (const { range, layout } of files.filter((file) => file.layout.hasHeader)) {
+    if (!layout.names.some((name) => names.has(foldName(name)))) {
+      throw otherColumns({ path: range.file.path, found: layout.names, expected: [...names.values()] });
+    }
+    for (const name of layout.names) getOrCreate(names, foldName(name), () => name);
+  }
+  return [...names.values()];
 }
 
 async function findFiles(
@@ -51,18 +65,19 @@ async function findFiles(
   hints: LayoutHints,
   signal: AbortSignal,
 ): Promise<{ names: readonly string[]; files: CsvFile[] }> {
-  let names: readonly string[] | undefined = hints.schema?.map(({ name }) => name);
-  const files: CsvFile[] = [];
+  const found: Omit<CsvFile, 'fields'>[] = [];
   for (const file of listed) {
     signal.throwIfAborted();
     const range = wholeFile(file, hints.options.encoding);
     const layout = await inArena((arena) => findLayout(new TextWindow(range, arena, signal), hints));
-    if (!layout) continue;
-    names ??= layout.names;
-    files.push({ range, layout, fields: fieldsOf(range, layout, names, hints.schema) });
+    if (layout) found.push({ range, layout });
   }
-  if (!names) throw emptyFiles({ path: paths.join(', ') });
-  return { names, files };
+  if (!hints.schema && found.length === 0) throw emptyFiles({ path: paths.join(', ') });
+  const names = hints.schema?.map(({ name }) => name) ?? mergedNames(found);
+  return {
+    names,
+    files: found.map((file) => ({ ...file, fields: fieldsOf(file.range, file.layout, names, hints.schema) })),
+  };
 }
 
 async function rangesOf({ range, layout }: CsvFile): Promise<TextRange[]> {

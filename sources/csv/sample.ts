@@ -25,18 +25,24 @@ export async function sampleReadings(
   { arena, signal }: { arena: Arena; signal: AbortSignal },
 ): Promise<Reading[]> {
   let rows = 0;
+  const sampled = new Set<ColumnGuess>();
   const wantsMore = (guess: ColumnGuess): boolean =>
-    guess.isOpen && (rows < Math.max(sampleRows, 1) || guess.isAmbiguous);
+    guess.isOpen && (rows < Math.max(sampleRows, 1) || guess.isAmbiguous || !sampled.has(guess));
   for (const { range, layout, fields } of files) {
-    if (!guesses.some(wantsMore)) break;
+    const own = [...guesses.entries()].filter(([column]) => fields[column] >= 0);
+    const isWanted = (): boolean => own.some(([, guess]) => wantsMore(guess));
+    if (!isWanted()) continue;
     const fileArena = arena.child();
     for await (const records of readRecords(range, layout, BATCH_SIZE, fileArena, signal)) {
       signal.throwIfAborted();
-      for (const [column, guess] of guesses.entries()) if (wantsMore(guess)) observe(guess, records, fields[column]);
+      for (const [column, guess] of own) {
+        if (wantsMore(guess)) observe(guess, records, fields[column]);
+        sampled.add(guess);
+      }
       rows += records.count;
       // Only files with semicolons commonly use a dot to group thousands, so elsewhere 1.234 is what it seems.
       if (layout.dialect.separator !== ';') for (const guess of guesses) guess.trustDot();
-      if (!guesses.some(wantsMore)) break;
+      if (!isWanted()) break;
     }
     fileArena.dispose();
   }

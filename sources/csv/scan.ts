@@ -1,5 +1,6 @@
 import {
   type Batch,
+  columnOf,
   type ScanContext,
   sqlTypeName,
   storageOf,
@@ -17,7 +18,7 @@ import { readRecords } from './records.ts';
 export interface CsvFile {
   readonly range: TextRange;
   readonly layout: Layout;
-  /** For each column of the table, its position in a record. */
+  /** For each column of the table, its position in a record, or -1 if the file lacks it. */
   readonly fields: readonly number[];
 }
 
@@ -57,6 +58,7 @@ export async function* scan({
       rowCount: records.count,
       column(index) {
         const [field, reading] = [fields[columns[index]], readings[columns[index]]];
+        if (field < 0) return columnOf(reading.type, new Array(records.count).fill(null));
         const spans = records.column(field, { trims: storageOf(reading.type) !== 'bytes' });
         return parsers[index].read(spans, (row, text) =>
           misfitError(reading, { value: text.trim(), place: records.placeOf(row, field) }),

@@ -1,6 +1,6 @@
 import type { Arena, ColumnData } from '../../core/connector/index.ts';
 import { concatenate, flatten, slice } from './heap-columns.ts';
-import type { PageLocation, PageReader } from './page-reader.ts';
+import type { PageReader } from './page-reader.ts';
 
 /** Gives `count` rows from `start` on, valid until the next call. Calls may skip rows, but never go back. */
 export type RowReader = (start: number, count: number) => ColumnData;
@@ -15,12 +15,8 @@ export function flatReader(pages: PageReader, parent: Arena): RowReader {
     const previous = page?.arena;
     if (keepPrevious) batchArena.onDispose(() => previous?.dispose());
     else previous?.dispose();
-    let end = page?.end ?? 0;
-    let location: PageLocation;
-    do {
-      location = pages.next();
-      end += location.header.valueCount;
-    } while (end <= row);
+    const location = pages.find(row);
+    const end = pages.valuesPassed;
     const arena = parent.child();
     page = { start: end - location.header.valueCount, end, values: pages.decode(location, arena, true).values, arena };
     return page;

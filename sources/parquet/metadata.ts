@@ -14,7 +14,7 @@ import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { viewsOf } from '../../core/connector/index.ts';
 import { check } from './errors.ts';
 
-type Struct = ReturnType<typeof deserializeTCompactProtocol>;
+export type Struct = ReturnType<typeof deserializeTCompactProtocol>;
 
 export type PhysicalType = (typeof ParquetTypes)[number];
 export type Encoding = (typeof Encodings)[number];
@@ -55,6 +55,16 @@ export interface ColumnChunk {
   readonly valueCount: number;
   readonly codec: Codec;
   readonly statistics: ChunkStatistics;
+  /** The stored size of the dictionary page, if every value is in it. */
+  readonly wholeDictionarySize: number | undefined;
+  readonly bloomFilter: number | undefined;
+  readonly offsetIndex: Stretch | undefined;
+  readonly columnIndex: Stretch | undefined;
+}
+
+export interface Stretch {
+  readonly start: number;
+  readonly size: number;
 }
 
 export interface RowGroup {
@@ -93,13 +103,13 @@ const PLAIN_LOGICAL_TYPES: Readonly<Record<string, string>> = {
   field_16: 'VARIANT',
 };
 
-function count(value: unknown): number {
+export function count(value: unknown): number {
   const number = Number(value);
   check(Number.isSafeInteger(number) && number >= 0, 'a size or count is missing or out of range');
   return number;
 }
 
-const optionalCount = (value: bigint | undefined): number | undefined =>
+export const optionalCount = (value: bigint | undefined): number | undefined =>
   value === undefined || value < 0n ? undefined : Number(value);
 
 function annotationOf(logical: Struct): string | undefined {
@@ -124,9 +134,10 @@ function schemaElement(raw: Struct): SchemaElement {
   };
 }
 
+const isKnownOrder = (order: Struct | undefined): boolean => !order || order.field_1 || order.field_2;
+
 function chunkStatistics(raw: Struct, order: Struct | undefined): ChunkStatistics {
-  const isKnownOrder = !order || order.field_1 || order.field_2;
-  const signedOrder = !isKnownOrder || (raw.field_5 ?? raw.field_6) === undefined;
+  const signedOrder = !isKnownOrder(order) || (raw.field_5 ?? raw.field_6) === undefined;
   return {
     min: signedOrder ? raw.field_2 : raw.field_6,
     max: signedOrder ? raw.field_1 : raw.field_5,
@@ -137,17 +148,39 @@ function chunkStatistics(raw: Struct, order: Struct | undefined): ChunkStatistic
   };
 }
 
+export const isCoded = (encoding: Encoding): boolean =>
+  encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY';
+
+/** Without a count of pages by encoding, PLAIN may be the dictionary's own or that of pages which outgrew it. */
+function isAllCoded({ field_2: encodings, field_13: pageCounts }: Struct): boolean {
+  const ofData: number[] =
+    pageCounts
+      ?.filter((pages: Struct) => PageTypes[pages.field_1] !== 'DICTIONARY_PAGE')
+      .map((pages: Struct) => pages.field_2) ??
+    encodings?.filter((encoding: number) => !['RLE', 'BIT_PACKED'].includes(Encodings[encoding])) ??
+    [];
+  return ofData.length > 0 && ofData.every((encoding) => isCoded(Encodings[encoding]));
+}
+
+const stretch = (start: bigint | undefined, size: number | undefined): Stretch | undefined =>
+  start && size ? { start: count(start), size: count(size) } : undefined;
+
 function columnChunk(raw: Struct, order: Struct | undefined): ColumnChunk | undefined {
   const { field_1: otherFile, field_3: chunk, field_8: encryption } = raw;
   if (otherFile?.length > 0 || encryption || !chunk) return undefined;
   // Some writers put 0 for a page that is not there.
   const starts = [count(chunk.field_9), count(chunk.field_11 ?? 0)].filter((start) => start > 0);
+  const dictionarySize = starts[0] - starts[1];
   return {
     start: Math.min(...starts),
     size: count(chunk.field_7),
     valueCount: count(chunk.field_5),
     codec: CompressionCodecs[chunk.field_4],
     statistics: chunkStatistics(chunk.field_12 ?? {}, order),
+    wholeDictionarySize: dictionarySize > 0 && isAllCoded(chunk) ? dictionarySize : undefined,
+    bloomFilter: optionalCount(chunk.field_14) || undefined,
+    offsetIndex: stretch(raw.field_4, raw.field_5),
+    columnIndex: isKnownOrder(order) ? stretch(raw.field_6, raw.field_7) : undefined,
   };
 }
 
@@ -162,11 +195,18 @@ function legacyZoneOf({ physical }: SchemaElement, properties: ReadonlyMap<strin
 export function parseFileMetadata(bytes: Uint8Array): { elements: SchemaElement[]; rowGroups: RowGroup[] } {
   const raw = deserializeTCompactProtocol({ view: viewsOf(bytes).view, offset: 0 });
   check(Array.isArray(raw.field_2) && Array.isArray(raw.field_4), 'the schema or the row groups are missing');
+  const text = (stored: Uint8Array | undefined): string => Buffer.from(stored ?? []).toString();
+  // parquetjs finds its bounds by comparing the program's values as JavaScript does, even numbers that came as text.
+  const isUnordered = /parquet\.?js/.test(text(raw.field_6));
+  const chunkOf = (stored: Struct, leaf: number): ColumnChunk | undefined => {
+    const chunk = columnChunk(stored, raw.field_7?.[leaf]);
+    if (!chunk || !isUnordered) return chunk;
+    return { ...chunk, statistics: { nullCount: chunk.statistics.nullCount }, columnIndex: undefined };
+  };
   const rowGroup = (group: Struct): RowGroup => ({
     rowCount: count(group.field_3),
-    chunks: group.field_1.map((chunk: Struct, leaf: number) => columnChunk(chunk, raw.field_7?.[leaf])),
+    chunks: group.field_1.map(chunkOf),
   });
-  const text = (stored: Uint8Array | undefined): string => Buffer.from(stored ?? []).toString();
   const properties = new Map<string, string>(
     raw.field_5?.map((pair: Struct) => [text(pair.field_1), text(pair.field_2)]),
   );

@@ -1,4 +1,4 @@
-import { type Arena, columnOf, type Value, valueReader } from '../../core/connector/index.ts';
+import { type Arena, columnOf, isBigintType, type Value, valueReader } from '../../core/connector/index.ts';
 import { check } from './errors.ts';
 import type { RowReader } from './flat-reader.ts';
 import type { Page, PageReader } from './page-reader.ts';
@@ -52,8 +52,14 @@ class LeafCursor {
 function assembler(shape: Shape, cursorOf: (leaf: Leaf) => LeafCursor): () => Value {
   const cursors = shape.leaves.map(cursorOf);
   const [first] = cursors;
-  if (!first) return () => null;
-  if (shape.kind === 'leaf') return () => first.take();
+  if (shape.kind === 'leaf') {
+    if (!isBigintType(shape.type)) return () => first.take();
+    // An INT in one file may be a BIGINT in the table.
+    return () => {
+      const value = first.take();
+      return typeof value === 'number' ? BigInt(value) : value;
+    };
+  }
   /** A NULL or an empty list takes one level in each leaf below it. */
   const absent = (value: Value): Value => {
     for (const cursor of cursors) check(cursor.take() === null, DISAGREE);
@@ -61,7 +67,17 @@ function assembler(shape: Shape, cursorOf: (leaf: Leaf) => LeafCursor): () => Va
   };
   if (shape.kind === 'struct') {
     const fields = shape.fields.map((field) => assembler(field, cursorOf));
-    return () => (first.definition < shape.definition ? absent(null) : fields.map((field) => field()));
+    const { slots, type } = shape;
+    const blank: Value[] = type.kind === 'struct' ? type.fields.map(() => null) : [];
+    return () => {
+      if (first.definition < shape.definition) return absent(null);
+      const struct = blank.slice();
+      for (let i = 0; i < fields.length; i++) {
+        const value = fields[i]();
+        if (i < slots.length) struct[slots[i]] = value;
+      }
+      return struct;
+    };
   }
   const element = assembler(shape.element, cursorOf);
   return () => {

@@ -7,7 +7,8 @@ import { convert } from './conversions.ts';
 import { after, decodeRuns, decodeValues, splitPrefixed } from './encodings.ts';
 import { check } from './errors.ts';
 import { allocateBytes, codedColumn, withNulls } from './heap-columns.ts';
-import { type ColumnChunk, type PageHeader, parsePageHeader } from './metadata.ts';
+import { type ColumnChunk, isCoded, type PageHeader, parsePageHeader } from './metadata.ts';
+import type { PageSpot } from './page-index.ts';
 import type { Leaf } from './schema.ts';
 
 /** Enough for most headers. One with long statistics is read again, up to the limit. */
@@ -20,6 +21,7 @@ export interface ChunkSource {
   readonly end: number;
   readonly leaf: Leaf;
   readonly chunk: ColumnChunk;
+  readonly spots: readonly PageSpot[] | undefined;
   readonly decompress: Decompress;
   readonly arena: Arena;
 }
@@ -43,12 +45,14 @@ const bitsFor = (greatest: number): number => 32 - Math.clz32(greatest);
 /** Walks the pages of a column chunk, and reads and decodes only those that are asked for. */
 export class PageReader {
   private position: number;
+  private end: number;
   private valuesLeft: number;
   private dictionaryPage: PageLocation | undefined;
   private dictionary: FlatColumn | undefined;
 
   constructor(private readonly source: ChunkSource) {
     this.position = source.chunk.start;
+    this.end = source.end;
     this.valuesLeft = source.chunk.valueCount;
   }
 
@@ -60,30 +64,48 @@ export class PageReader {
     return this.valuesLeft > 0;
   }
 
+  /** How many values lie before the next page. */
+  get valuesPassed(): number {
+    return this.source.chunk.valueCount - this.valuesLeft;
+  }
+
   next(): PageLocation {
     for (;;) {
       check(this.hasNext, 'there are fewer values than rows');
-      const header = this.readHeader();
-      const page = { header, position: this.position + header.headerSize };
-      this.position = page.position + header.storedSize;
-      check(this.position <= this.source.end, 'a page runs past the end of its column');
-      if (header.kind === 'DICTIONARY_PAGE') {
-        check(!this.dictionaryPage, 'there are two dictionaries');
-        this.dictionaryPage = page;
-      } else if (header.kind !== 'INDEX_PAGE') {
-        check(header.kind && header.valueCount <= this.valuesLeft, 'a page header is damaged');
-        this.valuesLeft -= header.valueCount;
-        if (header.valueCount > 0) return page;
-      }
+      const page = this.step();
+      const { kind, valueCount } = page.header;
+      if (kind === 'DICTIONARY_PAGE' || kind === 'INDEX_PAGE') continue;
+      check(kind && valueCount <= this.valuesLeft, 'a page header is damaged');
+      this.valuesLeft -= valueCount;
+      if (valueCount > 0) return page;
     }
+  }
+
+  /** Goes on to the page of a top-level column that holds `row`: straight there if there is an index. */
+  find(row: number): PageLocation {
+    const { spots, chunk } = this.source;
+    const spot = spots?.find(({ endRow }) => row < endRow);
+    if (spots && spot) {
+      if (this.position < spots[0].start) this.stepBefore(spots[0].start);
+      [this.position, this.end, this.valuesLeft] = [spot.start, spot.end, chunk.valueCount - spot.firstRow];
+    }
+    let page = this.next();
+    check(!spot || this.valuesPassed === spot.endRow, 'the page index disagrees with the pages');
+    while (this.valuesPassed <= row) page = this.next();
+    return page;
+  }
+
+  /** For a reader that wants no other page. It looks at no byte from `end` on. */
+  dictionaryBefore(end: number): FlatColumn {
+    this.stepBefore(end);
+    return this.loadDictionary();
   }
 
   /** Decodes a page into `arena`. With `asRows`, NULLs take their places among the values. */
   decode(page: PageLocation, arena: Arena, asRows: boolean): Page {
     const { leaf } = this.source;
     const { encoding, valueCount } = page.header;
-    const isCoded = encoding === 'RLE_DICTIONARY' || encoding === 'PLAIN_DICTIONARY';
-    const dictionary = isCoded ? this.loadDictionary() : undefined;
+    const dictionary = isCoded(encoding) ? this.loadDictionary() : undefined;
     return this.withBody(page, (body) => {
       const [repetitions, rest] = this.levels(arena, page.header, body, 'repetition');
       const [definitions, data] = this.levels(arena, page.header, rest, 'definition');
@@ -103,8 +125,25 @@ export class PageReader {
     return this.source.leaf.definition > 0 && this.source.chunk.statistics.nullCount !== 0;
   }
 
+  private step(): PageLocation {
+    const header = this.readHeader();
+    const page = { header, position: this.position + header.headerSize };
+    this.position = page.position + header.storedSize;
+    check(this.position <= this.end, 'a page runs past the end of its column');
+    if (header.kind === 'DICTIONARY_PAGE') {
+      check(!this.dictionaryPage, 'there are two dictionaries');
+      this.dictionaryPage = page;
+    }
+    return page;
+  }
+
+  private stepBefore(end: number): void {
+    this.end = end;
+    this.step();
+  }
+
   private readHeader(): PageHeader {
-    const limit = Math.min(this.source.end - this.position, MAX_HEADER_SIZE);
+    const limit = Math.min(this.end - this.position, MAX_HEADER_SIZE);
     check(limit > 0, 'a page starts past the end of its column');
     for (let size = HEADER_GUESS; ; size *= 32) {
       const bytes = Buffer.allocUnsafe(Math.min(size, limit));

@@ -1,6 +1,6 @@
 import {
-  type Arena,
   type Batch,
+  type ColumnBounds,
   type ColumnData,
   columnOf,
   type Field,
@@ -9,18 +9,19 @@ import {
   range,
   type ScanContext,
   type Schema,
+  type SourceFilter,
   valueReader,
 } from '../../core/connector/index.ts';
-import { type ByteRange, type DataFile, type OpenFile, openFile } from '../files/data-file.ts';
-import { loadCodec } from './codecs.ts';
-import { columnFailure, unsupportedColumn } from './errors.ts';
+import { type ByteRange, type DataFile, openFile } from '../files/data-file.ts';
+import { extentOf, type OpenGroup, openLeaf } from './chunk-readers.ts';
+import { columnFailure } from './errors.ts';
 import { flatReader, type RowReader } from './flat-reader.ts';
-import { type Footer, footerOf } from './footer.ts';
-import type { ColumnChunk, RowGroup } from './metadata.ts';
+import { footerOf } from './footer.ts';
 import { nestedReader } from './nested-reader.ts';
-import { PageReader } from './page-reader.ts';
-import { withUsedFields } from './prune-fields.ts';
-import type { FileColumn, Leaf } from './schema.ts';
+import { type PageSpot, type RowRange, spotsWith } from './page-index.ts';
+import { project } from './projection.ts';
+import type { Shape } from './schema.ts';
+import { GroupSkipper } from './skipping.ts';
 import { boundsIn } from './statistics.ts';
 
 export const SCAN_MODULE = import.meta.url;
@@ -32,78 +33,72 @@ export interface RowGroupPartition {
   readonly schema: Schema;
 }
 
-/** Old versions of parquet-mr leave the dictionary's header out of a chunk's size. */
-const UNCOUNTED_HEADER_SIZE = 100;
+interface WantedColumn {
+  readonly field: Field;
+  /** Nothing, if the file lacks the column. */
+  readonly shape: Shape | undefined;
+  readonly spots: readonly PageSpot[] | undefined;
+}
 
-const rangeOf = ({ file }: Footer, { start, size }: ColumnChunk): ByteRange => ({
-  start: Math.min(start, file.size),
-  end: Math.min(start + size + UNCOUNTED_HEADER_SIZE, file.size),
-});
-
-/** Reads nothing from the file until rows are asked for. */
-async function openColumn(
-  footer: Footer,
-  group: RowGroup,
-  field: Field,
-  column: FileColumn | undefined,
-  file: OpenFile,
-  arena: Arena,
-): Promise<RowReader> {
-  if (!column) return (_, count) => columnOf(field.type, new Array(count).fill(null));
-
-  const refuse = (what: string): Error => unsupportedColumn({ path: footer.file.path, column: column.name, what });
-  async function openLeaf(leaf: Leaf): Promise<PageReader> {
-    const chunk = group.chunks[leaf.index];
-    if (leaf.unsupported) throw refuse(leaf.unsupported);
-    if (!chunk) throw refuse('data that is encrypted or in another file');
-    if (leaf.repetition === 0 && chunk.valueCount !== group.rowCount) {
-      const problem = `a row group of ${group.rowCount} rows has ${chunk.valueCount} values`;
-      throw columnFailure(footer.file.path, field.name, new Error(problem));
-    }
-    const decompress = await loadCodec(chunk.codec);
-    if (!decompress) throw refuse(`${chunk.codec ?? 'unknown'} compression`);
-    return new PageReader({ file, end: rangeOf(footer, chunk).end, leaf, chunk, decompress, arena });
-  }
-
-  const { shape, type } = column;
-  if (shape.kind !== 'leaf') return nestedReader(shape, await Promise.all(shape.leaves.map(openLeaf)));
-  const read = flatReader(await openLeaf(shape.leaves[0]), arena);
+async function openColumn(open: OpenGroup, { field, shape, spots }: WantedColumn): Promise<RowReader> {
+  if (!shape) return (_, count) => columnOf(field.type, new Array(count).fill(null));
+  const pages = await Promise.all(shape.leaves.map((leaf) => openLeaf(open, field.name, leaf, spots)));
+  if (shape.kind !== 'leaf') return nestedReader(shape, pages);
+  const read = flatReader(pages[0], open.arena);
+  const [{ type }] = shape.leaves;
   if (type.kind !== 'float' || field.type.kind !== 'double') return read;
   return (start, count) => columnOf(field.type, range(count).map(valueReader(read(start, count), type)));
 }
 
+function bytesFor(
+  { footer, group }: OpenGroup,
+  { shape, spots }: WantedColumn,
+  rows: readonly RowRange[],
+): ByteRange[] {
+  const chunks = (shape?.leaves ?? []).flatMap(({ index }) => group.chunks[index] ?? []);
+  if (!spots) return chunks.map((chunk) => extentOf(footer, chunk));
+  const dictionary = { start: chunks[0].start, end: spots[0].start };
+  return [dictionary, ...spotsWith(spots, rows)];
+}
+
 export async function* scan(context: ScanContext<RowGroupPartition>): AsyncGenerator<Batch> {
-  const { partition, columns, hints, batchSize, arena, signal } = context;
+  const { partition, columns, fields = [], filters, hints, batchSize, arena, signal } = context;
   const { rowGroup, schema } = partition;
   const footer = await footerOf(partition.file, signal);
-  if (!mayMatch({ kind: 'and', filters: hints }, (i) => boundsIn(footer, rowGroup, schema[i]))) return;
+  const filter: SourceFilter = { kind: 'and', filters: [...hints, ...filters] };
+  const boundsOf = (column: number): ColumnBounds => boundsIn(footer, rowGroup, schema[column]);
+  if (!mayMatch(filter, boundsOf)) return;
 
-  const group = footer.rowGroups[rowGroup];
-  const file = openFile(partition.file, signal);
+  const open = { footer, group: footer.rowGroups[rowGroup], file: openFile(partition.file, signal), arena };
   try {
-    const stored = columns.map((position) => {
-      const column = footer.columns.get(foldName(schema[position].name));
-      return column && withUsedFields(column, position, context);
+    const skipper = new GroupSkipper(open, schema, boundsOf);
+    const rows = await skipper.rowsFor(filter);
+    if (rows.length === 0) return;
+    const isWhole = rows[0].endRow - rows[0].firstRow === open.group.rowCount;
+    const spots = isWhole ? undefined : await skipper.spotsOf(columns);
+    const wanted = columns.map((column): WantedColumn => {
+      const field = schema[column];
+      const stored = footer.columns.get(foldName(field.name))?.shape;
+      const paths = fields.filter((used) => used.column === column).map(({ path }) => path);
+      const shape = stored && project(stored, field.type, paths.length > 0 ? paths : undefined);
+      return { field, shape, spots: spots?.get(column) };
     });
-    const readers = await Promise.all(
-      columns.map((position, i) => openColumn(footer, group, schema[position], stored[i], file, arena)),
-    );
-    const leaves = stored.flatMap((column) => column?.shape.leaves ?? []);
-    await file.prefetch(
-      leaves.flatMap(({ index }) => group.chunks[index] ?? []).map((chunk) => rangeOf(footer, chunk)),
-    );
-    for (let start = 0; start < group.rowCount; start += batchSize) {
-      const rowCount = Math.min(batchSize, group.rowCount - start);
-      const column = (index: number): ColumnData => {
-        try {
-          return readers[index](start, rowCount);
-        } catch (cause) {
-          throw columnFailure(partition.file.path, schema[columns[index]].name, cause);
-        }
-      };
-      yield { rowCount, column };
+    const readers = await Promise.all(wanted.map((column) => openColumn(open, column)));
+    await open.file.prefetch(wanted.flatMap((column) => bytesFor(open, column, rows)));
+    for (const { firstRow, endRow } of rows) {
+      for (let start = firstRow; start < endRow; start += batchSize) {
+        const rowCount = Math.min(batchSize, endRow - start);
+        const column = (index: number): ColumnData => {
+          try {
+            return readers[index](start, rowCount);
+          } catch (cause) {
+            throw columnFailure(partition.file.path, wanted[index].field.name, cause);
+          }
+        };
+        yield { rowCount, column };
+      }
     }
   } finally {
-    file.close();
+    open.file.close();
   }
 }

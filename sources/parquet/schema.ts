@@ -1,4 +1,4 @@
-import { arrayOf, Binary, type DataType, type Field, mapOf, structOf } from '../../core/connector/index.ts';
+import { arrayOf, Binary, type DataType, type Field, mapOf, range, structOf } from '../../core/connector/index.ts';
 import { check } from './errors.ts';
 import { describeType, type LeafType, leafTypeOf } from './leaf-types.ts';
 import type { PhysicalType, SchemaElement } from './metadata.ts';
@@ -29,7 +29,8 @@ export interface Leaf extends LeafType {
 export type Shape = Placed &
   (
     | { readonly kind: 'leaf' }
-    | { readonly kind: 'struct'; readonly fields: readonly Shape[] }
+    // `slots` are the positions of the first fields in the type. Any field after them is read but not kept.
+    | { readonly kind: 'struct'; readonly fields: readonly Shape[]; readonly slots: readonly number[] }
     | { readonly kind: 'list'; readonly element: Shape }
   );
 
@@ -111,7 +112,13 @@ function occurrenceOf(node: Node): Shape {
 function structShape(node: Node): Shape & { kind: 'struct' } {
   const columns = node.children.map(columnOf);
   const type = structOf(columns.map(({ name, type }) => ({ name, type, nullable: true })));
-  return { kind: 'struct', type, fields: columns.map(({ shape }) => shape), ...placeOf(node) };
+  return {
+    kind: 'struct',
+    type,
+    fields: columns.map(({ shape }) => shape),
+    slots: range(columns.length),
+    ...placeOf(node),
+  };
 }
 
 const shapeOf = (node: Node): Shape =>

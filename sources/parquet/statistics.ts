@@ -82,15 +82,22 @@ function groupStatistics(footer: Footer, { name }: Pick<Field, 'name'>): GroupSt
 const asTypeOf = ({ type }: Field, value: Value | undefined): Value | undefined =>
   typeof value === 'number' && isBigintType(type) ? BigInt(value) : value;
 
+const nullsAmong = (rowCount: number, nullCount: number | undefined): ColumnBounds =>
+  nullCount === undefined ? {} : { hasNulls: nullCount > 0, hasValues: nullCount < rowCount };
+
 /** What is certain about a column of the table in one row group. */
 export function boundsIn(footer: Footer, rowGroup: number, field: Field): ColumnBounds {
   const { rowCount, nullCount, min, max, mayHaveNaN } = groupStatistics(footer, field)[rowGroup];
   return {
     min: asTypeOf(field, min),
     max: mayHaveNaN ? undefined : asTypeOf(field, max),
-    hasNulls: nullCount === undefined ? undefined : nullCount > 0,
-    hasValues: nullCount === undefined ? undefined : nullCount < rowCount,
+    ...nullsAmong(rowCount, nullCount),
   };
+}
+
+export function pageBounds(leaf: Leaf, statistics: ChunkStatistics, rowCount: number): ColumnBounds {
+  const { min, max } = rangeOf(leaf, statistics);
+  return { min, max: isFloating(leaf.type) ? undefined : max, ...nullsAmong(rowCount, statistics.nullCount) };
 }
 
 /** Row groups with ranges of their own, or few repeats, have different values; any others have much the same ones. */

@@ -27,7 +27,14 @@ function chunkOf(leaf: Leaf, note: ChunkNote, offset: number, codec: Codec): Col
       total_uncompressed_size: BigInt(note.uncompressedSize),
       total_compressed_size: BigInt(note.size),
       data_page_offset: BigInt(offset + dictionarySize),
-      ...(dictionarySize > 0 && { dictionary_page_offset: BigInt(offset) }),
+      ...(dictionarySize > 0 && {
+        dictionary_page_offset: BigInt(offset),
+        // Tells readers that the dictionary holds every value, so that they can skip by it.
+        encoding_stats: [
+          { page_type: 'DICTIONARY_PAGE', encoding: 'PLAIN', count: 1 },
+          { page_type: 'DATA_PAGE', encoding: 'RLE_DICTIONARY', count: 1 },
+        ],
+      }),
       statistics: statistics as Statistics,
     },
   };

@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { crc32, gzipSync } from 'node:zlib';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
 import { type Arena, sumOf } from '../../../core/connector/index.ts';
@@ -101,7 +101,8 @@ export function encodeChunk(
   const size = (): number => sumOf(parts, (part) => part.length);
   const addPage = ({ bytes }: PageBody, header: Omit<PageHeader, `${string}_page_size`>): void => {
     const [packed, writer] = [compress(bytes, arena), new ByteWriter(64)];
-    writePageHeader(writer, { ...header, uncompressed_page_size: bytes.length, compressed_page_size: packed.length });
+    const sizes = { uncompressed_page_size: bytes.length, compressed_page_size: packed.length };
+    writePageHeader(writer, { ...header, ...sizes, crc: crc32(packed) | 0 });
     parts.push(writer.getBytes(), packed);
     uncompressedSize += writer.offset + bytes.length;
   };

@@ -1,10 +1,12 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AwsClient } from 'aws4fetch';
 import { findProgram, freePort, type Server, ServerHome } from './server.ts';
 
 export const WEED = findProgram('weed');
 export const WEED_REMEDY = 'micromamba create -p DIR -c conda-forge seaweedfs, and put DIR/bin on the PATH';
+
+const PARTS = ['s3', 'master', 'volume', 'filer'];
 
 export interface S3Server extends Server {
   /** Leads to this server alone, whatever AWS settings the machine has. */
@@ -17,8 +19,10 @@ export async function startS3(secretAccessKey: string): Promise<S3Server> {
   const at = (name: string): string => join(home.folder, name);
   const credentials = [{ accessKey: accessKeyId, secretKey: secretAccessKey }];
   writeFileSync(at('s3.json'), JSON.stringify({ identities: [{ name: 'quern', credentials, actions: ['Admin'] }] }));
+  // After its first volume, a new server waits 15 seconds before it makes more.
+  writeFileSync(at('master.toml'), '[master.volume_growth]\ncopy_1 = 1\n');
   const ports = new Set<number>();
-  const flags = ['s3', 'master', 'volume', 'filer'].flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
+  const flags = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
   while (ports.size < flags.length) ports.add(await freePort());
   const endpoint = `http://127.0.0.1:${[...ports][0]}`;
   const args = [
@@ -43,5 +47,11 @@ export async function startS3(secretAccessKey: string): Promise<S3Server> {
     AWS_CONFIG_FILE: at('none'),
     AWS_SHARED_CREDENTIALS_FILE: at('none'),
   };
-  return { url: 's3://lake', env, stop: () => home.stop('SIGKILL') };
+  async function stop(): Promise<void> {
+    await home.stop('SIGKILL');
+    // No flag moves these sockets into the home folder.
+    for (const part of PARTS)
+      for (const port of ports) rmSync(`/tmp/seaweedfs-${part}-grpc-${port}.sock`, { force: true });
+  }
+  return { url: 's3://lake', env, stop };
 }

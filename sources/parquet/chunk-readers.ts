@@ -1,0 +1,58 @@
+import type { Arena } from '../../core/connector/index.ts';
+import type { ByteRange, OpenFile } from '../files/data-file.ts';
+import { loadCodec } from './codecs.ts';
+import { columnFailure, unsupportedColumn } from './errors.ts';
+import type { Footer } from './footer.ts';
+import type { ColumnChunk, RowGroup } from './metadata.ts';
+import type { PageSpot } from './page-index.ts';
+import { PageReader } from './page-reader.ts';
+import type { Leaf } from './schema.ts';
+
+/** A row group that is being scanned. */
+export interface OpenGroup {
+  readonly footer: Footer;
+  readonly group: RowGroup;
+  readonly file: OpenFile;
+  readonly arena: Arena;
+}
+
+/** Old versions of parquet-mr leave the dictionary's header out of a chunk's size. */
+const UNCOUNTED_HEADER_SIZE = 100;
+
+export const withinFile = ({ file }: Footer, start: number, size: number): ByteRange => ({
+  start: Math.min(start, file.size),
+  end: Math.min(start + size, file.size),
+});
+
+export const extentOf = (footer: Footer, { start, size }: ColumnChunk): ByteRange =>
+  withinFile(footer, start, size + UNCOUNTED_HEADER_SIZE);
+
+export function bytesAt(file: OpenFile, { start, end }: ByteRange): Uint8Array {
+  const bytes = new Uint8Array(end - start);
+  file.readNow(bytes, start);
+  return bytes;
+}
+
+/** Reads nothing from the file until pages are asked for. */
+export async function openLeaf(
+  { footer, group, file, arena }: OpenGroup,
+  column: string,
+  leaf: Leaf,
+  spots?: readonly PageSpot[],
+): Promise<PageReader> {
+  const { path } = footer.file;
+  const refuse = (what: string): Error => unsupportedColumn({ path, column, what });
+  const chunk = group.chunks[leaf.index];
+  if (leaf.unsupported) throw refuse(leaf.unsupported);
+  if (!chunk) throw refuse('data that is encrypted or in another file');
+  if (leaf.repetition === 0 && chunk.valueCount !== group.rowCount) {
+    throw columnFailure(
+      path,
+      column,
+      new Error(`a row group of ${group.rowCount} rows has ${chunk.valueCount} values`),
+    );
+  }
+  const decompress = await loadCodec(chunk.codec);
+  if (!decompress) throw refuse(`${chunk.codec ?? 'unknown'} compression`);
+  return new PageReader({ file, end: extentOf(footer, chunk).end, leaf, chunk, spots, decompress, arena });
+}
