@@ -5,6 +5,7 @@ import { Option, program } from 'commander';
 import { positiveInteger } from '../cli/arguments.ts';
 import { messageOf } from '../core/errors.ts';
 import { findTables } from '../test/support/parquet-tables.ts';
+import { withCluster } from '../test/support/servers/pool.ts';
 import { type Limits, type ModeResult, measure, type Query } from './measure.ts';
 import { MODES, type Mode } from './peer.ts';
 import { formatResult } from './report.ts';
@@ -15,6 +16,7 @@ interface Options extends Limits {
   readonly filter?: string;
   readonly mode?: Mode;
   readonly threads: number;
+  readonly cluster?: string | true;
   readonly json?: boolean;
 }
 
@@ -28,14 +30,14 @@ function findQueries({ queries: folder, filter = '' }: Options): Query[] {
   return queries;
 }
 
-async function run(options: Options): Promise<void> {
+async function run(options: Options, cluster: string | undefined): Promise<void> {
   const { threads, runs, json } = options;
   const [tables, queries] = [findTables(options.tables), findQueries(options)];
   const setting = { cpu: cpus()[0]?.model, node: process.version, threads, runs };
   if (!json) console.log(`${setting.cpu}, Node ${setting.node}, threads: ${threads}, warm runs: ${runs}`);
   const modes: ModeResult[] = [];
   for (const mode of options.mode ? [options.mode] : MODES) {
-    const result = await measure({ tables, mode, threads }, queries, options);
+    const result = await measure({ tables, mode, threads, cluster }, queries, options);
     if (result.queries.some((query) => 'problem' in query)) process.exitCode = 1;
     if (!json) console.log(`\n${formatResult(result)}`);
     modes.push(result);
@@ -52,8 +54,9 @@ await program
   .addOption(new Option('--mode <mode>', 'where the tables are (default: each in turn)').choices(MODES))
   .option('--runs <count>', 'warm runs of each query', positiveInteger, 3)
   .option('--threads <count>', 'threads for each engine', positiveInteger, availableParallelism())
+  .option('--cluster [url]', 'run Quern on this pool (default: start Redis, and a worker for each thread)')
   .option('--timeout <seconds>', 'the time that one run may take', positiveInteger, 120)
   .option('--json', 'print JSON')
-  .action(run)
+  .action((options: Options) => withCluster(options.cluster, options.threads, (url) => run(options, url)))
   .parseAsync()
   .catch((error) => program.error(messageOf(error), { exitCode: 2 }));

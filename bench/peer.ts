@@ -8,6 +8,8 @@ export interface Workload {
   readonly tables: readonly ParquetTable[];
   readonly mode: Mode;
   readonly threads: number;
+  /** The Redis of a pool for Quern to run on. */
+  readonly cluster?: string | undefined;
 }
 
 /** Runs a query until all its rows are JavaScript values. What it returns puts them in a common form, untimed. */

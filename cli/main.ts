@@ -8,7 +8,9 @@ import {
   type PlanDiagramOptions,
   SAVE_MODES,
   type SqlOptions,
+  type StatusOptions,
   type TypesOptions,
+  type WorkerOptions,
 } from './options.ts';
 
 const { version, description } = createRequire(import.meta.url)('quern/package.json');
@@ -69,6 +71,32 @@ engineCommand('plan-diagram')
   .action(async (text: string | undefined, options: PlanDiagramOptions) =>
     (await import('./plan-diagram.ts')).runPlanDiagram(text, options),
   );
+
+const poolCommand = (command: Command): Command =>
+  command
+    .addOption(new Option('--redis <url>', "the pool's Redis").env('QUERN_REDIS').makeOptionMandatory())
+    .option('--tls-ca <file>', "the authority that signed the certificates of Redis and of the pool's processes")
+    .option('--tls-cert <file>', "this process's certificate, with which all its connections use TLS")
+    .option('--tls-key <file>', "the certificate's private key");
+
+poolCommand(program.command('worker'))
+  .description('run the tasks of a pool, until SIGTERM drains the worker')
+  .option('--threads <count>', 'tasks at a time (default: one a core)', positiveInteger)
+  .option('--memory-limit <size>', "what tasks and blocks may use, as in 2GB (default: 70% of the machine's memory)")
+  .option('--temp-folder <folder>', "where blocks go when memory is short (default: the system's)")
+  .option('--load <module...>', 'the files of connectors that tasks may use, beside the built-in ones')
+  .option('--host <address>', 'the address to serve blocks on (default: 127.0.0.1)')
+  .option('--port <port>', 'the port to serve blocks on (default: a free one)', positiveInteger)
+  .option('--advertise <host>', 'the host name that other processes connect to (default: that of --host)')
+  .option('--name <name>', 'what sources call this machine (default: its host name)')
+  .option('--rack <name>', 'the rack or zone that it is in')
+  .option('--grace <seconds>', 'how long a draining worker serves running queries', positiveInteger, 25)
+  .action(async (options: WorkerOptions) => (await import('./worker.ts')).runWorker(options));
+
+poolCommand(program.command('cluster').description('look at a pool of workers').command('status'))
+  .description('list the workers, the running queries and their tasks')
+  .option('--json', 'print JSON')
+  .action(async (options: StatusOptions) => (await import('./cluster-status.ts')).printStatus(options));
 
 // A failed write is also reported to its writer, which is where it is handled.
 process.stdout.on('error', () => {});

@@ -41,3 +41,25 @@ export interface TypesOptions extends EngineOptions {
   readonly narrow?: boolean;
   readonly output?: string;
 }
+
+export interface PoolCommandOptions {
+  readonly redis: string;
+  readonly tlsCa?: string;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+}
+
+export interface StatusOptions extends PoolCommandOptions {
+  readonly json?: boolean;
+}
+
+export interface WorkerOptions extends PoolCommandOptions, Pick<EngineOptions, 'threads' | 'memoryLimit'> {
+  readonly tempFolder?: string;
+  readonly load?: readonly string[];
+  readonly host?: string;
+  readonly port?: number;
+  readonly advertise?: string;
+  readonly name?: string;
+  readonly rack?: string;
+  readonly grace: number;
+}

@@ -94,6 +94,8 @@ export const unsupported = defineError(
 
 export const invalidArgument = defineError('INVALID_ARGUMENT', (p: { detail: string }) => `${p.detail}.`);
 
+export const queryCancelled = defineError('QUERY_CANCELLED', () => 'The query was cancelled.');
+
 export const limitExceeded = defineError(
   'LIMIT_EXCEEDED',
   (p: { what: string; limit: number }) => `${p.what} is over the limit of ${p.limit.toLocaleString('en-US')}.`,

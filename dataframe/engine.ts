@@ -6,7 +6,7 @@ import {
   resolveQuery,
 } from '../catalyst/analyzer/analyze.ts';
 import { Analyses } from '../catalyst/cost/analyses.ts';
-import { threadCostModel } from '../catalyst/cost/cost-model.ts';
+import { clusterCostModel } from '../catalyst/cost/cost-model.ts';
 import { analyzerBatches, extendedCosts, optimizerBatches } from '../catalyst/extensions.ts';
 import type { QueryContext } from '../catalyst/functions/definition.ts';
 import { REQUIRED_BATCHES } from '../catalyst/optimizer/batches.ts';
@@ -41,6 +41,8 @@ export interface ActionOptions {
   /** Has the query measured, and is called once it has given its last row. */
   readonly onProfile?: ((profile: QueryProfile) => void) | undefined;
 }
+
+type CacheOptions = ActionOptions & Pick<RunOptions, 'lease'>;
 
 export interface PlanOptions extends ActionOptions, Pick<AnalyzeOptions, 'given'> {
   /** Shares a plan with queries that differ only in their values and rows. By default only prepared queries do. */
@@ -103,6 +105,10 @@ export class Engine {
     this.budget = parent?.budget ?? (limits && { memoryLimit: limits.memoryLimit, memoryInUse: sharedCounter() });
   }
 
+  get poolListeners(): Scheduler['poolListeners'] {
+    return this.scheduler.poolListeners;
+  }
+
   async schemaOf(relation: Relation, options: ActionOptions = {}): Promise<Schema> {
     const { schema, tables } = await this.opening(findSources(relation), options, [], (opened, context) => ({
       schema: schemaOfResult(resolveQuery(relation, opened, context, {})),
@@ -160,8 +166,10 @@ export class Engine {
   }
 
   planOptimized(optimized: Result, context: QueryContext, joins?: JoinChoices): PhysicalPlan {
-    const { threads, memoryLimit, extensions } = this.settings;
-    return planQuery(optimized, extendedCosts(threadCostModel(threads, memoryLimit), extensions), context, {
+    const { extensions } = this.settings;
+    const { machines, threads, memoryLimit } = this.scheduler.capacity;
+    const costs = clusterCostModel(machines, threads / machines, memoryLimit);
+    return planQuery(optimized, extendedCosts(costs, extensions), context, {
       ...this.settings,
       strategies: extensions.flatMap(({ strategies = [] }) => strategies),
       onCandidate: joins?.record,
@@ -171,9 +179,9 @@ export class Engine {
   async *run(
     { physical, context: { timeZone }, planningTime, joins, tables }: RunnableQuery,
     mode: RunOptions['mode'],
-    options: ActionOptions = {},
+    options: CacheOptions = {},
   ): AsyncGenerator<OutputBlock> {
-    const { onProfile, onProgress } = options;
+    const { onProfile, onProgress, lease } = options;
     const { threads, limits } = this.settings;
     const profiler = onProfile && new Profiler(threads);
     const { signal, clear } = deadlineFor(limits, options.signal, planningTime);
@@ -184,6 +192,7 @@ export class Engine {
         mode,
         profiler,
         onProgress,
+        lease,
         budget: this.budget,
       });
       yield* limits && (mode === 'collect' || mode === 'stream') ? withinLimits(blocks, limits) : blocks;
@@ -228,11 +237,11 @@ export class Engine {
   }
 
   /** Runs a query, and keeps its rows in memory as a table. */
-  async materialize(name: string, relation: Relation, options?: ActionOptions): Promise<Table> {
+  async materialize(name: string, relation: Relation, options?: CacheOptions): Promise<Table> {
     return this.attempt(relation, options, (query) => this.keep(name, query, options));
   }
 
-  private async keep(name: string, query: PlannedQuery, options: ActionOptions | undefined): Promise<Table> {
+  private async keep(name: string, query: PlannedQuery, options: CacheOptions | undefined): Promise<Table> {
     const blocks: OutputBlock[] = [];
     for await (const block of this.run(query, 'cache', options)) blocks.push(block);
     return cachedTable(name, query.schema, blocks) as Table;
@@ -255,6 +264,7 @@ export class Engine {
     const tables = new OpenTables();
     const { signal, clear } = deadlineFor(this.settings.limits, options.signal);
     try {
+      await this.scheduler.whenReady(signal);
       const { analyses } = this;
       const opened = await openSources(sources, {
         ...context,

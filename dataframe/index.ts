@@ -1,5 +1,7 @@
 export type { ExplainMode } from '../catalyst/syntax/statements.ts';
 export { QuernError } from '../core/errors.ts';
+export type { PoolEvent } from '../runtime/cluster/events.ts';
+export type { PoolOptions } from '../runtime/cluster/options.ts';
 export type * from '../runtime/profile/query-profile.ts';
 export type { Progress } from '../runtime/scheduler/progress.ts';
 export type { Database } from '../sources/database/database.ts';

@@ -6,6 +6,7 @@ import type { SourceFormat } from '../core/connector/source.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { ValueOptions } from '../core/values/to-js.ts';
+import type { PoolOptions, PoolSettings } from '../runtime/cluster/options.ts';
 import type { Confinement, Limits } from './confinement.ts';
 
 export interface QuernOptions extends ValueOptions, PlannerOptions {
@@ -21,6 +22,11 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly files?: readonly string[];
   /** Connectors by the names that `quern.read.format` takes. */
   readonly formats?: Readonly<Record<string, SourceFormat>>;
+  /** The URL of the Redis through which a pool of workers is reached. By default queries run on this machine. */
+  readonly cluster?: string | undefined;
+  /** Folders that are the same on the driver and on every worker. Any other local path is the driver's. */
+  readonly sharedPaths?: readonly string[] | undefined;
+  readonly pool?: PoolOptions | undefined;
   /** Rules, strategies and cost models of your own. */
   readonly extensions?: readonly Extension[];
   /** For SQL that an app's users write: only queries run, on registered tables and no files, within limits. */
@@ -32,10 +38,17 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
 }
 
 export type Settings = Required<
-  Omit<QuernOptions, 'memoryLimit' | 'confine' | keyof ValueOptions | keyof PlannerOptions>
+  Omit<
+    QuernOptions,
+    'memoryLimit' | 'confine' | 'cluster' | 'sharedPaths' | 'pool' | keyof ValueOptions | keyof PlannerOptions
+  >
 > &
   ValueOptions &
-  PlannerOptions & { readonly memoryLimit: number; readonly limits: Limits | undefined };
+  PlannerOptions & {
+    readonly memoryLimit: number;
+    readonly limits: Limits | undefined;
+    readonly workerPool: PoolSettings | undefined;
+  };
 
 export type ChildOptions = Pick<QuernOptions, 'timeZone' | 'confine'>;
 
@@ -66,6 +79,18 @@ function limitsOf(confine: QuernOptions['confine']): Limits | undefined {
   };
 }
 
+/** The message does not quote the URL, which may hold a password. */
+export function redisUrl(name: string, url: string): string {
+  if (/^rediss?:\/\//.test(url) && URL.canParse(url)) return url;
+  throw invalidArgument({ detail: `\`${name}\` must be a URL such as 'redis://localhost:6379'` });
+}
+
+function poolSettingsOf({ cluster, sharedPaths = [], pool = {} }: QuernOptions): PoolSettings | undefined {
+  if (cluster === undefined) return undefined;
+  for (const name of ['patience', 'taskRows'] as const) positiveInteger(name, pool[name] ?? 1);
+  return { ...pool, url: redisUrl('cluster', cluster), sharedPaths: sharedPaths.map((path) => resolve(path)) };
+}
+
 export function childSettings(parent: Settings, { timeZone = parent.timeZone, confine }: ChildOptions): Settings {
   if (parent.limits && confine !== undefined)
     throw invalidArgument({ detail: 'The child of a confined Quern has the same limits, and takes no `confine`' });
@@ -86,6 +111,7 @@ export function settingsOf(options: QuernOptions): Settings {
     tempFolder: resolve(options.tempFolder ?? tmpdir()),
     files: options.files ?? [],
     limits: limitsOf(options.confine),
+    workerPool: poolSettingsOf(options),
     formats: options.formats ?? {},
     extensions: options.extensions ?? [],
     optionalRules: options.optionalRules ?? true,

@@ -1,3 +1,4 @@
+import type { Observable } from 'rxjs';
 import type { input } from 'zod/v4/core';
 import { parseScript } from '../catalyst/parser/parse.ts';
 import type { BoundRelation } from '../catalyst/syntax/relations.ts';
@@ -7,6 +8,7 @@ import type { Source, TableCatalog } from '../core/connector/source.ts';
 import type { Table } from '../core/connector/table.ts';
 import { defineError } from '../core/errors.ts';
 import type { Schema } from '../core/types.ts';
+import type { PoolEvent } from '../runtime/cluster/events.ts';
 import type { Feed } from '../sources/objects/feed.ts';
 import { feedTable } from '../sources/objects/feed-table.ts';
 import { objectsTable } from '../sources/objects/objects-table.ts';
@@ -21,6 +23,7 @@ import { type ChildOptions, childSettings, type QuernOptions, settingsOf } from 
 import { type Parameters, parseWithParameters, templateText } from './parameters.ts';
 import type { Session } from './query.ts';
 import { DataFrameReader } from './reader.ts';
+import { observeCalls } from './results/observable.ts';
 import { type StreamOptions, streamTable } from './streams/stream-source.ts';
 import { attach } from './tables/attach.ts';
 import { View } from './tables/entries.ts';
@@ -148,6 +151,11 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
   /** Lets queries read the tables that a database has now, as `name.table`. By default those of its own schema. */
   attach(name: string, database: TableCatalog, { schema }: { readonly schema?: string } = {}): Promise<void> {
     return attach(this.session.catalog, name, database, schema);
+  }
+
+  /** What happens on the pool from now on: workers that join and go, and each stage and attempt at a task. */
+  get poolEvents(): Observable<PoolEvent> {
+    return observeCalls(this.session.engine.poolListeners);
   }
 
   /** Stops the threads. It is optional: an idle Quern never keeps the process alive. */

@@ -10,7 +10,7 @@ import type { DataFile } from '../sources/files/data-file.ts';
 import type { ReadRequest } from '../sources/files/format.ts';
 import { listFiles } from '../sources/files/list-files.ts';
 import { FORMATS } from '../sources/formats.ts';
-import { publicPath } from '../sources/stores/locations.ts';
+import { isRemote, publicPath } from '../sources/stores/locations.ts';
 import { registeredTable } from './connectors/formats.ts';
 import { DataFrame } from './data-frame.ts';
 import type { Session } from './query.ts';
@@ -59,8 +59,9 @@ export function filesTable(formatName: string | undefined, request: ReadRequest)
       : await format.read(listed)(context);
     const { module, ...onThisThread } = table;
     if (module === undefined || files.some(({ readHere }) => readHere)) return onThisThread;
-    last = { basis, table };
-    return table;
+    const localPaths = files.map(({ path }) => path).filter((path) => !isRemote(path));
+    last = { basis, table: { ...table, localPaths } };
+    return last.table;
   };
 }
 

@@ -34,7 +34,7 @@ export async function writeQuery(
     const job = await named(() => sink.begin({ ...settings, schema, timeZone: context.timeZone, signal }));
     try {
       const tasks: OutputBlock[] = [];
-      const target = { name, writer: sink.module ?? sink, job, schema, batchRows };
+      const target = { name, writer: sink.module ?? sink, job, schema, batchRows, localPaths: sink.localPaths };
       for await (const task of engine.run(query, target, options)) tasks.push(task);
       signal.throwIfAborted();
       const receipts = tasks.map(({ receipt }) => receipt);

@@ -30,7 +30,8 @@ export async function workerStarter() {
 }
 export const BUNDLED_MODULES = new Map([
 ${selfNamingModules.map((path) => `[${JSON.stringify(nameOf(path))}, () => import(${JSON.stringify(path)})],`).join('\n')}
-]);`;
+]);
+export const builtInName = (url) => (BUNDLED_MODULES.has(url) ? url : undefined);`;
 
 const layout = (workerCode) => ({
   name: 'layout',

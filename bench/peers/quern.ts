@@ -9,8 +9,8 @@ import type { Peer } from '../peer.ts';
 const UTC = TimeZone.of('UTC');
 
 export const quernPeer: Peer = {
-  async open({ tables, mode, threads }) {
-    const quern = new Quern({ threads });
+  async open({ tables, mode, threads, cluster }) {
+    const quern = new Quern({ threads, cluster, sharedPaths: tables.map(({ path }) => path) });
     await defineTables(quern, tables, mode === 'cached');
     return async (sql) => {
       const query = quern.sql(sql);

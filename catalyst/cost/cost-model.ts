@@ -65,8 +65,8 @@ const NETWORK_NANOSECONDS_PER_BYTE = 1;
 const REMOTE_STAGE_DELAY = 3_000_000;
 
 /** For several machines, where an exchange also crosses the network and a broadcast does so once for each of them. */
-export function clusterCostModel(machines: number, threadsEach: number): CostModel {
-  const local = threadCostModel(machines * threadsEach);
+export function clusterCostModel(machines: number, threadsEach: number, memoryLimit?: number): CostModel {
+  const local = threadCostModel(Math.round(machines * threadsEach), memoryLimit);
   if (machines === 1) return local;
   return {
     ...local,

@@ -49,5 +49,6 @@ export function rangeTable(start: bigint, end: bigint, step: bigint): Table<Run>
     partitions: () => split(whole),
     scan,
     module: import.meta.url,
+    localPaths: [],
   };
 }

@@ -12,9 +12,11 @@ import { type Batch, type ColumnData, type FlatColumn, fixedValues, lengthOf } f
 
 export interface Block {
   readonly rowCount: number;
-  /** Only the header, if the block is in a file. */
+  /** Only the header, if the block is in a file or on another machine. */
   readonly bytes: Uint8Array;
   readonly file?: { readonly path: string; readonly position: number; readonly size: number } | undefined;
+  /** Set if a pool's worker holds it. The engine fetches it for whatever task reads it. */
+  readonly remote?: { readonly size: number } | undefined;
 }
 
 const STORAGES: readonly Storage[] = ['i8', 'i16', 'i32', 'i64', 'i128', 'f32', 'f64', 'bytes'];
@@ -102,6 +104,10 @@ function readEntries(block: Block, header: Uint32Array, start: number, end: numb
   for (let i = 0; skipped > 0 && i <= count; i++) offsets[i] -= skipped;
   return { storage, offsets, bytes: bytesOf(block, bytesAt + skipped, offsets[count]), valid };
 }
+
+/** Whether a column may hold NULLs, which the header alone tells. */
+export const hasNullsIn = ({ bytes }: Block, index: number): boolean =>
+  new Uint32Array(bytes.buffer, bytes.byteOffset + 4 * HEADER_WORDS * index, HEADER_WORDS)[5] !== 0;
 
 /** The block's rows from `start` up to `end`. Nothing is copied, and from a file only what is asked for is read. */
 export function readBlock(block: Block, start = 0, end = block.rowCount): Batch {

@@ -59,6 +59,8 @@ export interface Sink<Job = unknown, Receipt = unknown> {
    * the receipts must be plain data. Without it they run one at a time, in row order, on the calling thread.
    */
   readonly module?: string;
+  /** The folders of this machine that `write` writes in. It lets a pool's workers write, as a table's lets them scan. */
+  readonly localPaths?: readonly string[] | undefined;
 }
 
 export const targetExists = defineError(

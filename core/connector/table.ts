@@ -122,6 +122,11 @@ export interface Table<Partition = unknown> {
    * and must be plain data. Without it they are scanned on the calling thread.
    */
   readonly module?: string;
+  /**
+   * The files and folders of this machine that `scan` reads, which may be none. A pool's workers scan the table only if
+   * it has this and a `module`, and all of them are under `sharedPaths`.
+   */
+  readonly localPaths?: readonly string[] | undefined;
   /** For a source that has a language of its own: what it will run, for plans to show. */
   statement?(request: ScanRequest): string;
   /** The nanoseconds that fetching takes, for a source that is far slower than a local file. */

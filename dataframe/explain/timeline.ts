@@ -1,5 +1,5 @@
-import { range } from '../../core/collections.ts';
-import type { QueryProfile } from '../../runtime/profile/query-profile.ts';
+import { range, uniqueBy } from '../../core/collections.ts';
+import type { QueryProfile, TaskProfile } from '../../runtime/profile/query-profile.ts';
 import { formatCount, formatTime } from './figures.ts';
 import { colourOf, type Markup, markup } from './markup.ts';
 
@@ -9,18 +9,25 @@ const TICKS = 4;
 /** A narrower bar has no room for its stage's number. */
 const MIN_LABELLED_WIDTH = 20;
 
+const laneOf = ({ worker = '', thread }: TaskProfile): string => `${worker} ${thread}`;
+
 /** A lane for each thread, with a bar for each of its tasks in the colour of the stage. */
 export function timeline({ tasks, executionTime }: QueryProfile): Markup {
-  const threads = [...new Set(tasks.map(({ thread }) => thread))].sort((a, b) => a - b);
+  const threads = uniqueBy(tasks, laneOf).sort((a, b) => laneOf(a).localeCompare(laneOf(b), 'en', { numeric: true }));
+  const laneNames = threads.map(laneOf);
   const xOf = (time: number): number => LABEL_WIDTH + (TRACK_WIDTH * time) / executionTime;
-  const yOf = (thread: number): number => LANE_HEIGHT * threads.indexOf(thread);
+  const yOf = (task: TaskProfile): number => LANE_HEIGHT * laneNames.indexOf(laneOf(task));
   const bottom = LANE_HEIGHT * threads.length;
 
-  const lanes = threads.map((thread) => markup`<text y="${yOf(thread) + 16}">thread ${thread}</text>`);
-  const bars = tasks.map(({ stage, thread, start, end, rows }) => {
+  const lanes = threads.map(
+    (task) => markup`<text y="${yOf(task) + 16}">${task.worker?.slice(-10) ?? `thread ${task.thread}`}</text>`,
+  );
+  const bars = tasks.map((task) => {
+    const { stage, start, end, rows, worker, retries } = task;
+    const origin = worker === undefined ? '' : `, on ${worker}${retries ? `, attempt ${retries + 1}` : ''}`;
     const width = Math.max(xOf(end) - xOf(start), 1);
-    return markup`<g transform="translate(${xOf(start)} ${yOf(thread)})">
-<title>Stage ${stage}: ${formatTime(start)} to ${formatTime(end)}, ${formatCount(rows)} rows</title>
+    return markup`<g transform="translate(${xOf(start)} ${yOf(task)})">
+<title>Stage ${stage}: ${formatTime(start)} to ${formatTime(end)}, ${formatCount(rows)} rows${origin}</title>
 <rect width="${width}" height="${LANE_HEIGHT - 4}" fill="${colourOf(stage)}"/>
 <text x="4" y="16">${width < MIN_LABELLED_WIDTH ? '' : stage}</text>
 </g>`;

@@ -18,3 +18,10 @@ export function observe<T>(run: (signal: AbortSignal) => AsyncIterable<T>, outer
 /** Like `observe`, for the elements of the arrays. */
 export const observeEach = <T>(run: (signal: AbortSignal) => AsyncIterable<T[]>, outer?: AbortSignal): Observable<T> =>
   observe(run, outer).pipe(rxjs().mergeAll());
+
+/** Each subscriber is one of `listeners` until it unsubscribes. */
+export const observeCalls = <T>(listeners: Set<(value: T) => void>): Observable<T> =>
+  rxjs().fromEventPattern<T>(
+    (listener) => listeners.add(listener),
+    (listener) => listeners.delete(listener),
+  );

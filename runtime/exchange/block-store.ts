@@ -8,8 +8,9 @@ import { alignUp, getOrCreate, nextPowerOfTwo } from '../../core/collections.ts'
 import type { ColumnData } from '../../core/columns/batch.ts';
 import { type Block, headerSizeOf, writeBlock } from '../../core/columns/block.ts';
 import { Region } from '../../core/memory/arena.ts';
-import { isMemoryShort } from '../executors/memory-account.ts';
+import { isMemoryShort, memoryAccount } from '../executors/memory-account.ts';
 import type { TaskContext } from '../executors/task-context.ts';
+import type { QuerySettings } from '../scheduler/task.ts';
 import { SpillFile } from './spill-file.ts';
 
 const SMALLEST_SLAB = 1 << 16;
@@ -64,27 +65,42 @@ function allocate(output: Output, size: number): Uint8Array {
   return bytes;
 }
 
-/** Copies rows into a block of the task's output. */
-export function storeBlock(
-  { task, account, arena }: TaskContext,
-  rowCount: number,
-  columns: readonly ColumnData[],
-): Block {
-  const { outputId, settings, stage } = task;
-  const output = getOrCreate(outputs, outputId, (): Output => {
-    const poolLimit = Math.min(MAX_POOLED_BYTES, POOLED_SHARE_OF_LIMIT * settings.memoryLimit);
-    return { account, isKept: stage.destination.kind === 'cache', poolLimit, slabs: [], used: 0 };
-  });
-  if (!isMemoryShort(settings)) return writeBlock(rowCount, columns, (size) => allocate(output, size));
+/** The output that a block is part of. */
+export interface BlockOwner {
+  readonly outputId: number;
+  readonly settings: QuerySettings;
+  readonly isKept: boolean;
+}
 
-  Atomics.store(settings.spill.isUsed, 0, 1);
-  output.file ??= new SpillFile(join(settings.spill.folder, `${outputId}-${threadId}`));
+const outputOf = ({ outputId, settings, isKept }: BlockOwner): Output =>
+  getOrCreate(outputs, outputId, (): Output => {
+    const poolLimit = Math.min(MAX_POOLED_BYTES, POOLED_SHARE_OF_LIMIT * settings.memoryLimit);
+    return { account: memoryAccount(settings), isKept, poolLimit, slabs: [], used: 0 };
+  });
+
+export const allocateBlock = (owner: BlockOwner, size: number): Uint8Array => allocate(outputOf(owner), size);
+
+/** The same block, on disk but for its header. */
+export function spillBlock(owner: BlockOwner, block: Block, headerSize: number): Block {
+  const { folder, isUsed } = owner.settings.spill;
+  const output = outputOf(owner);
+  Atomics.store(isUsed, 0, 1);
+  output.file ??= new SpillFile(join(folder, `${owner.outputId}-${threadId}`));
+  return output.file.append(block, headerSize);
+}
+
+/** Copies rows into a block of the task's output. */
+export function storeBlock({ task, arena }: TaskContext, rowCount: number, columns: readonly ColumnData[]): Block {
+  const { outputId, settings, stage } = task;
+  const owner = { outputId, settings, isKept: stage.destination.kind === 'cache' };
+  if (!isMemoryShort(settings)) return writeBlock(rowCount, columns, (size) => allocateBlock(owner, size));
+
   const staging = new Region(arena);
   const block = writeBlock(rowCount, columns, (size) => {
     const address = staging.reserve(size);
     return new Uint8Array(arena.heap.buffer, address, size);
   });
-  const spilled = output.file.append(block, headerSizeOf(columns.length));
+  const spilled = spillBlock(owner, block, headerSizeOf(columns.length));
   staging.release();
   return spilled;
 }

@@ -44,26 +44,31 @@ function countBelow(limit: Uint8Array, keyAt: (row: number) => Uint8Array, rowCo
   return low;
 }
 
+/** About `size` evenly spaced values of the column at `position`. */
+export function sampleKeys(blocks: readonly OutputBlock[], position: number, size: number): Uint8Array[] {
+  const step = Math.max(rowsIn(blocks) / size, 1);
+  return blocks.flatMap((block, i) => {
+    const [keyAt, { rowCount }] = [keyReader(block, position), block];
+    const count = Math.ceil(rowCount / step);
+    // Each block starts at another phase, so that small blocks do not all give their median.
+    const phase = (i + 0.5) / blocks.length;
+    return range(count).map((sample) => Buffer.from(keyAt(Math.floor(((sample + phase) * rowCount) / count))));
+  });
+}
+
+/** The keys at which one bucket ends and the next starts. */
+export function splittersOf(samples: readonly Uint8Array[]): Uint8Array[] {
+  const sorted = samples.toSorted(Buffer.compare);
+  return range(BUCKET_COUNT - 1).map((bucket) => sorted[Math.floor(((bucket + 1) * sorted.length) / BUCKET_COUNT)]);
+}
+
+export function bucketEndsOf(block: OutputBlock, position: number, splitters: readonly Uint8Array[]): number[] {
+  const keyAt = keyReader(block, position);
+  return [...splitters.map((splitter) => countBelow(splitter, keyAt, block.rowCount)), block.rowCount];
+}
+
 /** Cuts blocks whose rows are in the order of the column at `position` into buckets of about equal size. */
 export function withRangeBuckets(blocks: readonly OutputBlock[], position: number): OutputBlock[] {
-  const step = Math.max(rowsIn(blocks) / SAMPLE_SIZE, 1);
-  const samples = blocks
-    .flatMap((block, i) => {
-      const [keyAt, { rowCount }] = [keyReader(block, position), block];
-      const count = Math.ceil(rowCount / step);
-      // Each block starts at another phase, so that small blocks do not all give their median.
-      const phase = (i + 0.5) / blocks.length;
-      return range(count).map((sample) => Buffer.from(keyAt(Math.floor(((sample + phase) * rowCount) / count))));
-    })
-    .sort(Buffer.compare);
-  const splitters = range(BUCKET_COUNT - 1).map(
-    (bucket) => samples[Math.floor(((bucket + 1) * samples.length) / BUCKET_COUNT)],
-  );
-  return blocks.map((block) => {
-    const keyAt = keyReader(block, position);
-    return {
-      ...block,
-      bucketEnds: [...splitters.map((splitter) => countBelow(splitter, keyAt, block.rowCount)), block.rowCount],
-    };
-  });
+  const splitters = splittersOf(sampleKeys(blocks, position, SAMPLE_SIZE));
+  return blocks.map((block) => ({ ...block, bucketEnds: bucketEndsOf(block, position, splitters) }));
 }

@@ -11,10 +11,19 @@ export interface Capacity {
   readonly memoryLimit: number;
 }
 
+/**
+ * Lets the blocks of a cache stay on the workers that made them. Its holder aborts it to free them, and the executor
+ * does if they are lost for good.
+ */
+export type CacheLease = AbortController;
+
 export interface QueryScope {
   readonly settings: QuerySettings;
   readonly signal: AbortSignal | undefined;
   readonly profiler: Profiler | undefined;
+  /** Set if its memory is counted apart from that of other queries. */
+  readonly ownMemoryLimit: number | undefined;
+  readonly lease: CacheLease | undefined;
 }
 
 /** Runs the stages of one query. */
@@ -33,6 +42,8 @@ export interface Execution {
 /** Where stages run: on this machine's threads, or on a pool of workers. */
 export interface Executor {
   readonly capacity: Capacity;
+  /** Resolves once queries can run, and `capacity` is up to date. */
+  whenReady?(signal: AbortSignal | undefined): Promise<void>;
   begin(query: QueryScope): Execution;
   close(): Promise<void>;
 }

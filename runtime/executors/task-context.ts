@@ -1,4 +1,4 @@
-import { defineError } from '../../core/errors.ts';
+import { queryCancelled } from '../../core/errors.ts';
 import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
 import type { Bounds } from '../../core/storage.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
@@ -9,8 +9,6 @@ import type { Workspace } from '../vectors/chunk-kernel.ts';
 import { memoryAccount } from './memory-account.ts';
 
 const CANCEL_POLL_INTERVAL = 20;
-
-const cancelled = defineError('QUERY_CANCELLED', () => 'The query was cancelled.');
 
 /** What the operators of one running task share. */
 export class TaskContext implements Workspace {
@@ -38,7 +36,10 @@ export class TaskContext implements Workspace {
   get signal(): AbortSignal {
     if (!this.aborter) {
       const aborter = new AbortController();
-      const poll = setInterval(() => this.isCancelled && aborter.abort(cancelled({})), CANCEL_POLL_INTERVAL).unref();
+      const poll = setInterval(
+        () => this.isCancelled && aborter.abort(queryCancelled({})),
+        CANCEL_POLL_INTERVAL,
+      ).unref();
       this.arena.onDispose(() => clearInterval(poll));
       this.aborter = aborter;
     }
@@ -53,7 +54,7 @@ export class TaskContext implements Workspace {
   /** Lets other work on this thread run, and ends the task if its query was cancelled. */
   async pause(): Promise<void> {
     await nextSlice({ isLong: this.pauses++ > 0 && !this.isCancelled });
-    if (this.isCancelled) throw cancelled({});
+    if (this.isCancelled) throw queryCancelled({});
   }
 
   dispose(): void {

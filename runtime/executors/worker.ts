@@ -5,6 +5,7 @@ import { getOrCreate, Recent } from '../../core/collections.ts';
 import { asQuernError } from '../../core/errors.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
 import type { Stage } from '../scheduler/stage.ts';
+import { allowOnlyModules } from './load-module.ts';
 import { reservedByThread } from './memory-account.ts';
 import { loadCode } from './module-functions.ts';
 import { collectTask } from './run-task.ts';
@@ -18,7 +19,8 @@ const reply = (message: Reply): void => parentPort?.postMessage(message);
 
 parentPort?.on('message', async (request: Request) => {
   if (request.kind === 'release') return releaseOutput(request.outputId);
-  const { outputId, stage: packed } = request.task;
+  const { outputId, stage: packed, allowedModules } = request.task;
+  if (allowedModules) allowOnlyModules(allowedModules);
   try {
     const stage = getOrCreate(stages, packed.id, () => deserialize(packed.bytes));
     if (request.task.loadsCode) await loadCode(stage);

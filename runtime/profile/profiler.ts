@@ -4,17 +4,27 @@ import type { JoinChoices } from '../../catalyst/planner/join-choices.ts';
 import type { PhysicalPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
 import { describeSourceFilter } from '../../catalyst/plans/describe.ts';
 import { columnNamer } from '../../catalyst/trees/print-tree.ts';
-import { sumOf } from '../../core/collections.ts';
+import { getOrCreate, sumOf } from '../../core/collections.ts';
 import type { StageNode } from '../scheduler/stage.ts';
 import type { PlannedStage } from '../scheduler/stage-graph.ts';
-import type { OperatorProfile, QueryProfile, SourceProfile } from './query-profile.ts';
-import { clock, type Logbook, newLogbook, type Reading, readLogbook, type TaskReadings } from './task-meter.ts';
+import type { OperatorProfile, QueryProfile, SourceProfile, TaskProfile } from './query-profile.ts';
+import {
+  clock,
+  type Logbook,
+  newLogbook,
+  type Reading,
+  readLogbook,
+  readPage,
+  type TaskReadings,
+} from './task-meter.ts';
+
+type TaskOrigin = Pick<TaskProfile, 'worker' | 'retries'>;
 
 /** A stage that ran, with what its tasks measured. */
 interface StageRun {
   readonly number: number;
   readonly planned: PlannedStage;
-  readonly tasks: readonly TaskReadings[];
+  readonly tasks: readonly (TaskReadings & TaskOrigin)[];
 }
 
 const total = ({ tasks }: StageRun, node: StageNode, measure: keyof Reading): number =>
@@ -87,6 +97,7 @@ function operatorTree(runs: readonly StageRun[], joins: JoinChoices): OperatorPr
 export class Profiler {
   private readonly start = clock();
   private readonly logbooks = new Map<PlannedStage, Logbook>();
+  private readonly remote = new Map<PlannedStage, Map<number, TaskReadings & TaskOrigin>>();
 
   constructor(private readonly threads: number) {}
 
@@ -97,15 +108,27 @@ export class Profiler {
     return logbook;
   }
 
+  /** For a task that has just ended on a worker, whose clock may differ. It replaces an earlier run of that task. */
+  record(planned: PlannedStage, task: number, page: Float64Array, origin: TaskOrigin): void {
+    const [readings, end] = [readPage(page, planned.stage), clock()];
+    const start = end - (readings.end - readings.start);
+    getOrCreate(this.remote, planned, () => new Map()).set(task, { ...readings, start, end, ...origin });
+  }
+
   finish(planningTime: number, joins: JoinChoices): QueryProfile {
     const executionTime = clock() - this.start;
     const runs = [...this.logbooks].map(
-      ([planned, logbook], i): StageRun => ({ number: i + 1, planned, tasks: readLogbook(logbook, planned.stage) }),
+      ([planned, logbook], i): StageRun => ({
+        number: i + 1,
+        planned,
+        tasks: [...readLogbook(logbook, planned.stage), ...(this.remote.get(planned)?.values() ?? [])],
+      }),
     );
     const tasks = runs.flatMap(({ number, planned, tasks }) =>
-      tasks.map(({ thread, start, end, operators }) => ({
+      tasks.map(({ thread, worker, retries, start, end, operators }) => ({
         stage: number,
         thread,
+        ...(worker !== undefined && { worker, retries }),
         start: start - this.start,
         end: end - this.start,
         rows: operators.get(planned.stage.root)?.rows ?? 0,

@@ -40,6 +40,9 @@ export interface TaskProfile {
   readonly stage: number;
   /** Node's id of the thread: 0 for the main one. */
   readonly thread: number;
+  /** On a pool: the worker whose attempt counted, and how many attempts before it failed or had their output lost. */
+  readonly worker?: string | undefined;
+  readonly retries?: number | undefined;
   /** Since the execution began. */
   readonly start: number;
   readonly end: number;

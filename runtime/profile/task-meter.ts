@@ -50,16 +50,17 @@ export interface TaskReadings {
   readonly operators: ReadonlyMap<StageNode, Reading>;
 }
 
-export function readLogbook({ pagesTaken, pages }: Logbook, stage: Stage): TaskReadings[] {
-  return pages.slice(0, pagesTaken[0]).map((page) => {
-    const [thread, start, end] = page;
-    const operators = nodesOf(stage.root).map((node, position): [StageNode, Reading] => {
-      const [rows, time, bytes] = page.subarray(placeOf(position));
-      return [node, { rows, time, bytes }];
-    });
-    return { thread, start, end, outputTime: page[OUTPUT + TIME], operators: new Map(operators) };
+export function readPage(page: Float64Array, stage: Stage): TaskReadings {
+  const [thread, start, end] = page;
+  const operators = nodesOf(stage.root).map((node, position): [StageNode, Reading] => {
+    const [rows, time, bytes] = page.subarray(placeOf(position));
+    return [node, { rows, time, bytes }];
   });
+  return { thread, start, end, outputTime: page[OUTPUT + TIME], operators: new Map(operators) };
 }
+
+export const readLogbook = ({ pagesTaken, pages }: Logbook, stage: Stage): TaskReadings[] =>
+  pages.slice(0, pagesTaken[0]).map((page) => readPage(page, stage));
 
 /** Measures one task. Each moment is charged to the one operator that is at work, so the times add up. */
 export class TaskMeter {

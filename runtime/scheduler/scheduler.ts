@@ -1,7 +1,9 @@
 import type { QueryPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
+import type { PoolEvent, PoolNews } from '../cluster/events.ts';
+import type { PoolSettings } from '../cluster/options.ts';
 import { newOutputId } from '../exchange/block-store.ts';
-import type { Executor } from '../executors/executor.ts';
+import type { CacheLease, Capacity, Executor } from '../executors/executor.ts';
 import { runTask } from '../executors/run-task.ts';
 import { ThreadExecutor } from '../executors/thread-executor.ts';
 import { sourceFailure } from '../operators/source.ts';
@@ -22,6 +24,8 @@ export interface SchedulerOptions {
   readonly memoryLimit: number;
   readonly tempFolder: string;
   readonly batchSize: number;
+  /** Set if stages run on a pool of workers. */
+  readonly workerPool?: PoolSettings | undefined;
 }
 
 export interface RunOptions {
@@ -31,6 +35,7 @@ export interface RunOptions {
   readonly onProgress?: ((progress: Progress) => void) | undefined;
   /** Counts the query's memory in place of the scheduler's own budget. */
   readonly budget?: Pick<QuerySettings, 'memoryLimit' | 'memoryInUse'> | undefined;
+  readonly lease?: CacheLease | undefined;
   /**
    * `'collect'` computes the whole result on all threads. `'stream'` runs the last stage on the calling thread, only as
    * fast as its blocks are taken. Blocks of either are valid until the next is asked for; those of `'cache'` are kept.
@@ -41,16 +46,32 @@ export interface RunOptions {
 
 /** Runs the stages of queries in order, and leaves where they run to an executor. */
 export class Scheduler {
-  private readonly executor: Executor;
+  readonly poolListeners = new Set<(event: PoolEvent) => void>();
+  private readonly threads: ThreadExecutor;
+  private executor: Executor;
+  private pool: Promise<Executor> | undefined;
   private readonly memoryInUse = sharedCounter();
 
   constructor(private readonly options: SchedulerOptions) {
     const { threads, memoryLimit } = options;
-    this.executor = new ThreadExecutor({ machines: 1, threads, memoryLimit }, this.memoryInUse);
+    this.threads = new ThreadExecutor({ machines: 1, threads, memoryLimit }, this.memoryInUse);
+    this.executor = this.threads;
+  }
+
+  get capacity(): Capacity {
+    return this.executor.capacity;
+  }
+
+  /** With a pool, waits until it has a worker. Its code is loaded only then. */
+  whenReady(signal: AbortSignal | undefined): Promise<void> | undefined {
+    const { workerPool } = this.options;
+    if (!workerPool) return undefined;
+    this.pool ??= this.openPool(workerPool);
+    return this.pool.then((pool) => pool.whenReady?.(signal));
   }
 
   async *run(plan: QueryPlan, options: RunOptions): AsyncGenerator<OutputBlock> {
-    const { timeZone, signal, mode, profiler, onProgress } = options;
+    const { timeZone, signal, mode, profiler, onProgress, lease } = options;
     signal?.throwIfAborted();
     const { batchSize, memoryLimit } = this.options;
     const storage = new QueryStorage(this.options.tempFolder);
@@ -67,7 +88,13 @@ export class Scheduler {
     signal?.addEventListener('abort', cancel);
     const progress = onProgress && new ProgressReporter(onProgress, cancel);
 
-    const execution = this.executor.begin({ settings, signal, profiler });
+    const execution = this.executor.begin({
+      settings,
+      signal,
+      profiler,
+      lease,
+      ownMemoryLimit: options.budget?.memoryLimit,
+    });
     const agenda = new Agenda(plan, { kind: mode === 'cache' || mode === 'survey' ? 'cache' : 'result' });
     const outputs = new Map<PlannedStage, { id: number; blocks: OutputBlock[] }>();
     const release = (stage: PlannedStage): void => {
@@ -113,8 +140,23 @@ export class Scheduler {
     }
   }
 
-  close(): Promise<void> {
-    return this.executor.close();
+  async close(): Promise<void> {
+    const { pool } = this;
+    [this.pool, this.executor] = [undefined, this.threads];
+    await (await pool?.catch(() => undefined))?.close();
+    await this.threads.close();
+  }
+
+  private async openPool(settings: PoolSettings): Promise<Executor> {
+    const { PoolExecutor } = await import('../cluster/driver/pool-executor.ts');
+    const emit = (news: PoolNews): void => {
+      for (const listener of this.poolListeners) listener({ ...news, time: Date.now() });
+    };
+    this.executor = await PoolExecutor.open(settings, this.threads, emit).catch((error) => {
+      this.pool = undefined;
+      throw error;
+    });
+    return this.executor;
   }
 
   private async prepare(

@@ -76,6 +76,8 @@ export interface OutputBlock extends Block {
   readonly partition: number;
   /** In a hash exchange the rows are grouped by bucket, and this has where each bucket ends. */
   readonly bucketEnds?: readonly number[] | undefined;
+  /** Set if `bytes` has only these rows, as when a task has fetched its share from another machine. */
+  readonly heldRows?: readonly [number, number] | undefined;
   /** In a cache, the least and greatest value of each integer column. */
   readonly bounds?: readonly (Bounds | undefined)[] | undefined;
   /** In a cache, a sketch of each column's distinct values. */
@@ -87,7 +89,7 @@ export interface OutputBlock extends Block {
 export const rowsIn = (blocks: readonly OutputBlock[]): number => sumOf(blocks, (block) => block.rowCount);
 
 export const bytesIn = (blocks: readonly OutputBlock[]): number =>
-  sumOf(blocks, ({ bytes, file }) => file?.size ?? bytes.length);
+  sumOf(blocks, ({ bytes, file, remote }) => (file ?? remote)?.size ?? bytes.length);
 
 /** A hash exchange always has this many buckets. How many make a partition is decided once their sizes are known. */
 export const BUCKET_COUNT = 256;

@@ -4,7 +4,7 @@ import type { Table } from '../../core/connector/table.ts';
 import type { Schema } from '../../core/types.ts';
 import type { Logbook } from '../profile/task-meter.ts';
 import type { Split } from './skew.ts';
-import type { OutputBlock, Stage, StageNode } from './stage.ts';
+import { type OutputBlock, partOf, rowRangeOf, type Stage, type StageNode } from './stage.ts';
 
 export const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
 
@@ -37,6 +37,7 @@ export interface TaskSink {
   readonly job: unknown;
   readonly schema: Schema;
   readonly batchRows?: number | undefined;
+  readonly localPaths?: Sink['localPaths'];
 }
 
 /** A stage with its inputs. Its tasks share out the partitions as they go. */
@@ -62,6 +63,8 @@ export interface Task {
   readonly nextPartition: Int32Array;
   /** Set if the task stops before this partition, as those of a pool's workers do. */
   readonly endPartition?: number | undefined;
+  /** On a pool's worker, the URLs of the only modules that may be loaded. */
+  readonly allowedModules?: readonly string[] | undefined;
 }
 
 export function partitionCount(
@@ -82,4 +85,16 @@ export function partitionCount(
     default:
       return partitionCount(children[0], task);
   }
+}
+
+/** The rows of a block of a partitioned input that one partition of the task reads. */
+export function rowsReadOf(
+  { split, shufflePartitions }: Pick<Task, 'shufflePartitions' | 'split'>,
+  input: number,
+  block: OutputBlock,
+  partition: number,
+): [number, number] {
+  const slice = split?.slices[partition];
+  const rows = rowRangeOf(block, slice?.partition ?? partition, shufflePartitions);
+  return slice && input === split?.input ? partOf(rows, slice.index, slice.count) : rows;
 }

@@ -3,11 +3,11 @@ import {
   type Block,
   type Bounds,
   type ColumnBounds,
-  type ColumnData,
   type ColumnStatistics,
   compareValues,
   type DataType,
   distinctCountOf,
+  hasNullsIn,
   isBigintType,
   mayMatch,
   mergeSketch,
@@ -49,16 +49,13 @@ export function* scan({
   yield { rowCount: batch.rowCount, column: (index) => batch.column(columns[index]) };
 }
 
-const hasNulls = (column: ColumnData): boolean =>
-  (column.storage === 'dictionary' ? column.dictionary : column).valid !== undefined;
-
 function boundsIn(block: CachedBlock, index: number, type: DataType): ColumnBounds {
   const bounds = block.bounds?.[index];
   const asValue = (bound: bigint): Value => (isBigintType(type) ? bound : Number(bound));
   return {
     min: bounds && asValue(bounds.min),
     max: bounds && asValue(bounds.max),
-    hasNulls: hasNulls(readBlock(block).column(index)),
+    hasNulls: hasNullsIn(block, index),
   };
 }
 
@@ -96,12 +93,12 @@ export function cachedTable(name: string, schema: Schema, blocks: readonly Cache
     statistics: { rowCount: sumOf(blocks, (block) => block.rowCount), columns: statistics },
     pushdown: () => 'inexact',
     partitions: ({ columns, filters }) =>
-      blocks.flatMap(({ rowCount, bytes, file }, i) => {
+      blocks.flatMap(({ rowCount, bytes, file, remote }, i) => {
         if (!filters.every((filter) => mayMatch(filter, (column) => bounds[column][i]))) return [];
         const known = Object.fromEntries(columns.map((column) => [column, bounds[column][i]]));
         const pieces = blocks.length < FEW_BLOCKS ? Math.ceil(rowCount / PIECE_ROWS) : 1;
         const boundary = (piece: number): number => Math.round((piece * rowCount) / pieces);
-        const block = { rowCount, bytes, file };
+        const block = { rowCount, bytes, file, remote };
         return range(pieces).map((piece) => ({
           block,
           start: boundary(piece),
@@ -111,5 +108,6 @@ export function cachedTable(name: string, schema: Schema, blocks: readonly Cache
       }),
     scan,
     module: import.meta.url,
+    localPaths: blocks.every(({ remote }) => remote) ? [] : undefined,
   };
 }

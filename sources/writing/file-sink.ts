@@ -75,6 +75,7 @@ export function fileSink(path: string, formatName?: string): Sink<FileJob, Recei
   return {
     name: `'${publicPath(path)}'`,
     module: import.meta.url,
+    localPaths: [dirname(targetOf(path))],
     batchRows: writtenFormat(format).batchRows ?? 1,
     exists: () => (isLocal ? isTaken(path) : isObjectTaken(path)),
     async begin(request) {

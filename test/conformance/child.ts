@@ -6,7 +6,8 @@ import { serve } from '../support/subprocess.ts';
 import { type Failure, judgeError, judgeResult } from './compare.ts';
 import type { TestRecord } from './records.ts';
 
-export interface SessionOptions extends Pick<QuernOptions, 'joinMethod' | 'costBased'> {
+export interface SessionOptions
+  extends Pick<QuernOptions, 'joinMethod' | 'costBased' | 'cluster' | 'sharedPaths' | 'pool'> {
   readonly timeZone: string;
   readonly threads: number | undefined;
   readonly tables: readonly ParquetTable[];

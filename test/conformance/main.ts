@@ -5,6 +5,7 @@ import { positiveInteger } from '../../cli/arguments.ts';
 import { uniqueBy } from '../../core/collections.ts';
 import { messageOf } from '../../core/errors.ts';
 import { findTables } from '../support/parquet-tables.ts';
+import { withCluster } from '../support/servers/pool.ts';
 import { type Baseline, readBaseline, writeBaseline } from './baseline.ts';
 import { findRecordFiles, type RecordFile, readRecords } from './records.ts';
 import { type Outcome, Runner } from './runner.ts';
@@ -13,6 +14,7 @@ interface Options {
   readonly tables?: string;
   readonly cached?: boolean;
   readonly threads?: number;
+  readonly cluster?: string | true;
   readonly joinMethod?: JoinMethod;
   readonly costBased: boolean;
   readonly timeZone?: string;
@@ -24,6 +26,10 @@ interface Options {
 }
 
 const SUMMARY_WIDTH = 240;
+const WORKERS = 2;
+
+/** Few, so that even small tables are shared out between the workers. */
+const TASK_ROWS = 100;
 
 function counts(outcomes: readonly Outcome[]): string {
   const share = (some: Outcome[]): string => `${some.filter(({ failure }) => !failure).length}/${some.length}`;
@@ -57,7 +63,7 @@ function loadBaseline({ baseline, updateBaseline }: Options, files: readonly Rec
   return updateBaseline && !existsSync(baseline) ? new Map() : readBaseline(baseline);
 }
 
-async function run(paths: string[], options: Options): Promise<void> {
+async function run(paths: string[], options: Options, cluster: string | undefined): Promise<void> {
   const { threads, joinMethod, costBased, cached = false, quiet } = options;
   const files = paths.flatMap(findRecordFiles);
   const tables = options.tables ? findTables(options.tables) : [];
@@ -70,6 +76,9 @@ async function run(paths: string[], options: Options): Promise<void> {
       const outcomes = await runner.runFile(readRecords(file), {
         timeZone,
         threads,
+        cluster,
+        sharedPaths: options.tables ? [options.tables] : [],
+        pool: { taskRows: TASK_ROWS },
         joinMethod,
         costBased,
         tables,
@@ -101,6 +110,7 @@ await program
   .option('--tables <folder>', 'make a view of each Parquet file in this folder')
   .option('--cached', 'cache those views first')
   .option('--threads <count>', 'threads for each query (default: one a core)', positiveInteger)
+  .option('--cluster [url]', 'run on this pool (default: start Redis and two workers)')
   .addOption(new Option('--join-method <method>', 'force it on every equi-join').choices(JOIN_METHODS))
   .option('--no-cost-based', 'join in the written order, with no rewrites by cost')
   .option('--time-zone <zone>', 'default: America/Los_Angeles under a spark-sql folder, else UTC')
@@ -109,6 +119,8 @@ await program
   .option('--update-baseline', 'write the records that pass to the baseline')
   .option('--quiet', 'list only regressions and counts')
   .option('--verbose', 'show the whole statement and the rows of each failure')
-  .action(run)
+  .action((paths: string[], options: Options) =>
+    withCluster(options.cluster, WORKERS, (url) => run(paths, options, url)),
+  )
   .parseAsync()
   .catch((error) => program.error(messageOf(error), { exitCode: 2 }));

@@ -1,0 +1,45 @@
+import type { ColumnData, FlatColumn } from '../../../core/columns/batch.ts';
+import { lengthOf } from '../../../core/columns/batch.ts';
+import { type Block, readBlock } from '../../../core/columns/block.ts';
+import { isIntegerStorage, storageOf } from '../../../core/storage.ts';
+import type { DataType } from '../../../core/types.ts';
+
+function allBelow(numbers: ArrayLike<number>, limit: number): boolean {
+  for (let i = 0; i < numbers.length; i++) if (numbers[i] >= limit) return false;
+  return true;
+}
+
+function ascends(offsets: Int32Array): boolean {
+  for (let i = 1; i < offsets.length; i++) if (offsets[i] < offsets[i - 1]) return false;
+  return offsets[0] >= 0;
+}
+
+function isWithin({ bytes }: Block, view: ArrayBufferView): boolean {
+  return view.byteOffset + view.byteLength <= bytes.byteOffset + bytes.length;
+}
+
+function areEntriesSound(block: Block, column: FlatColumn, type: DataType): boolean {
+  const { storage, valid } = column;
+  const wanted = storageOf(type);
+  if (storage !== wanted && !(isIntegerStorage(storage) && isIntegerStorage(wanted))) return false;
+  if (valid && !(valid.length === lengthOf(column) && allBelow(valid, 2))) return false;
+  if (column.storage !== 'bytes') return isWithin(block, column.values);
+  return isWithin(block, column.offsets) && ascends(column.offsets) && column.offsets.at(-1) === column.bytes.length;
+}
+
+function isColumnSound(block: Block, column: ColumnData, type: DataType): boolean {
+  if (column.storage !== 'dictionary') return areEntriesSound(block, column, type);
+  const { codes, dictionary } = column;
+  return isWithin(block, codes) && allBelow(codes, lengthOf(dictionary)) && areEntriesSound(block, dictionary, type);
+}
+
+/** Whether generated code, which checks no bounds, can read a block that another process made. */
+export function isBlockSound(block: Block, types: readonly DataType[]): boolean {
+  const batch = readBlock(block);
+  try {
+    return types.every((type, index) => isColumnSound(block, batch.column(index), type));
+  } catch {
+    // A header that names no storage, or points outside the memory, makes no typed array.
+    return false;
+  }
+}

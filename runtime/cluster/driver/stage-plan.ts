@@ -1,0 +1,107 @@
+/** Where a stage runs, and how it is cut into tasks. */
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, resolve, sep } from 'node:path';
+import type { ScanOp } from '../../../catalyst/planner/physical-plan.ts';
+import { clamp, range, sumOf } from '../../../core/collections.ts';
+import { holdsClosures } from '../../executors/thread-executor.ts';
+import { inputRowsOf } from '../../scheduler/partition-sizes.ts';
+import { partOf, rowsIn } from '../../scheduler/stage.ts';
+import { partitionCount, type Task } from '../../scheduler/task.ts';
+import { moduleName } from '../modules.ts';
+import { footprintOf, type Span } from './footprint.ts';
+import type { Member } from './membership.ts';
+import { hasModules, type Whereabouts } from './placement.ts';
+
+/** More tasks than threads even out their ends, and leave less to wait for when one straggles. */
+const TASKS_PER_THREAD = 2;
+
+/** No more than this is lost with a task. */
+const MAX_TASK_ROWS = 8_000_000;
+
+/** Every task builds its own tables from broadcast rows, each of which costs about as much as this many streamed ones. */
+const BROADCAST_ROW_WEIGHT = 16;
+
+/** The path that a write goes to need not exist yet. */
+const realPathOf = (path: string): string =>
+  existsSync(path) || dirname(path) === path ? realpathSync.native(path) : realPathOf(dirname(path));
+
+const isUnder = (path: string, folder: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+
+/** A link that leads out of the shared folders leads to another file on each machine. */
+export function sharedPathTest(sharedPaths: readonly string[]): (path: string) => boolean {
+  const folders = sharedPaths.flatMap((path) => [
+    resolve(path),
+    ...(existsSync(path) ? [realpathSync.native(path)] : []),
+  ]);
+  return (path) =>
+    [resolve(path), realPathOf(resolve(path))].every((each) => folders.some((folder) => isUnder(each, folder)));
+}
+
+export const modulesOf = ({ sink }: Task, scans: readonly ScanOp[]): string[] =>
+  [...scans.map(({ table }) => table.module), sink?.writer].filter((url) => typeof url === 'string').map(moduleName);
+
+export interface Surroundings {
+  readonly workers: readonly Member[];
+  readonly isShared: (path: string) => boolean;
+  readonly taskRows: number;
+}
+
+/** Why a stage runs on the driver, if it does. */
+export function reasonToStay(
+  task: Task,
+  scans: readonly ScanOp[],
+  { workers, isShared, taskRows }: Surroundings,
+): string | undefined {
+  if (holdsClosures(task, scans)) return 'it uses JavaScript or data that only the driver has';
+  for (const { name, localPaths } of [...scans.map(({ table }) => table), ...(task.sink ? [task.sink] : [])]) {
+    if (!localPaths) return `${name ?? 'a table'} is the driver's`;
+    const path = localPaths.find((each) => !isShared(each));
+    if (path !== undefined) return `'${path}' is not under \`sharedPaths\``;
+  }
+  const modules = modulesOf(task, scans);
+  if (workers.length > 0 && !workers.some((worker) => hasModules(worker, modules)))
+    return `no worker has loaded all of ${modules.join(', ')}`;
+  const isSmall = scans.length === 0 && inputRowsOf(task, scans) < taskRows;
+  return isSmall ? 'it is too small to be worth sending' : undefined;
+}
+
+function taskCountOf(
+  task: Task,
+  scans: readonly ScanOp[],
+  partitions: number,
+  { workers, taskRows }: Surroundings,
+): number {
+  const threads = Math.max(
+    sumOf(workers, ({ record }) => record.threads),
+    1,
+  );
+  const broadcastRows = sumOf([...footprintOf(task, [0, partitions]).wholes], (input) => rowsIn(task.inputs[input]));
+  const isOfUnknownSize = scans.some(({ table }) => !table.statistics);
+  const rows = inputRowsOf(task, scans) - broadcastRows;
+  const perThread = BROADCAST_ROW_WEIGHT * broadcastRows * threads > rows ? 1 : TASKS_PER_THREAD;
+  const most = Math.max(perThread * threads, Math.ceil(rows / MAX_TASK_ROWS / threads) * threads);
+  return clamp(isOfUnknownSize ? most : Math.floor(rows / taskRows), 1, Math.max(Math.min(most, partitions), 1));
+}
+
+const isSamePlace = (a: Whereabouts, b: Whereabouts): boolean =>
+  a.worker === b.worker && a.hosts.join() === b.hosts.join();
+
+/** Runs of partitions. The data of each run is in one place, and there is always at least one. */
+export function cutIntoTasks(
+  task: Task,
+  scans: readonly ScanOp[],
+  surroundings: Surroundings,
+  whereaboutsOf: (partitions: Span) => Whereabouts,
+): Span[] {
+  const partitions = partitionCount(task.stage.root, task);
+  if (partitions === 0) return [[0, 0]];
+  const share = partitions / taskCountOf(task, scans, partitions, surroundings);
+  const places = range(partitions).map((partition) => whereaboutsOf([partition, partition + 1]));
+  const starts = range(partitions).filter((i) => i === 0 || !isSamePlace(places[i - 1], places[i]));
+  return starts.flatMap((start, i) => {
+    const run: Span = [start, starts[i + 1] ?? partitions];
+    const count = Math.max(Math.round((run[1] - start) / share), 1);
+    return range(count).map((index) => partOf(run, index, count));
+  });
+}
