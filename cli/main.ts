@@ -21,6 +21,7 @@ const engineCommand = (name: string): Command =>
   program
     .command(name)
     .option('--threads <count>', 'threads for each query (default: one a core)', positiveInteger)
+    .option('--warehouse <folder>', 'keep tables and views in this folder or at this S3 URL')
     .option('--time-zone <zone>', 'a region or an offset (default: UTC)')
     .option('--memory-limit <size>', "what queries may use, as in 2GB (default: 70% of the machine's memory)");
 

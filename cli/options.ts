@@ -10,6 +10,7 @@ export interface EngineOptions {
   readonly threads?: number;
   readonly timeZone?: string;
   readonly memoryLimit?: string;
+  readonly warehouse?: string;
 }
 
 export interface CommandOptions extends EngineOptions {

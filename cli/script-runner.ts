@@ -8,9 +8,10 @@ import type { EngineOptions, SqlOptions } from './options.ts';
 import { writeOutputFile, writeStandardOutput } from './output.ts';
 
 /** Whoever types the SQL here can already read the disk. */
-export const openQuern = ({ threads, memoryLimit, timeZone }: EngineOptions): Quern =>
+export const openQuern = ({ threads, memoryLimit, timeZone, warehouse }: EngineOptions): Quern =>
   new Quern({
     threads,
+    warehouse,
     memoryLimit,
     timeZone,
     files: [parse(process.cwd()).root, 's3://', 's3a://', 'http://', 'https://'],

@@ -62,8 +62,8 @@ export class CachedResult {
     checkLayout(layout, shape.schema);
     // A source may revise its types while it is read, so the rows are fitted to those that the table declares.
     const rows: Relation = { kind: 'store', input: definition, columns: shape.schema };
-    const store = new MemoryStore(engine);
-    return store.read([await store.write(rows, shape, { signal })], shape);
+    const store = new MemoryStore();
+    return store.read([await store.write(rows, shape, { signal, engine })], shape);
   }
 
   private async open(signal: AbortSignal): Promise<Table> {

@@ -27,10 +27,11 @@ export async function runStatement(
   statement: Statement,
   engine: Engine,
   catalog: SessionCatalog,
-  options: ActionOptions,
+  action: ActionOptions,
 ): Promise<Relation> {
   if (engine.settings.limits && statement.kind !== 'query') throw onlyQueries({});
   const session = { engine, catalog };
+  const options = { ...action, engine };
   await catalog.refresh();
   switch (statement.kind) {
     case 'query':

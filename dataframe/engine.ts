@@ -87,6 +87,8 @@ export class Engine {
   readonly analyses: Analyses;
   /** What `current_database()` gives. USE changes it, as SET changes the time zone in `settings`. */
   database: string | undefined;
+  /** Brings the catalog up to date, before a query's names are looked up. */
+  catchUp: (() => Promise<void>) | undefined;
   private readonly scheduler: Scheduler;
   private readonly plans: PlanCache;
   private readonly repeats = new Repeats();
@@ -101,6 +103,7 @@ export class Engine {
     this.scheduler = parent?.scheduler ?? new Scheduler(settings);
     this.analyses = parent?.analyses ?? new Analyses();
     this.plans = parent?.plans ?? new PlanCache();
+    this.catchUp = parent?.catchUp;
     const { limits } = settings;
     this.budget = parent?.budget ?? (limits && { memoryLimit: limits.memoryLimit, memoryInUse: sharedCounter() });
   }
@@ -110,6 +113,7 @@ export class Engine {
   }
 
   async schemaOf(relation: Relation, options: ActionOptions = {}): Promise<Schema> {
+    if (this.catchUp) await this.catchUp();
     const { schema, tables } = await this.opening(findSources(relation), options, [], (opened, context) => ({
       schema: schemaOfResult(resolveQuery(relation, opened, context, {})),
     }));
@@ -118,11 +122,13 @@ export class Engine {
   }
 
   /** Opens a query's sources for many plans to be `given`. The caller must close `tables`. */
-  open(relation: Relation, options: ActionOptions): Promise<{ opened: OpenSources; tables: OpenTables }> {
+  async open(relation: Relation, options: ActionOptions): Promise<{ opened: OpenSources; tables: OpenTables }> {
+    if (this.catchUp) await this.catchUp();
     return this.opening(findSources(relation), options, [], (opened) => ({ opened }));
   }
 
   async plan(relation: Relation, options: PlanOptions = {}, revisions: readonly unknown[] = []): Promise<PlannedQuery> {
+    if (this.catchUp) await this.catchUp();
     return this.opening(findSources(relation), options, revisions, (opened, context) =>
       this.planOpened(relation, opened, context, options),
     );
@@ -136,6 +142,7 @@ export class Engine {
   ): Promise<RunnableQuery> {
     const relation = limitedRows(of, this.settings.limits);
     if (options.onProfile) return this.plan(relation, options, revisions);
+    if (this.catchUp) await this.catchUp();
     const shape = shapeOf(relation);
     const isGeneral = options.reusesPlan ?? isPrepared(relation);
     return this.opening(shape.sources, options, revisions, (opened, context) => {

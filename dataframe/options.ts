@@ -27,6 +27,8 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   /** Folders that are the same on the driver and on every worker. Any other local path is the driver's. */
   readonly sharedPaths?: readonly string[] | undefined;
   readonly pool?: PoolOptions | undefined;
+  /** A folder or an S3 URL that keeps tables, views and databases. Without one they live in memory. */
+  readonly warehouse?: string;
   /** Rules, strategies and cost models of your own. */
   readonly extensions?: readonly Extension[];
   /** For SQL that an app's users write: only queries run, on registered tables and no files, within limits. */
@@ -40,7 +42,14 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
 export type Settings = Required<
   Omit<
     QuernOptions,
-    'memoryLimit' | 'confine' | 'cluster' | 'sharedPaths' | 'pool' | keyof ValueOptions | keyof PlannerOptions
+    | 'memoryLimit'
+    | 'warehouse'
+    | 'confine'
+    | 'cluster'
+    | 'sharedPaths'
+    | 'pool'
+    | keyof ValueOptions
+    | keyof PlannerOptions
   >
 > &
   ValueOptions &

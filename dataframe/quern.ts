@@ -27,6 +27,7 @@ import { observeCalls } from './results/observable.ts';
 import { type StreamOptions, streamTable } from './streams/stream-source.ts';
 import { attach } from './tables/attach.ts';
 import { View } from './tables/entries.ts';
+import { useWarehouse } from './tables/keepers.ts';
 import type { Frame } from './types/frames.ts';
 import type { ColumnsOfObject, DefaultValues, UntypedColumns } from './types/sql-types.ts';
 import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
@@ -43,6 +44,7 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
   constructor(options?: V & Record<Exclude<keyof V, keyof QuernOptions>, never>) {
     const settings = settingsOf(options ?? {});
     this.session = { engine: new Engine(settings), catalog: new SessionCatalog(settings.files) };
+    if (options?.warehouse !== undefined) useWarehouse(options.warehouse, this.session);
   }
 
   /** Reads files, wherever they are: the `files` option confines only SQL text. */

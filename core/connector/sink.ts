@@ -30,6 +30,8 @@ export interface WriteContext<Job = unknown> {
   readonly signal: AbortSignal;
   /** The engine's own memory, which the batches look into. It is freed when the attempt ends. */
   readonly arena: Arena;
+  /** A sketch of the distinct values that a column has in the current batch, for `mergeSketch`. */
+  sketchOf(column: number): Uint8Array;
 }
 
 /**

@@ -31,7 +31,7 @@ export const LONGEST_KEY = 100_000;
 /** In expected nanoseconds. Beside more work than this, planning for the values at hand is cheap, and may pay. */
 const MOST_COST = 30e6;
 
-/** A source with a language or an index of its own gains more from a plan that was made for it. */
+/** A source with a language, an index or a layout of its own gains more from a plan that was made for it. */
 const isLocal = (table: Table | QuernError | undefined): table is Table =>
   table !== undefined &&
   !(table instanceof QuernError) &&
@@ -40,6 +40,7 @@ const isLocal = (table: Table | QuernError | undefined): table is Table =>
   !table.transferCost &&
   !table.aggregate &&
   !table.requires &&
+  !(table.partitioning || table.ordering || table.projections) &&
   !(table instanceof Spool);
 
 /** A table is planned for again once it has grown or shrunk about fourfold. */

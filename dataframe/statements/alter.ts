@@ -4,9 +4,9 @@ import type { Alter, Described, Name, PartitionSpec, Properties } from '../../ca
 import { defineError } from '../../core/errors.ts';
 import { closestName, sameName } from '../../core/names.ts';
 import { isTemporary } from '../catalog.ts';
-import type { ActionOptions } from '../engine.ts';
 import { Query, type Session } from '../query.ts';
 import type { Entry } from '../tables/entries.ts';
+import type { WriteOptions } from '../tables/keeper.ts';
 import { keeperOf } from '../tables/keepers.ts';
 import type { StoredTable } from '../tables/stored-table.ts';
 import { notAView } from './errors.ts';
@@ -48,7 +48,7 @@ async function addColumns(
   table: StoredTable,
   added: readonly StoredColumn[],
   session: Session,
-  options: ActionOptions,
+  options: WriteOptions,
 ): Promise<void> {
   await checkDefaults(added, session, options);
   const columns = withPartitionsLast([...table.details.columns, ...added], table.details.partitionedBy);
@@ -60,7 +60,7 @@ async function changeColumn(
   table: StoredTable,
   { column: name, change }: Extract<Alter, { action: 'changeColumn' }>,
   session: Session,
-  options: ActionOptions,
+  options: WriteOptions,
 ): Promise<void> {
   const before = table.state;
   const { columns } = before.details;
@@ -85,14 +85,14 @@ async function dropPartition(
   table: StoredTable,
   partition: PartitionSpec,
   session: Session,
-  options: ActionOptions,
+  options: WriteOptions,
 ): Promise<boolean> {
   const exists = (await new Query(session, rowsWithin(table, partition)).count(options)) > 0;
   if (exists) await table.write(rowsOutside(table, partition), 'replace', options);
   return exists;
 }
 
-export async function alter(statement: Alter, session: Session, options: ActionOptions): Promise<void> {
+export async function alter(statement: Alter, session: Session, options: WriteOptions): Promise<void> {
   const { catalog } = session;
   const entry = catalog.get(statement.name);
   const { path, details } = entry;

@@ -1,9 +1,8 @@
 import type { CreateProjection, DropProjection } from '../../catalyst/syntax/statements.ts';
 import { defineError } from '../../core/errors.ts';
 import { foldName, quoteName } from '../../core/names.ts';
-import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
-import type { ProjectionDefinition } from '../tables/keeper.ts';
+import type { ProjectionDefinition, WriteOptions } from '../tables/keeper.ts';
 import { checkLayout, columnsNamed, describeSortColumn } from '../tables/layouts.ts';
 import type { StoredTable } from '../tables/stored-table.ts';
 import { tableNamed } from './tables.ts';
@@ -39,7 +38,7 @@ const has = ({ state }: StoredTable, name: string): boolean =>
 export function createProjection(
   statement: CreateProjection,
   { catalog }: Session,
-  options: ActionOptions,
+  options: WriteOptions,
 ): Promise<void> {
   const { sortedBy, segmentedBy, bucketCount } = statement;
   const name = foldName(statement.projection);

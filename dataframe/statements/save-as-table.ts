@@ -32,7 +32,7 @@ export async function saveAsTable(
   session: Session,
   options: ActionOptions,
 ): Promise<number> {
-  const { catalog } = session;
+  const { engine, catalog } = session;
   await catalog.refresh();
   const whenExists = WHEN_EXISTS[mode];
   const created = await createTable(
@@ -44,6 +44,9 @@ export async function saveAsTable(
   return tableNamed(catalog, catalog.pathFor(name), 'saveAsTable').inTurn(async (table) => {
     const { path, details } = table;
     if (differs(layout, details)) throw otherLayout({ path });
-    return table.write({ kind: 'store', input: query, columns: details.columns, targets: 'byName' }, 'append', options);
+    return table.write({ kind: 'store', input: query, columns: details.columns, targets: 'byName' }, 'append', {
+      ...options,
+      engine,
+    });
   });
 }

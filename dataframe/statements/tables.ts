@@ -100,7 +100,7 @@ export async function createTable(
   const rows: Relation = query
     ? { kind: 'store', input: query, columns, targets: 'byName' }
     : rowsOf(keeper.store, [], shape);
-  return Draft.run(keeper.store, options, async (draft) => {
+  return Draft.run(keeper.store, { ...options, engine }, async (draft) => {
     const added = await draft.write(rows, shape);
     let isCreated = false;
     // Another statement may have taken the name meanwhile.

@@ -5,8 +5,8 @@ import type { Table } from '../../core/connector/table.ts';
 import { foldName, sameName } from '../../core/names.ts';
 import { Bool } from '../../core/types.ts';
 import { bind } from '../catalog.ts';
-import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
+import type { WriteOptions } from '../tables/keeper.ts';
 import type { StoredTable } from '../tables/stored-table.ts';
 import { notAPartitionColumn } from './errors.ts';
 import { tableNamed } from './tables.ts';
@@ -48,7 +48,7 @@ function write(
   table: StoredTable,
   { overwrite, partition }: Insert,
   rows: Relation,
-  options: ActionOptions,
+  options: WriteOptions,
 ): Promise<number> {
   if (!overwrite || !partition.some(({ value }) => value))
     return table.write(rows, overwrite ? 'replace' : 'append', options);
@@ -59,7 +59,7 @@ function write(
 export async function insert(
   inserts: readonly Insert[],
   { engine, catalog }: Session,
-  options: ActionOptions,
+  options: WriteOptions,
 ): Promise<void> {
   const names = catalog.snapshot();
   const tables = inserts.map(({ name }) => tableNamed(names, name, 'INSERT'));
@@ -84,7 +84,7 @@ export async function truncate(
   name: Name,
   partition: PartitionSpec,
   { catalog }: Session,
-  options: ActionOptions,
+  options: WriteOptions,
 ): Promise<void> {
   await tableNamed(catalog, name, 'TRUNCATE TABLE').inTurn((table) =>
     table.write(rowsOutside(table, partition), 'replace', options),

@@ -3,7 +3,7 @@ import type { Described, Name } from '../../catalyst/syntax/statements.ts';
 import type { Layout } from '../../core/connector/layout.ts';
 import type { Table } from '../../core/connector/table.ts';
 import type { Schema } from '../../core/types.ts';
-import type { ActionOptions } from '../engine.ts';
+import type { ActionOptions, Engine } from '../engine.ts';
 import type { Entry, View } from './entries.ts';
 import type { StoredTable } from './stored-table.ts';
 
@@ -40,9 +40,14 @@ export interface Shape {
   readonly layout: Layout;
 }
 
+export interface WriteOptions extends ActionOptions {
+  /** That of the Quern which writes. Its children share its tables, but not its time zone. */
+  readonly engine: Engine;
+}
+
 /** Where rows are kept. */
 export interface SegmentStore<S extends Segment = Segment> {
-  write(rows: Relation, shape: Shape, options: ActionOptions): Promise<S>;
+  write(rows: Relation, shape: Shape, options: WriteOptions): Promise<S>;
   /** Ends a write, whether or not a table has taken its segment. */
   settle(segment: S): Promise<void>;
   append(segments: readonly S[], added: S, shape: Shape): readonly S[];

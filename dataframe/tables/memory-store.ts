@@ -6,8 +6,7 @@ import type { Table } from '../../core/connector/table.ts';
 import { Int } from '../../core/types.ts';
 import { appendBlock } from '../../sources/cached/append-block.ts';
 import { type CachedBlock, cachedTable } from '../../sources/cached/cached-table.ts';
-import type { ActionOptions, Engine } from '../engine.ts';
-import type { Segment, SegmentStore, Shape } from './keeper.ts';
+import type { Segment, SegmentStore, Shape, WriteOptions } from './keeper.ts';
 import { BUCKET, laidOut } from './layouts.ts';
 
 export interface MemorySegment extends Segment {
@@ -21,13 +20,11 @@ const inMemory = (layout: Layout): Layout => ({ ...layout, partitionedBy: [] });
 
 /** Keeps rows as blocks, as a cache does. A table has one segment at most, which takes in those that follow. */
 export class MemoryStore implements SegmentStore<MemorySegment> {
-  constructor(private readonly engine: Engine) {}
-
-  async write(rows: Relation, { name, layout }: Shape, options: ActionOptions): Promise<MemorySegment> {
+  async write(rows: Relation, { name, layout }: Shape, options: WriteOptions): Promise<MemorySegment> {
     const sorted = laidOut(rows, inMemory(layout));
     const buckets: CachedBlock[][] = [];
     if (layout.buckets) {
-      const all = await this.engine.materialize(name, sorted, options);
+      const all = await options.engine.materialize(name, sorted, options);
       for (const bucket of range(layout.buckets.count))
         buckets.push(await this.blocksOf(bucketIn(all, bucket), options));
     } else {
@@ -67,10 +64,10 @@ export class MemoryStore implements SegmentStore<MemorySegment> {
     return [];
   }
 
-  private blocksOf(rows: Relation, options: ActionOptions): Promise<CachedBlock[]> {
-    return this.engine.attempt(rows, options, async (query) => {
+  private blocksOf(rows: Relation, options: WriteOptions): Promise<CachedBlock[]> {
+    return options.engine.attempt(rows, options, async (query) => {
       const blocks: CachedBlock[] = [];
-      for await (const block of this.engine.run(query, 'cache', options)) blocks.push(block);
+      for await (const block of options.engine.run(query, 'cache', options)) blocks.push(block);
       return blocks;
     });
   }

@@ -4,8 +4,7 @@ import type { Name } from '../../catalyst/syntax/statements.ts';
 import type { Table } from '../../core/connector/table.ts';
 import { defineError } from '../../core/errors.ts';
 import { quoteParts } from '../../core/names.ts';
-import type { ActionOptions } from '../engine.ts';
-import type { Keeper, ProjectionDefinition, Segment, TableDetails, TableState } from './keeper.ts';
+import type { Keeper, ProjectionDefinition, Segment, TableDetails, TableState, WriteOptions } from './keeper.ts';
 import { type Addition, Draft, openState, rowsOf, tableShape } from './table-state.ts';
 
 export const concurrentChange = defineError(
@@ -80,7 +79,7 @@ export class StoredTable {
   write(
     rows: Relation,
     mode: keyof typeof KEEPING,
-    options: ActionOptions,
+    options: WriteOptions,
     columns?: readonly StoredColumn[],
   ): Promise<number> {
     const before = this.state;
@@ -106,12 +105,12 @@ export class StoredTable {
   }
 
   /** Writes the rows again as one segment, whose files are large and whose buckets are sorted. */
-  async optimize(options: ActionOptions): Promise<void> {
+  async optimize(options: WriteOptions): Promise<void> {
     const { segments, details } = this.state;
     await this.write(rowsOf(this.keeper.store, segments, tableShape(this.path[1], details)), 'rewrite', options);
   }
 
-  addProjection(definition: ProjectionDefinition, options: ActionOptions): Promise<void> {
+  addProjection(definition: ProjectionDefinition, options: WriteOptions): Promise<void> {
     const before = this.state;
     return Draft.run(this.keeper.store, options, async (draft) => {
       const added = await draft.project(before.segments, tableShape(this.path[1], before.details), definition);

@@ -3,8 +3,15 @@ import type { Relation } from '../../catalyst/syntax/relations.ts';
 import { nameTerm } from '../../catalyst/syntax/terms.ts';
 import { positionsOf } from '../../core/connector/layout.ts';
 import type { Table } from '../../core/connector/table.ts';
-import type { ActionOptions } from '../engine.ts';
-import type { ProjectionDefinition, Segment, SegmentStore, Shape, TableDetails, TableState } from './keeper.ts';
+import type {
+  ProjectionDefinition,
+  Segment,
+  SegmentStore,
+  Shape,
+  TableDetails,
+  TableState,
+  WriteOptions,
+} from './keeper.ts';
 
 export const tableShape = (name: string, details: TableDetails): Shape => ({
   name,
@@ -39,10 +46,10 @@ export class Draft {
 
   private constructor(
     private readonly store: SegmentStore,
-    private readonly options: ActionOptions,
+    private readonly options: WriteOptions,
   ) {}
 
-  static async run<T>(store: SegmentStore, options: ActionOptions, work: (draft: Draft) => Promise<T>): Promise<T> {
+  static async run<T>(store: SegmentStore, options: WriteOptions, work: (draft: Draft) => Promise<T>): Promise<T> {
     const draft = new Draft(store, options);
     try {
       return await work(draft);

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { lazy } from '../../core/collections.ts';
 import { type Batch, batchOfColumns } from '../../core/columns/batch.ts';
 import type { Sink } from '../../core/connector/sink.ts';
 import { defineError, messageOf, QuernError } from '../../core/errors.ts';
+import { columnSketcher } from '../exchange/column-sketcher.ts';
 import type { OutputBlock } from '../scheduler/stage.ts';
 import type { TaskSink } from '../scheduler/task.ts';
 import type { Chunk } from '../vectors/chunk.ts';
@@ -31,6 +33,8 @@ export async function* writeToSink(
   const { stage, settings } = context.task;
   const batchBytes = Math.min(BATCH_BYTES, BATCH_SHARE_OF_LIMIT * settings.memoryLimit);
   const buffer = new RowBuffer(context, stage.root.output);
+  const sketchers = lazy(() => stage.root.output.map((column) => columnSketcher(context, column)));
+  const sketchOf = (column: number): Uint8Array => sketchers()[column](buffer.toChunk());
   const chunks = rows[Symbol.asyncIterator]();
   let next = await chunks.next();
   let rowCount = 0;
@@ -56,7 +60,7 @@ export async function* writeToSink(
     while (!next.done) {
       const { partition, timeZone, signal } = context;
       const arena = context.arena.child();
-      const attempt = { job, schema, partition, attempt: randomUUID(), timeZone, signal, arena };
+      const attempt = { job, schema, partition, attempt: randomUUID(), timeZone, signal, arena, sketchOf };
       [rowCount, isFinished] = [0, false];
       const receipt = await sink.write(batchesOf(partition), attempt);
       if (!isFinished) throw new Error('the sink did not take all of its rows.');

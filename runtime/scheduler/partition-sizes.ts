@@ -25,9 +25,12 @@ export function shuffledBlocks({ op, children }: StageNode, inputs: Task['inputs
 export function shufflePartitionCount(
   blocks: readonly OutputBlock[],
   { threads, memoryLimit }: { threads: number; memoryLimit: number },
+  sinkBatchRows = 0,
 ): number {
   const rows = rowsIn(blocks);
+  // Each partition of a write becomes a file, which should have several row groups.
+  const wantedRows = Math.max(ROWS_PER_PARTITION, 4 * sinkBatchRows);
   const toFitMemory = (bytesIn(blocks) * threads) / (WORKING_SHARE * memoryLimit);
   const toShareWork = rows < MIN_PARALLEL_ROWS ? 1 : 4 * threads;
-  return Math.min(nextPowerOfTwo(Math.max(rows / ROWS_PER_PARTITION, toFitMemory, toShareWork)), BUCKET_COUNT);
+  return Math.min(nextPowerOfTwo(Math.max(rows / wantedRows, toFitMemory, toShareWork)), BUCKET_COUNT);
 }

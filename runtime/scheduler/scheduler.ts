@@ -106,19 +106,20 @@ export class Scheduler {
       for (let planned = agenda.next(); planned; planned = agenda.next()) {
         const output = { id: newOutputId(), blocks: [] as OutputBlock[] };
         outputs.set(planned, output);
+        const sink = agenda.isEmpty && typeof mode === 'object' ? mode : undefined;
         const task = await this.prepare(
           planned,
           output.id,
           planned.inputs.map((input) => outputs.get(input)?.blocks ?? []),
           settings,
           profiler,
+          sink,
         );
         progress?.startStage(task, agenda.length);
         if (agenda.isEmpty && (mode === 'stream' || mode === 'survey')) {
           yield* runTask(await execution.localize(task, planned), { reusesBlocks: true });
           break;
         }
-        const sink = agenda.isEmpty && typeof mode === 'object' ? mode : undefined;
         output.blocks = await execution.run({ ...task, sink }, planned);
         if (agenda.isEmpty) output.blocks = await execution.fetch(output.blocks, planned);
         if (agenda.isEmpty && mode === 'cache') storage.keep(output.blocks, settings);
@@ -165,6 +166,7 @@ export class Scheduler {
     inputs: Task['inputs'],
     settings: QuerySettings,
     profiler: Profiler | undefined,
+    sink: TaskSink | undefined,
   ): Promise<Task> {
     const { stage, scans, transforms } = planned;
     const logbook = profiler?.logbookFor(planned);
@@ -172,7 +174,7 @@ export class Scheduler {
     const { capacity } = this.executor;
     const shufflePartitions = readsBuckets(stage.root)
       ? BUCKET_COUNT
-      : shufflePartitionCount(shuffledBlocks(stage.root, inputs), capacity);
+      : shufflePartitionCount(shuffledBlocks(stage.root, inputs), capacity, sink?.batchRows);
     const split = capacity.threads > 1 ? splitSkewed(stage.root, inputs, shufflePartitions) : undefined;
     return {
       outputId,

@@ -16,6 +16,9 @@ export interface DataFile {
   readonly readHere?: (target: Uint8Array, position: number, signal?: AbortSignal) => Promise<void>;
 }
 
+/** The version of a file that is never written again under its name, and so needs no check. */
+export const IMMUTABLE = 'immutable';
+
 export interface ByteRange {
   readonly start: number;
   readonly end: number;
@@ -57,7 +60,8 @@ function openLocalFile({ path, version }: DataFile): OpenFile {
     for (let count = 1; count > 0 && done < target.length; done += count) {
       count = attempt(() => readSync(descriptor, target, done, target.length - done, position + done));
     }
-    if (done < target.length || versionOf(fstatSync(descriptor)) !== version) throw fileChanged({ path });
+    if (done < target.length || (version !== IMMUTABLE && versionOf(fstatSync(descriptor)) !== version))
+      throw fileChanged({ path });
   }
   return {
     read: async (target, position) => readNow(target, position),

@@ -1,7 +1,7 @@
 /** What S3 and plain HTTP share: retries, and range reads that notice a changed file. */
 import { setTimeout } from 'node:timers/promises';
 import { messageOf, QuernError } from '../../core/connector/index.ts';
-import type { DataFile } from '../files/data-file.ts';
+import { type DataFile, IMMUTABLE } from '../files/data-file.ts';
 import { fileChanged } from '../files/errors.ts';
 import { requestFailed } from './errors.ts';
 
@@ -73,7 +73,7 @@ export async function receiveRange(
 ): Promise<void> {
   if ([404, 410, 416].includes(response.status)) throw fileChanged({ path });
   if (!response.ok) throw requestFailed({ path, reason: statusOf(response) });
-  if (versionIn(response) !== version) throw fileChanged({ path });
+  if (version !== IMMUTABLE && versionIn(response) !== version) throw fileChanged({ path });
   const given = response.headers.get('content-range') ?? `bytes 0-${size - 1}/${size}`;
   if (!given.endsWith(`/${size}`)) throw fileChanged({ path });
   if (given !== `bytes ${position}-${position + target.length - 1}/${size}` || isEncoded(response)) {

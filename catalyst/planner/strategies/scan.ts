@@ -12,7 +12,7 @@ import { lacksFilter } from '../required-filters.ts';
 import { type Candidate, type Strategy, shapeOf } from '../search.ts';
 
 /** Sources skip rows in runs of about this many. */
-const SKIPPED_ROWS = 50_000;
+const SKIPPED_ROWS = 100_000;
 
 /** Whole buckets are coarser shares of the work than a table's own partitions, and so a little slower. */
 const BY_BUCKET_SLOWDOWN = 1.02;

@@ -1,6 +1,4 @@
 import {
-  type Arena,
-  type Batch,
   type ColumnStatistics,
   compareValues,
   type DataType,
@@ -9,17 +7,9 @@ import {
   sumOf,
   type Value,
 } from '../../../core/connector/index.ts';
-import { FileWriter } from '../../writing/file-writer.ts';
-import type { WriteOptions } from '../../writing/options.ts';
-import { encoderFor } from './encoder.ts';
+import type { Piece } from '../../writing/encoder.ts';
+import type { GroupNote } from './encoder.ts';
 import type { ChunkNote } from './pages.ts';
-
-export interface ParquetFile {
-  readonly size: number;
-  readonly rowCount: number;
-  /** Exact where they are given. A nested column has none, and one with a NaN has no bounds. */
-  readonly columns: readonly (ColumnStatistics | undefined)[];
-}
 
 function statisticsOf(type: DataType, chunks: readonly ChunkNote[]): ColumnStatistics {
   const nullCount = sumOf(chunks, (chunk) => chunk.nullCount);
@@ -31,16 +21,12 @@ function statisticsOf(type: DataType, chunks: readonly ChunkNote[]): ColumnStati
   return { nullCount, min: asValue(bounds[0]), max: asValue(bounds[bounds.length - 1]) };
 }
 
-/** Writes a new file, with a row group for each batch. */
-export async function writeParquetFile(
-  path: string,
-  batches: AsyncIterable<Batch> | Iterable<Batch>,
-  { schema, arena, options = {} }: { schema: Schema; arena: Arena; options?: WriteOptions },
-): Promise<ParquetFile> {
-  const writer = new FileWriter(path, await encoderFor({ schema, options }));
-  for await (const batch of batches) writer.add(batch, arena);
-  const { size, rowCount, pieces } = writer.finish();
-  const columns = schema.map(({ type }, i) =>
+/** Exact where they are given. A nested column has none, and one with a NaN has no bounds. */
+export const statisticsOfFile = (
+  pieces: readonly Piece<GroupNote>[],
+  schema: Schema,
+): (ColumnStatistics | undefined)[] =>
+  schema.map(({ type }, i) =>
     isNested(type)
       ? undefined
       : statisticsOf(
@@ -48,5 +34,3 @@ export async function writeParquetFile(
           pieces.map(({ note }) => note[i][0]),
         ),
   );
-  return { size, rowCount, columns };
-}
