@@ -1,3 +1,4 @@
+import { isSet } from 'node:util/types';
 import { parseDataType } from '../catalyst/parser/parse.ts';
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import { callTerm, nameTerm, type OrderTerm, type Term } from '../catalyst/syntax/terms.ts';
@@ -94,9 +95,9 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
     return call('between', this, low, high);
   }
 
-  /** Takes the candidates one by one, or as an array. With none it is false. */
-  isin<O extends Comparable<Type>>(...candidates: readonly (O | readonly O[])[]): Test<Nullable, O> {
-    const args = [this, ...candidates.flat()].map(valueTerm);
+  /** Takes the candidates one by one, or as an array or a set. With none it is false. */
+  isin<O extends Comparable<Type>>(...candidates: readonly (O | readonly O[] | ReadonlySet<O>)[]): Test<Nullable, O> {
+    const args = [this, ...candidates.flatMap<unknown>((each) => (isSet(each) ? [...each] : each))].map(valueTerm);
     return new Column(args.length === 1 ? jsLiteral(false) : { ...callTerm('in'), args });
   }
 
@@ -253,11 +254,28 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
   }
 }
 
+function holdsColumns(value: unknown): boolean {
+  const parts = new Set([value]);
+  for (const part of parts) {
+    if (part instanceof Column || part instanceof SortOrder) return true;
+    if (typeof part === 'object' && part !== null && !ArrayBuffer.isView(part)) {
+      for (const inner of Object.values(part)) if (typeof inner === 'object') parts.add(inner);
+    }
+  }
+  return false;
+}
+
 /** A column as it is, and any other value as a literal. */
 export function valueTerm(operand: unknown): Term {
   if (operand === undefined)
     throw invalidArgument({ detail: 'An expression was given `undefined`. For NULL, pass `null`' });
-  return operand instanceof Column ? operand.term : jsLiteral(operand);
+  if (operand instanceof Column) return operand.term;
+  if (holdsColumns(operand)) {
+    throw invalidArgument({
+      detail: 'An array or an object is a value, and cannot hold columns. Use `array` or `struct`',
+    });
+  }
+  return jsLiteral(operand);
 }
 
 const NAME_PART = /`((?:[^`]|``)*)`|[^.]+/g;
@@ -267,7 +285,7 @@ function parseName(text: string): Term {
   const matches = [...text.matchAll(NAME_PART)];
   const parts = matches.map(([part, quoted]) => quoted?.replaceAll('``', '`') ?? part);
   if (matches.at(-1)?.[0] === '*') return { kind: 'star', qualifier: parts.slice(0, -1) };
-  return parts.length === 0 ? nameTerm(text) : nameTerm(...parts);
+  return parts.length === 0 || parts[0] === text ? nameTerm(text) : { ...nameTerm(...parts), whole: text };
 }
 
 /** Like `valueTerm`, but a string names a column. */

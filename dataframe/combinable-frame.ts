@@ -4,7 +4,7 @@ import { invalidArgument } from '../core/errors.ts';
 import { describeValue } from '../core/values/from-js.ts';
 import { columnRefs } from './column.ts';
 import type { DataFrame } from './data-frame.ts';
-import { conditionTerm } from './items.ts';
+import { conditionTerm, namesIn } from './items.ts';
 import { Query } from './query.ts';
 import { type AsOfOptions, joinedAsOf } from './steps/as-of-join.ts';
 import { byPosition, unionByName } from './steps/sets.ts';
@@ -49,7 +49,7 @@ export abstract class CombinableFrame<C, V> extends Query<Row<C, V>> implements 
     }
     const sides = { left: this.relation, right: relationOf(right) };
     const join = { kind: 'join', type: JOIN_TYPES[how ?? 'inner'], ...sides, suffixesRepeats: true } as const;
-    if (typeof on === 'string' || Array.isArray(on)) return this.next({ ...join, using: [on].flat() as string[] });
+    if (typeof on === 'string' || Array.isArray(on)) return this.next({ ...join, using: namesIn(on) });
     if (typeof on !== 'function') return this.next({ ...join, on: conditionTerm(on) });
     // Each side has a tag of its own, so the two are told apart even when they are the same DataFrame.
     const [leftTag, rightTag] = [newTag(), newTag()];

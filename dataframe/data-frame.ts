@@ -7,7 +7,7 @@ import { callTerm, nameTerm, STAR, type Term } from '../catalyst/syntax/terms.ts
 import { type SortOrder, valueTerm } from './column.ts';
 import { CombinableFrame } from './combinable-frame.ts';
 import { GroupedData } from './grouped-data.ts';
-import { evaluated, filterTerm, itemTerms, namedTerms, orderTerms } from './items.ts';
+import { aggregateTerms, evaluated, filterTerm, itemTerms, namedTerms, namesIn, orderTerms } from './items.ts';
 import { allRows, eachRow, type Mapping, mapped, type Rows } from './javascript/mapping.ts';
 import type { ColumnsOfSchema, RowOf } from './javascript/types.ts';
 import { DataFrameNaFunctions } from './na-functions.ts';
@@ -75,8 +75,12 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
     return this.next({ kind: 'select', input: this.relation, items: itemTerms(items) });
   }
 
-  selectExpr(...items: string[]): DataFrame<UntypedColumns, V> {
-    return this.next({ kind: 'select', input: this.relation, items: items.map((item) => parseExpression(item)) });
+  selectExpr(...items: OneOrMore<string>[]): DataFrame<UntypedColumns, V> {
+    return this.next({
+      kind: 'select',
+      input: this.relation,
+      items: items.flat().map((item) => parseExpression(item)),
+    });
   }
 
   /** Takes a column, a callback that gives one, or SQL text. */
@@ -92,15 +96,15 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
     name: N,
     value: FromColumns<C, O>,
   ): DataFrame<Merged<C, { [_ in N]: ColumnTypeOf<O> }>, V> {
-    return this.next(withColumns(this.relation, [[name, valueTerm(evaluated(value))]]));
+    return this.next(withColumns(this.relation, [[namesIn(name)[0], valueTerm(evaluated(value))]]));
   }
 
   withColumns<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Merged<C, Selected<Items>>, V> {
-    return this.next(withColumns(this.relation, namedTerms(evaluated(items) as Items)));
+    return this.next(withColumns(this.relation, namedTerms(evaluated(items))));
   }
 
   withColumnRenamed<From extends Name<C>, To extends string>(from: From, to: To): DataFrame<Renamed<C, From, To>, V> {
-    return this.next({ kind: 'rename', input: this.relation, changes: [[from, to]] });
+    return this.next({ kind: 'rename', input: this.relation, changes: [namesIn(from, to) as [string, string]] });
   }
 
   withColumnsRenamed<const Changes extends { readonly [N in Name<C>]?: string }>(
@@ -111,11 +115,11 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
 
   /** Names all the columns anew, by position. */
   toDF<Names extends string>(...names: Names[]): DataFrame<{ [N in Names]: 'untyped' | null }, V> {
-    return this.next({ kind: 'alias', input: this.relation, columns: names });
+    return this.next({ kind: 'alias', input: this.relation, columns: namesIn(...names) });
   }
 
-  drop<Names extends Name<C>>(...names: Names[]): DataFrame<Dropped<C, Names>, V> {
-    return this.next({ kind: 'rename', input: this.relation, changes: names.map((name) => [name, null]) });
+  drop<Names extends Name<C>>(...names: OneOrMore<Names>[]): DataFrame<Dropped<C, Names>, V> {
+    return this.next({ kind: 'rename', input: this.relation, changes: namesIn(...names).map((name) => [name, null]) });
   }
 
   /** Gives a row for each element of an array, in the array's place. */
@@ -162,7 +166,7 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
   agg<Items extends NamedOperands>(items: FromColumns<C, Items>): DataFrame<Selected<Items>, V>;
   agg(...items: Expressions<C>[]): DataFrame<UntypedColumns, V>;
   agg(...items: unknown[]): unknown {
-    return this.next({ kind: 'select', input: this.relation, items: itemTerms(items), groupBy: [] });
+    return this.next({ kind: 'select', input: this.relation, items: aggregateTerms(items), groupBy: [] });
   }
 
   orderBy(...keys: SortKeys<C>): DataFrame<C, V> {
@@ -187,7 +191,7 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
 
   /** Keeps any one row for each value of these columns, or by default of all. */
   dropDuplicates(...names: OneOrMore<Name<C>>[]): DataFrame<C, V> {
-    const keys = names.flat() as string[];
+    const keys = namesIn(...names);
     return keys.length === 0 ? this.distinct() : this.next(withoutDuplicates(this.relation, keys));
   }
 
@@ -269,7 +273,7 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
   /** JavaScript runs on the calling thread, so all the rows are one partition. */
   mapPartitions<S extends SchemaLike>(
     schema: S,
-    change: (rows: AsyncIterable<Row<C, V>>) => Rows<RowOf<S>>,
+    change: (rows: AsyncIterable<Row<C, V>>) => Rows<RowOf<S>> | Promise<Rows<RowOf<S>>>,
   ): DataFrame<ColumnsOfSchema<S>, V> {
     return this.mapped(schema, allRows(change));
   }

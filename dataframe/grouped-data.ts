@@ -6,7 +6,7 @@ import { unsupported } from '../core/errors.ts';
 import { isNumeric } from '../core/types.ts';
 import { columnTerm, valueTerm } from './column.ts';
 import type { DataFrame, NextFrame } from './data-frame.ts';
-import { evaluated, itemTerms } from './items.ts';
+import { aggregateTerms, evaluated, namesIn } from './items.ts';
 import type { Session } from './query.ts';
 import { pivoted, pivotedOnAll } from './steps/pivot.ts';
 import { named, select } from './steps/syntax.ts';
@@ -48,7 +48,7 @@ export class GroupedData<C, Keys, V, Headings = NoPivot> {
   ): DataFrame<Aggregated<Keys, Selected<Items>, Headings>, V>;
   agg(...items: Expressions<C>[]): DataFrame<UntypedColumns, V>;
   agg(...items: unknown[]): unknown {
-    return this.next(this.aggregated(itemTerms(items)));
+    return this.next(this.aggregated(aggregateTerms(items)));
   }
 
   count(): DataFrame<Aggregated<Keys, { count: 'safeint' }, Headings>, V> {
@@ -80,7 +80,10 @@ export class GroupedData<C, Keys, V, Headings = NoPivot> {
     return <Names extends NameOf<C, Numeric> = NameOf<C, Numeric>>(
       ...names: Names[]
     ): DataFrame<Aggregated<Keys, Measured<C, Function, Names>, Headings>, V> => {
-      if (names.length > 0) return this.next(this.aggregated(names.map((each) => callTerm(name, columnTerm(each)))));
+      if (names.length > 0)
+        return this.next(
+          this.aggregated(namesIn(...names).map((each) => named(`${name}(${each})`, callTerm(name, columnTerm(each))))),
+        );
       if (this.grouping.pivot) throw unsupported({ feature: `\`${name}\` without a column after \`pivot\`` });
       return this.next(
         derived([this.grouping.input], ({ relation, columns }) => {

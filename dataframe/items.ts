@@ -8,23 +8,56 @@ import { Column, columnRefs, columnTerm, SortOrder, valueTerm } from './column.t
 /** What a callback makes of the columns, or the value itself. */
 export const evaluated = (given: unknown): unknown => (typeof given === 'function' ? given(columnRefs()) : given);
 
-export const namedTerms = (record: object): [name: string, term: Term][] =>
-  Object.entries(record).map(([name, operand]) => [name, valueTerm(operand)]);
+/** An object literal, of any realm. */
+const isRecord = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value);
+
+export function namedTerms(record: unknown): [name: string, term: Term][] {
+  if (isRecord(record)) return Object.entries(record).map(([name, operand]) => [name, valueTerm(operand)]);
+  const given =
+    typeof record === 'object' && record !== null ? `This ${record.constructor.name}` : describeValue(record);
+  throw invalidArgument({ detail: `${given} is neither a column nor an object of named columns` });
+}
 
 /** Names, columns, objects of named expressions, and callbacks that give any of these. */
 export function itemTerms(items: readonly unknown[]): Term[] {
   return items.flatMap(evaluated).flatMap((item): Term | Term[] => {
     if (typeof item === 'string' || item instanceof Column) return columnTerm(item);
-    if (typeof item !== 'object' || item === null)
-      throw invalidArgument({ detail: `${describeValue(item)} is not a column` });
     return namedTerms(item).map(([name, term]) => ({ kind: 'alias', name, term }));
   });
 }
 
+/** Text among aggregates is refused: `{ total: 'sum' }` is meant as a function, as it is in Spark. */
+export function aggregateTerms(items: readonly unknown[]): Term[] {
+  const given = items.flatMap(evaluated);
+  const [name, text] =
+    given
+      .flatMap((item) => (isRecord(item) ? Object.entries(item) : []))
+      .find(([, value]) => typeof value === 'string') ?? [];
+  if (name === undefined) return itemTerms(given);
+  throw invalidArgument({
+    detail: `An aggregate is a column, such as \`sum('${name}')\`, not the text ${describeValue(text)}`,
+  });
+}
+
+/** Names of columns, one by one or in arrays. */
+export function namesIn(...given: readonly unknown[]): string[] {
+  return given.flat().map((name) => {
+    if (typeof name === 'string') return name;
+    throw invalidArgument({
+      detail: `The name of a column is needed here, not ${name instanceof Column ? 'a column' : describeValue(name)}`,
+    });
+  });
+}
+
 export const orderTerms = (keys: readonly unknown[]): OrderTerm[] =>
-  keys
-    .flatMap(evaluated)
-    .map((key) => (key instanceof SortOrder ? key.order : { term: columnTerm(key), descending: false }));
+  keys.flatMap(evaluated).map((key) => {
+    if (key instanceof SortOrder) return key.order;
+    if (typeof key !== 'object' || key instanceof Column) return { term: columnTerm(key), descending: false };
+    throw invalidArgument({
+      detail: `Rows are ordered by names, columns or the likes of \`desc('total')\`, not ${describeValue(key)}`,
+    });
+  });
 
 /** A plain boolean is refused: it comes from `c.id === 1`, which JavaScript has already answered. */
 export function conditionTerm(condition: unknown): Term {

@@ -141,6 +141,12 @@ test.each([
     () => quern.sql`SELECT * FROM range(0, 9, 1, 3)`.coalesce(1).selectExpr('spark_partition_id() p').distinct(),
     'p | 0',
   ],
+  [
+    () => pair.toDF('a.b').groupBy('a.b').max('a.b').orderBy('a.b').select('a.b', 'max(a.b)'),
+    'a.b max(a.b) | 1 1 | 2 2',
+  ],
+  [() => selfJoined.drop(['k']).filter(col('k_1').isin(new Set([2]))), 'k_1 | 2'],
+  [() => pair.mapPartitions('n INT', async () => [{ n: 5 }]), 'n | 5'],
   [() => ones.stat.sampleBy('n', new Map([[2, 1]])), 'n | 2'],
 ])('%s', async (build, expected) => expect(await lines(build())).toBe(expected));
 
@@ -153,6 +159,13 @@ test.each([
   [() => pair.na.fill({ kk: 0 }), 'UNRESOLVED_COLUMN.WITH_SUGGESTION'],
   [() => pair.na.drop('k'), 'INVALID_ARGUMENT'],
   [() => pair.na.replace('k', { 1: 2 }), 'INVALID_ARGUMENT'],
+  [() => pair.agg({ k: 'sum' }), 'INVALID_ARGUMENT'],
+  [() => pair.orderBy({ k: 'desc' }), 'INVALID_ARGUMENT'],
+  [() => pair.select(async (c) => ({ k: c.k })), 'INVALID_ARGUMENT'],
+  [() => pair.select((c) => ({ nested: { k: c.k } })), 'INVALID_ARGUMENT'],
+  [() => pair.drop(col('k')), 'INVALID_ARGUMENT'],
+  [() => pair.joinAsOf(pair, 'k'), 'INVALID_ARGUMENT'],
+  [() => pair.map('k INT', async (row) => row), 'FAILED_EXECUTE_UDF'],
   [() => pair.sample(10), 'INVALID_ARGUMENT'],
   [() => pair.randomSplit([1, -1]), 'INVALID_ARGUMENT'],
   [() => pair.summary('median'), 'UNRECOGNIZED_STATISTIC'],

@@ -71,7 +71,9 @@ export class Scope {
   }
 
   /** The longest qualifier that matches wins. */
-  findHere({ parts, tag }: NameTerm): Match | undefined {
+  findHere({ parts, whole, tag }: NameTerm): Match | undefined {
+    const exact = whole === undefined ? undefined : this.findHere({ kind: 'name', parts: [whole], tag });
+    if (exact) return exact;
     for (let length = parts.length - 1; length >= 0; length--) {
       const qualifier = parts.slice(0, length);
       const candidates = this.named(parts[length], length > 0).filter(

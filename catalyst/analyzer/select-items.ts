@@ -14,7 +14,7 @@ import { Projection } from '../plans/build.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 import { mapColumns } from '../plans/rename.ts';
 import { outputName } from '../syntax/naming.ts';
-import type { NameTerm, Term } from '../syntax/terms.ts';
+import { type NameTerm, nameTerm, type Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { type Match, type NamedColumn, type Resolved, Scope, unqualified } from './scope.ts';
 import { expandStar, spreadStructs } from './stars.ts';
@@ -77,7 +77,8 @@ export function resolveItems(terms: readonly Term[], input: Resolved, context: C
         for (const { named } of itemsIn(part)) throw ALIAS_ERRORS[part.kind]({ name: named.name }, { at: term.origin });
       });
     }
-    const name = outputName(term);
+    const whole = term.kind === 'name' ? term.whole : undefined;
+    const name = whole !== undefined && scope.find(nameTerm(whole)) ? whole : outputName(term);
     const isPlain = expression.kind === 'column' && uses.length === 0;
     const column = isPlain ? expression : newColumn(name, expression);
     const named =

@@ -29,6 +29,8 @@ export interface TypedTextTerm extends Placed {
 export interface NameTerm extends Placed {
   readonly kind: 'name';
   readonly parts: readonly string[];
+  /** A DataFrame method's string before it was cut into parts. A column may have that very name, dots and all. */
+  readonly whole?: string | undefined;
   /** Restricts the search to the columns that came through the relation with this tag. */
   readonly tag?: number | undefined;
 }

@@ -1,10 +1,12 @@
 /** `map`, `flatMap` and `mapPartitions`. */
 
+import { isPromise } from 'node:util/types';
 import { attempt, failureOf } from '../../catalyst/functions/user-calls.ts';
 import type { Relation, TransformRelation } from '../../catalyst/syntax/relations.ts';
 import type { Batch } from '../../core/columns/batch.ts';
 import { QuernError } from '../../core/errors.ts';
 import type { Schema } from '../../core/types.ts';
+import { describeValue } from '../../core/values/from-js.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import type { ValueOptions } from '../../core/values/to-js.ts';
 import { objectsBatch } from '../../sources/objects/objects-batch.ts';
@@ -31,15 +33,27 @@ async function* pagesOf(batches: AsyncIterable<Batch>, schema: Schema, options: 
   }
 }
 
+function refuseAsRow(given: unknown): never {
+  if (!isPromise(given))
+    throw new TypeError(`it gave ${describeValue(given)}, where a row is an object and several are an iterable.`);
+  given.catch(() => undefined);
+  throw new TypeError('it gave a promise. Use `mapPartitions` or `udf.async`.');
+}
+
+const checkedRows = (rows: Iterable<object>): object[] =>
+  rows?.[Symbol.iterator]
+    ? Array.from(rows, (row) => (typeof row === 'object' && row !== null && !isPromise(row) ? row : refuseAsRow(row)))
+    : refuseAsRow(rows);
+
 export const eachRow = (name: string, change: (row: never) => Iterable<object>): Mapping => ({
   name,
   isRowWise: true,
   async *mapper(pages) {
-    for await (const rows of pages) yield rows.flatMap((row) => attempt(name, [row], () => [...change(row)]));
+    for await (const rows of pages) yield rows.flatMap((row) => attempt(name, [row], () => checkedRows(change(row))));
   },
 });
 
-export const allRows = (change: (rows: AsyncIterable<never>) => Rows<object>): Mapping => ({
+export const allRows = (change: (rows: AsyncIterable<never>) => Rows<object> | Promise<Rows<object>>): Mapping => ({
   name: 'mapPartitions',
   isRowWise: false,
   async *mapper(pages, pageSize) {
@@ -54,7 +68,7 @@ export const allRows = (change: (rows: AsyncIterable<never>) => Rows<object>): M
     }
     const results: object[] = [];
     try {
-      for await (const row of change(rows())) if (results.push(row) === pageSize) yield results.splice(0);
+      for await (const row of await change(rows())) if (results.push(row) === pageSize) yield results.splice(0);
     } catch (cause) {
       throw cause instanceof QuernError ? cause : failureOf('mapPartitions', latest, cause);
     }

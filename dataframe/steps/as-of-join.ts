@@ -7,9 +7,10 @@ import { jsLiteral } from '../../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../../catalyst/syntax/relations.ts';
 import { callTerm, nameTerm, STAR, type Term } from '../../catalyst/syntax/terms.ts';
 import type { FrameSpec } from '../../catalyst/syntax/windows.ts';
+import { invalidArgument } from '../../core/errors.ts';
 import { distinctNames } from '../../core/values/to-js.ts';
 import { valueTerm } from '../column.ts';
-import { oneOf } from '../items.ts';
+import { namesIn, oneOf } from '../items.ts';
 import type { OneOrMore } from '../types/frames.ts';
 import type { Typed } from '../types/operands.ts';
 import { findAll, named, select, termsOf, where } from './syntax.ts';
@@ -105,9 +106,15 @@ export function joinedAsOf(inputs: readonly Relation[], options: AsOfOptions, ho
   const { on, by = [], direction = 'backward' } = options;
   oneOf('The direction of an as-of join', direction, DIRECTIONS);
   oneOf('An as-of join', how, ['inner', 'left']);
-  const timeNames = Array.isArray(on) ? on : [on, on];
+  if (on === undefined)
+    throw invalidArgument({ detail: "An as-of join needs the column that orders its sides, as in `{ on: 'time' }`" });
+  const [leftTime, rightTime = leftTime] = namesIn(on);
   return derived(inputs, (...known) => {
-    const [left, right] = known.map((side, i) => ({ ...side, time: side.find(timeNames[i]), keys: findAll(side, by) }));
+    const [left, right] = known.map((side, i) => ({
+      ...side,
+      time: side.find(i === 0 ? leftTime : rightTime),
+      keys: findAll(side, by),
+    }));
     const rows = matched(left, right, options);
     const results = [
       ...left.columns.map(({ name }, i) => ({ name, term: nameTerm(valueName(i)) })),

@@ -3,6 +3,7 @@ import type { KnownColumn, KnownInput } from '../../catalyst/syntax/derived.ts';
 import type { FilterRelation, Relation, SelectRelation } from '../../catalyst/syntax/relations.ts';
 import type { Term } from '../../catalyst/syntax/terms.ts';
 import type { DataType } from '../../core/types.ts';
+import { namesIn } from '../items.ts';
 import type { OneOrMore } from '../types/frames.ts';
 
 export const select = (input: Relation, items: readonly Term[]): SelectRelation => ({ kind: 'select', input, items });
@@ -15,7 +16,7 @@ export const cast = (term: Term, type: DataType): Term => ({ kind: 'cast', term,
 
 export const termsOf = (columns: readonly KnownColumn[]): Term[] => columns.map(({ term }) => term);
 
-export const findAll = (input: KnownInput, names: OneOrMore<string>): KnownColumn[] => [names].flat().map(input.find);
+export const findAll = (input: KnownInput, names: OneOrMore<string>): KnownColumn[] => namesIn(names).map(input.find);
 
 /** All the columns, of which those that `change` gives a term for are replaced by it. */
 export function changeColumns(input: KnownInput, change: (column: KnownColumn) => Term | undefined): SelectRelation {
