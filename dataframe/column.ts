@@ -4,6 +4,7 @@ import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import { callTerm, nameTerm, type OrderTerm, type Term } from '../catalyst/syntax/terms.ts';
 import type { WindowSpec as Spec } from '../catalyst/syntax/windows.ts';
 import { invalidArgument } from '../core/errors.ts';
+import { parseName } from './column-name.ts';
 import type { Condition, Refs } from './types/frames.ts';
 import type {
   Addend,
@@ -276,16 +277,6 @@ export function valueTerm(operand: unknown): Term {
     });
   }
   return jsLiteral(operand);
-}
-
-const NAME_PART = /`((?:[^`]|``)*)`|[^.]+/g;
-
-/** Reads `name`, `table.name` and `table.*`. Backticks keep a dot within a name. */
-function parseName(text: string): Term {
-  const matches = [...text.matchAll(NAME_PART)];
-  const parts = matches.map(([part, quoted]) => quoted?.replaceAll('``', '`') ?? part);
-  if (matches.at(-1)?.[0] === '*') return { kind: 'star', qualifier: parts.slice(0, -1) };
-  return parts.length === 0 || parts[0] === text ? nameTerm(text) : { ...nameTerm(...parts), whole: text };
 }
 
 /** Like `valueTerm`, but a string names a column. */

@@ -251,3 +251,15 @@ test('declared BIGINTs keep their form through the steps that rebuild columns', 
   ];
   expect(await Promise.all(steps.map(async (step) => (await step.first()).id))).toEqual(steps.map(() => 1n));
 });
+
+test('a pivot looks for its values anew in each action', async () => {
+  const rows = [{ k: 'a' }];
+  const counts = quern.createDataFrame(rows).groupBy().pivot('k').count();
+  expect([await counts.collect(), await counts.collect()]).toEqual([[{ a: 1 }], [{ a: 1 }]]);
+  rows.push({ k: 'b' });
+  expect([await counts.collect(), await counts.isEmpty(), await counts.limit(0).isEmpty()]).toEqual([
+    [{ a: 1, b: 1 }],
+    false,
+    true,
+  ]);
+});
