@@ -31,7 +31,7 @@ type SharedParts = 'name' | 'contract' | 'statistics' | 'readsOnce' | 'transferC
 export interface RowTable<Partition = unknown, Columns extends SchemaLike = SchemaLike>
   extends Pick<Table<Partition>, SharedParts> {
   readonly schema: Columns;
-  rows(context: RowContext<Partition>): Rows;
+  rows(context: RowContext<Partition>): Rows | Promise<Rows>;
   pushdown?(filter: RowFilter): Pushdown;
   sortsBy?(orders: readonly SourceOrder<string>[]): boolean;
   aggregate?(request: AggregateRequest<string, RowFilter>): Pick<RowTable, 'rows'> | undefined;

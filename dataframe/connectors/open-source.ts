@@ -21,9 +21,10 @@ const alreadyRead = defineError(
 
 const spent = new WeakSet<object>();
 
-/** A second scan would find some rows gone, so it is refused. Lookups and retries on other threads are scans too. */
+/** A second scan would find some rows gone, so it is refused. Aggregates, lookups and retried tasks would be scans too. */
 const singleUse = (table: Table, identity: object): Table =>
   amended(table, {
+    aggregate: undefined,
     lookups: undefined,
     module: undefined,
     partitions(request) {

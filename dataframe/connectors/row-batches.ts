@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import type { Batch } from '../../core/columns/batch.ts';
 import { type Resumable, retryDelayOf } from '../../core/connector/retry.ts';
 import type { Rows } from '../../core/connector/rows.ts';
@@ -47,11 +48,11 @@ function batchOf(rows: readonly object[], { name: source, wanted, zone }: Gather
 }
 
 /** Gathers rows into batches, and passes each checkpoint on once the rows before it have gone. */
-export async function* rowBatches(
-  start: (checkpoint: Resumable['checkpoint']) => Rows,
+async function* gather(
+  start: (checkpoint: Resumable['checkpoint']) => Rows | Promise<Rows>,
   gathering: Gathering,
 ): AsyncGenerator<Batch> {
-  const { name, limit = Number.POSITIVE_INFINITY, signal } = gathering;
+  const { name, limit = Number.POSITIVE_INFINITY } = gathering;
   const held: object[] = [];
   let mark: { cursor: unknown; rowCount: number } | undefined;
   let [total, lastSent] = [0, Date.now()];
@@ -76,7 +77,7 @@ export async function* rowBatches(
   }
 
   try {
-    const items = start((cursor) => {
+    const items = await start((cursor) => {
       mark = { cursor, rowCount: held.length };
     });
     for await (const item of items) {
@@ -86,7 +87,6 @@ export async function* rowBatches(
       else hold(item);
       if (total >= limit) break;
       if (!isPage && held.length < MAX_BATCH_ROWS && Date.now() - lastSent < MAX_GATHERING_TIME) continue;
-      signal.throwIfAborted();
       yield* send(held.length);
     }
   } catch (error) {
@@ -95,4 +95,28 @@ export async function* rowBatches(
     throw error;
   }
   yield* send(held.length);
+}
+
+/** An abort does not wait for a source that ignores its signal. That source is ended when it next yields. */
+export async function* rowBatches(start: Parameters<typeof gather>[0], gathering: Gathering): AsyncGenerator<Batch> {
+  const { signal } = gathering;
+  const batches = gather(start, gathering);
+  let interrupt: (reason: unknown) => void = () => {};
+  const listener = addAbortListener(signal, () => interrupt(signal.reason));
+  try {
+    for (;;) {
+      signal.throwIfAborted();
+      const { done, value } = await new Promise<IteratorResult<Batch>>((resolve, reject) => {
+        interrupt = reject;
+        batches.next().then(resolve, reject);
+      });
+      if (done) return;
+      yield value;
+    }
+  } finally {
+    listener[Symbol.dispose]();
+    const ending = batches.return(undefined);
+    if (signal.aborted) ending.catch(() => {});
+    else await ending;
+  }
 }

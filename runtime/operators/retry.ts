@@ -36,6 +36,8 @@ export async function* scanWithRetries(
         isAtCheckpoint &&= batch.rowCount === 0;
         yield batch;
       }
+      // A source may answer an abort by ending early.
+      context.signal.throwIfAborted();
       return;
     } catch (cause) {
       const delay = retryDelayOf(cause);

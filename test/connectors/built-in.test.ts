@@ -13,6 +13,8 @@ afterAll(() => rmSync(folder, { recursive: true }));
 test.each([
   ['parquet', NESTED_SAMPLE],
   ['json', NESTED_SAMPLE],
+  ['avro', NESTED_SAMPLE],
+  ['arrow', NESTED_SAMPLE],
   ['csv', SAMPLE],
 ])('%s', async (format, sample) => {
   const path = join(folder, format);

@@ -1,8 +1,9 @@
+import { once } from 'node:events';
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { jest } from '@jest/globals';
 import { Quern, QuernError } from 'quern';
-import { CONTRACT_VERSION, defineFormat, retryable } from 'quern/connector';
+import { CONTRACT_VERSION, defineFormat, Int, retryable, schemaOf } from 'quern/connector';
 import { checkConnector } from 'quern/testing';
 import { z } from 'zod';
 import { scratchFiles } from '../support/scratch-files.ts';
@@ -57,7 +58,23 @@ describe('a schema and a generator', () => {
   });
 
   test.each([
-    [{ rows: () => [{ n: 'one' }] }, failure('VALUE_TYPE_MISMATCH', "In a row of feed, `n`: 'one'")],
+    ['ends early', { rows: ({ signal }) => once(signal, 'abort').then(() => []) }],
+    ['ignores it', { rows: () => new Promise(() => {}) }],
+    [
+      'scans columns, and ends early',
+      {
+        async *scan({ signal }) {
+          yield* await once(signal, 'abort').then(() => []);
+        },
+      },
+    ],
+  ])('give no result after an abort, if the source %s', async (_, parts) => {
+    const counting = quern.from({ schema: schemaOf({ n: Int }), ...parts }).count({ signal: AbortSignal.timeout(50) });
+    await expect(counting).rejects.toMatchObject({ name: 'TimeoutError' });
+  });
+
+  test.each([
+    [{ rows: async () => [{ n: 'one' }] }, failure('VALUE_TYPE_MISMATCH', "In a row of feed, `n`: 'one'")],
     [{ rows: () => [7] }, failure('INVALID_ROW', 'feed gave 7')],
     [{ rows: () => JSON.parse('{') }, failure('SOURCE_FAILED', 'Reading feed')],
     [{ rows: () => [], requires: ['m'] }, failure('INVALID_ARGUMENT', 'feed has no column `m`')],
