@@ -1,5 +1,5 @@
 import { boundsOf } from '../../core/storage.ts';
-import { type DataType, isFloating, isNested, sqlTypeName } from '../../core/types.ts';
+import { type DataType, isAnsiInterval, isFloating, isNested, sqlTypeName } from '../../core/types.ts';
 import { formatValue } from '../../core/values/text.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import { type Value, valueKey } from '../../core/values/value.ts';
@@ -13,7 +13,7 @@ export function sqlLiteral(value: Value, type: DataType): string {
   if (type.kind === 'string') return quoted(value as string);
   if (type.kind === 'binary') return `X'${Buffer.from(value as Uint8Array).toString('hex')}'`;
   const text = formatValue(value, type, TimeZone.of('UTC'));
-  if (type.kind === 'int' || type.kind === 'boolean') return text;
+  if (type.kind === 'int' || type.kind === 'boolean' || isAnsiInterval(type)) return text;
   return `CAST('${text}${type.kind === 'timestamp' ? 'Z' : ''}' AS ${sqlTypeName(type)})`;
 }
 

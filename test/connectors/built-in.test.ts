@@ -2,6 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { Quern } from 'quern';
 import { checkConnector } from 'quern/testing';
 import { KIT_OPTIONS, NESTED_SAMPLE, SAMPLE } from './sample.ts';
@@ -46,6 +47,11 @@ test('parquet reads only the fields of a struct that are used', async () => {
   };
   expect(await bytesRead('p.pad')).toBeGreaterThan(100_000);
   expect(await bytesRead('p.id')).toBeLessThan(5000);
+});
+
+test.each(['orc/types.orc', 'orc/stripes.orc', 'xlsx/sales.xlsx'])('%s', (name) => {
+  const path = fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
+  return checkConnector((quern) => quern.read.load(path), KIT_OPTIONS);
 });
 
 test('objects', async () => {

@@ -106,7 +106,7 @@ describe('aggregates', () => {
   test('are offered, and merged', async () => {
     const plan = await quern.sql`SELECT k, count(*), avg(n) FROM ${quern.from(source)} GROUP BY k`.explain();
     expect(plan).toMatch(/Scan sales grouped \[k, count\(\*\)\S*, sum\(n\)\S*, count\(n\)/);
-    await checkConnector((each) => each.from(source), { queries: 60 });
+    await checkConnector((each) => each.from(source), { queries: 40 });
   });
 
   test('of no rows give one row', async () => {

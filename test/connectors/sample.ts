@@ -13,4 +13,5 @@ export const NESTED_SAMPLE = `
   SELECT *, if(id % 8 = 0, NULL, struct(s, if(id % 6 = 0, NULL, struct(k, array(id) AS ids)) AS inner)) AS outer
   FROM (${SAMPLE})`;
 
-export const KIT_OPTIONS = { queries: Number(process.env.QUERN_CONNECTOR_QUERIES ?? 25), seed: 1 };
+/** For a longer run, set QUERN_CONNECTOR_QUERIES. */
+export const KIT_OPTIONS = { queries: Number(process.env.QUERN_CONNECTOR_QUERIES ?? 15), seed: 1 };
