@@ -1,6 +1,7 @@
 import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import { defineError } from '../core/errors.ts';
+import { type TimeLimit, timedOut } from '../core/watchdog.ts';
 import { bytesIn, type OutputBlock } from '../runtime/scheduler/stage.ts';
 
 /** Limits for SQL that an app's own users write. */
@@ -27,13 +28,9 @@ const tooManyRows = defineError(
   (p: { limit: number }) => `The result has more than ${p.limit} rows. Add a filter or a LIMIT.`,
 );
 
-const timedOut = defineError(
-  'TIME_LIMIT_EXCEEDED',
-  (p: { limit: number }) => `The query took more than its limit of ${p.limit} ms.`,
-);
-
 export interface Deadline {
   readonly signal: AbortSignal | undefined;
+  readonly timeLimit?: TimeLimit;
   clear(): void;
 }
 
@@ -45,6 +42,7 @@ export function deadlineFor(limits: Limits | undefined, signal: AbortSignal | un
   const timer = setTimeout(() => aborter.abort(timedOut({ limit: timeout })), Math.max(timeout - spent, 0));
   return {
     signal: signal ? AbortSignal.any([signal, aborter.signal]) : aborter.signal,
+    timeLimit: { endsAt: Date.now() + timeout - spent, limit: timeout },
     clear: () => clearTimeout(timer),
   };
 }

@@ -19,6 +19,7 @@ import type { Result } from '../catalyst/plans/nodes.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
 import type { Table, TableOpener } from '../core/connector/table.ts';
 import type { Schema } from '../core/types.ts';
+import { watched } from '../core/watchdog.ts';
 import { Profiler } from '../runtime/profile/profiler.ts';
 import type { QueryProfile } from '../runtime/profile/query-profile.ts';
 import type { Progress } from '../runtime/scheduler/progress.ts';
@@ -191,7 +192,7 @@ export class Engine {
     const { onProfile, onProgress, lease } = options;
     const { threads, limits } = this.settings;
     const profiler = onProfile && new Profiler(threads);
-    const { signal, clear } = deadlineFor(limits, options.signal, planningTime);
+    const { signal, timeLimit, clear } = deadlineFor(limits, options.signal, planningTime);
     try {
       const blocks = this.scheduler.run(physical, {
         timeZone,
@@ -200,6 +201,7 @@ export class Engine {
         profiler,
         onProgress,
         lease,
+        timeLimit,
         budget: this.budget,
       });
       yield* limits && (mode === 'collect' || mode === 'stream') ? withinLimits(blocks, limits) : blocks;
@@ -269,7 +271,7 @@ export class Engine {
     const start = performance.now();
     const context = this.newContext();
     const tables = new OpenTables();
-    const { signal, clear } = deadlineFor(this.settings.limits, options.signal);
+    const { signal, timeLimit, clear } = deadlineFor(this.settings.limits, options.signal);
     try {
       await this.scheduler.whenReady(signal);
       const { analyses } = this;
@@ -283,7 +285,7 @@ export class Engine {
         onOpen: tables.add,
       });
       signal?.throwIfAborted();
-      return { ...plan(opened, context), planningTime: performance.now() - start, tables };
+      return { ...watched(timeLimit, () => plan(opened, context)), planningTime: performance.now() - start, tables };
     } catch (error) {
       await tables.close();
       throw error;

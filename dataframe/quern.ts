@@ -134,7 +134,8 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
     options?: StreamOptions<Event>,
   ): DataFrame<UntypedColumns, V>;
   createStream(events: Feed<object>, schema: SchemaLike, options: StreamOptions<never> = {}): unknown {
-    return this.from(streamTable(events, toSchema(schema), options as StreamOptions));
+    const open = streamTable(events, toSchema(schema), options as StreamOptions);
+    return new DataFrame(this.session, { kind: 'source', open });
   }
 
   /** A table or a view. Dots part a database from its table, unless a temporary view has the whole name. */

@@ -1,7 +1,14 @@
 /** Turns result blocks into JavaScript rows, a column at a time. */
 import { isAscii } from 'node:buffer';
 import { lazy, range, remembering } from '../core/collections.ts';
-import type { Batch, BytesColumn, ColumnData, FixedColumn, FlatColumn } from '../core/columns/batch.ts';
+import {
+  type Batch,
+  type BytesColumn,
+  type ColumnData,
+  type FixedColumn,
+  type FlatColumn,
+  lengthOf,
+} from '../core/columns/batch.ts';
 import { valueReader } from '../core/columns/values.ts';
 import { type DataType, isFloating, isIntegral, isNested, type Schema } from '../core/types.ts';
 import { formatDate } from '../core/values/datetime-text.ts';
@@ -106,24 +113,50 @@ export function readerFor(column: ColumnData, type: DataType, options: ValueOpti
   return valid ? (row) => (valid[row] ? quick(row) : null) : quick;
 }
 
-const compile = remembering((body) => new Function('readers', 'count', 'rows', body));
+/** How generated code gets a column's values: by indexing where it can, since a call costs several times as much. */
+interface Access {
+  readonly source: Reader | ArrayLike<unknown>;
+  readonly codes?: ArrayLike<number>;
+  /** The code for the value in `row`, given the names of `source` and `codes`. */
+  cell(source: string, codes: string): string;
+}
+
+function accessTo(column: ColumnData, type: DataType, options: ValueOptions): Access {
+  if (column.storage === 'dictionary') {
+    const { codes, dictionary } = column;
+    if (type.kind === 'string' && 4 * lengthOf(dictionary) <= codes.length) {
+      const entries = range(lengthOf(dictionary)).map(readerFor(dictionary, type, options));
+      return { source: entries, codes, cell: (source, codes) => `${source}[${codes}[row]]` };
+    }
+  } else if (column.storage !== 'bytes' && isNarrow(column) && !column.valid) {
+    const isNumber = isFloating(type) || (isIntegral(type) && fromInteger(type, options) !== undefined);
+    if (isNumber) return { source: column.values, cell: (source) => `${source}[row]` };
+    if (type.kind === 'boolean') return { source: column.values, cell: (source) => `${source}[row] !== 0` };
+  }
+  return { source: readerFor(column, type, options), cell: (source) => `${source}(row)` };
+}
+
+const compile = remembering((body) => new Function('columns', 'count', 'rows', body));
 
 /** Adds the rows of a batch to `rows`. */
 export type RowAppender = (batch: Batch, rows: unknown[]) => void;
 
 /**
- * The loop is generated, so that every row is one literal with one hidden class, and each column has its own call
+ * The loop is generated, so that every row is one literal with one hidden class, and each column has its own access
  * site. Names enter the code only as JSON strings. `__proto__` is a computed key, which makes it an ordinary property.
  */
 export function rowAppender(schema: Schema, mode: RowMode, options: ValueOptions): RowAppender {
   const keys = distinctNames(schema.map(({ name }) => name)).map((name) =>
     name === '__proto__' ? '["__proto__"]' : JSON.stringify(name),
   );
-  const cells = keys.map((key, i) => `${mode === 'array' ? '' : `${key}: `}read${i}(row)`).join(', ');
-  const append = compile(`const [${keys.map((_, i) => `read${i}`)}] = readers;
-    for (let row = 0; row < count; row++) rows.push(${mode === 'array' ? `[${cells}]` : `{ ${cells} }`});`);
+  const locals = keys.map((_, i) => `{ source: source${i}, codes: codes${i} }`);
   return (batch, rows) => {
-    const readers = schema.map(({ type }, i) => readerFor(batch.column(i), type, options));
-    append(readers, batch.rowCount, rows);
+    const columns = schema.map(({ type }, i) => accessTo(batch.column(i), type, options));
+    const cells = columns.map(
+      ({ cell }, i) => `${mode === 'array' ? '' : `${keys[i]}: `}${cell(`source${i}`, `codes${i}`)}`,
+    );
+    const append = compile(`const [${locals}] = columns;
+      for (let row = 0; row < count; row++) rows.push(${mode === 'array' ? `[${cells}]` : `{ ${cells} }`});`);
+    append(columns, batch.rowCount, rows);
   };
 }

@@ -77,9 +77,14 @@ describe('a confined Quern', () => {
     expect([await frame.count(), (await frame.limit(9).collect()).length]).toEqual([10, 9]);
   });
 
-  test.each([LONG, `WITH RECURSIVE r(n) AS (${LONG} UNION ALL SELECT n FROM r WHERE false) TABLE r`])(
-    'times out: %s',
-    (text) => expect(rowsOf(confined({ timeout: 30 }), text)).rejects.toMatchObject({ code: 'TIME_LIMIT_EXCEEDED' }),
+  test.each([
+    LONG,
+    'SELECT aggregate(a, 0L, (s, x) -> aggregate(a, s, (u, y) -> u + y)) FROM (SELECT sequence(id, 90000) AS a FROM t)',
+    'SELECT aggregate(sequence(1, 90000), 0L, (s, x) -> aggregate(sequence(1, 90000), s, (u, y) -> u + y))',
+    "SELECT max(levenshtein(repeat('a', 900), repeat('b', 900) || id)) FROM range(30000)",
+    `WITH RECURSIVE r(n) AS (${LONG} UNION ALL SELECT n FROM r WHERE false) TABLE r`,
+  ])('times out: %s', (text) =>
+    expect(rowsOf(confined({ timeout: 30 }), text)).rejects.toMatchObject({ code: 'TIME_LIMIT_EXCEEDED' }),
   );
 
   test.each([

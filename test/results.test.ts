@@ -98,3 +98,23 @@ test('a source that fails, stalls or gives no objects says so', async () => {
   const stalled = quern.createDataFrame(from(new Promise(() => {})));
   await expect(stalled.collect({ signal: AbortSignal.timeout(10) })).rejects.toMatchObject({ name: 'TimeoutError' });
 });
+
+test.each([
+  ['a field', { n: 1, s: 'a', extra: true }, { n: 1, s: 'a', extra: true }],
+  ['a fraction', { n: 1.5, s: 'a' }, { n: 1.5, s: 'a' }],
+  ['a bigint', { n: 2n ** 60n + 1n, s: 'a' }, { n: 2n ** 60n + 1n, s: 'a' }],
+  ['a NULL', { n: 1, s: null }, { n: 1, s: null }],
+  ['a gap', { s: 'a' }, { n: null, s: 'a' }],
+  ['another field in the place of one', { n: 1, t: 'a' }, { n: 1, s: null, t: 'a' }],
+])('%s in the last of many objects is kept', async (_, last, expected) => {
+  const rows = [...Array.from({ length: 20_000 }, () => ({ n: 0, s: 'x' })), last];
+  expect((await quern.createDataFrame(rows).collect()).at(-1)).toEqual(expected);
+});
+
+test.each([1, 4, 3000, 1e9])('text that changes every %i rows goes in and out whole', async (period) => {
+  const rows = Array.from({ length: 40_000 }, (_, i) => ({
+    s: i % 999 ? `é${Math.floor(i / period)}` : null,
+    even: i % 2 === 0,
+  }));
+  expect(JSON.stringify(await quern.createDataFrame(rows).collect()) === JSON.stringify(rows)).toBe(true);
+});

@@ -17,6 +17,7 @@ import { BOX_SIZE, type HostFunction } from './host-call.ts';
 import { isPartitionState } from './partition-state.ts';
 import { literalStorage, type Program } from './program.ts';
 import { anyFlag, nullValue, type Payload, present, type SqlValue, SqlVariable } from './sql-value.ts';
+import { countStep } from './time-check.ts';
 import { Whole } from './whole.ts';
 
 /** The row that expressions are evaluated on. */
@@ -74,6 +75,7 @@ export class Evaluator {
 
   /** The body gets an evaluator of its own, since what was computed for other values does not hold for these. */
   private invoke({ parameters, args: [body] }: Lambda, values: readonly SqlValue[]): SqlValue {
+    countStep(this.g);
     const bound = parameters.map(({ id }, i) => [id, values[i]] as const);
     return new Evaluator(this.environment, this.row, new Map([...this.variables, ...bound])).evaluate(body);
   }

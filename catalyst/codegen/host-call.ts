@@ -16,6 +16,7 @@ import type { Value } from '../../core/values/value.ts';
 import { I32 } from '../../core/wasm/binary.ts';
 import type { Label } from '../../core/wasm/gen.ts';
 import type { Address } from '../../core/wasm/staged.ts';
+import { checkTime } from '../../core/watchdog.ts';
 import type { Allocator } from './allocator.ts';
 import { type CellStorage, cellStorageOf, loadCell, storeCell } from './cells.ts';
 import type { SqlValue } from './sql-value.ts';
@@ -156,11 +157,14 @@ export function callHost(
     }
   };
 
+  const run = onFailure ? invokeCatching : invoke;
+  const implementation = (scratchHandle: number): number => {
+    checkTime();
+    return run(scratchHandle);
+  };
+
   for (const [i, arg] of args.entries()) if (!('constant' in arg)) storeBox(g.i32(frame), arg, BOX_SIZE * i);
-  const failed = g.call(
-    { params: [I32], result: I32, implementation: onFailure ? invokeCatching : invoke },
-    allocator.handle,
-  );
+  const failed = g.call({ params: [I32], result: I32, implementation }, allocator.handle);
   onFailure?.jumpIf(failed);
   return loadBox(type, g.i32(frame));
 }

@@ -1,3 +1,4 @@
+import type { ColumnData } from '../../core/columns/batch.ts';
 import type { TaskContext } from '../executors/task-context.ts';
 import type { Destination, OutputBlock, StageNode } from '../scheduler/stage.ts';
 import type { Chunk } from '../vectors/chunk.ts';
@@ -59,21 +60,27 @@ export class BlockWriter {
     yield block;
   }
 
+  /** In a large result, text that repeats becomes a dictionary, so that its rows can share their JavaScript strings. */
+  private plainColumns(): ColumnData[] {
+    const { buffer, context } = this;
+    const { output } = context.task.stage.root;
+    if (buffer.count >= MIN_PACKED_ROWS)
+      this.packers ??= output.map((column) => new ColumnPacker(context, column, true));
+    return output.map((column, i) => {
+      const tries = buffer.count >= MIN_PACKED_ROWS && column.type.kind === 'string';
+      return (
+        (tries ? this.packers?.[i].toDictionary(buffer.toChunk()) : undefined) ?? buffer.bufferOf(column).toColumn()
+      );
+    });
+  }
+
   private toBlock(): OutputBlock {
     const { buffer, context, partition } = this;
     const { output } = context.task.stage.root;
     const isCache = this.destination.kind === 'cache';
     const isWorthPacking = this.destination.kind !== 'result' && buffer.count >= MIN_PACKED_ROWS;
-    if (!isWorthPacking && !isCache && !this.partitioner) {
-      return {
-        ...storeBlock(
-          context,
-          buffer.count,
-          output.map((column) => buffer.bufferOf(column).toColumn()),
-        ),
-        partition,
-      };
-    }
+    if (!isWorthPacking && !isCache && !this.partitioner)
+      return { ...storeBlock(context, buffer.count, this.plainColumns()), partition };
     const rows = buffer.toChunk();
     const grouped = this.partitioner?.group(rows);
     this.packers ??= output.map((column) => new ColumnPacker(context, column, isCache));

@@ -44,7 +44,8 @@ export class ColumnPacker {
     return { column: this.packed.toColumn(), bounds };
   }
 
-  private toDictionary(rows: Chunk): ColumnData | undefined {
+  /** Gives `undefined` unless the column has bytes that repeat. The result is valid until the next call. */
+  toDictionary(rows: Chunk): ColumnData | undefined {
     const { storage, data, base, valid } = rows.column(this.column);
     if (storage !== 'bytes') return undefined;
     const limit = Math.min(MAX_ENTRIES, Math.floor(rows.count / MIN_REPEATS));
@@ -62,6 +63,7 @@ export class ColumnPacker {
       SLOT_COUNT - 1,
     );
     if (size < 0) return undefined;
+    this.packed.clear();
     this.packed.append(this.selector.select(rows, firsts, size));
     const wide = new Uint16Array(this.workspace.arena.heap.buffer, codes, rows.count);
     return {

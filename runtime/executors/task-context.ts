@@ -3,6 +3,7 @@ import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
 import type { Bounds } from '../../core/storage.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
 import type { Value } from '../../core/values/value.ts';
+import type { TimeLimit } from '../../core/watchdog.ts';
 import { TaskMeter } from '../profile/task-meter.ts';
 import type { Task } from '../scheduler/task.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
@@ -16,6 +17,7 @@ export class TaskContext implements Workspace {
   readonly arena: Arena;
   readonly timeZone: string;
   readonly batchSize: number;
+  readonly timeLimit: TimeLimit | undefined;
   /** By column id, the range that runtime filters have shown a scan's column must be in. */
   readonly hints = new Map<number, Bounds>();
   /** By column id, the only keys that a scan need fetch, and how many it takes at a time. */
@@ -26,7 +28,7 @@ export class TaskContext implements Workspace {
   private aborter: AbortController | undefined;
 
   constructor(readonly task: Task) {
-    ({ timeZone: this.timeZone, batchSize: this.batchSize } = task.settings);
+    ({ timeZone: this.timeZone, batchSize: this.batchSize, timeLimit: this.timeLimit } = task.settings);
     this.account = memoryAccount(task.settings);
     this.arena = new Arena(this.account);
     this.meter = task.logbook && new TaskMeter(task.logbook, task.stage);

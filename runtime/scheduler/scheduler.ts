@@ -33,6 +33,8 @@ export interface RunOptions {
   readonly signal?: AbortSignal | undefined;
   readonly profiler?: Profiler | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
+  /** For loops that `signal` cannot reach. */
+  readonly timeLimit?: QuerySettings['timeLimit'];
   /** Counts the query's memory in place of the scheduler's own budget. */
   readonly budget?: Pick<QuerySettings, 'memoryLimit' | 'memoryInUse'> | undefined;
   readonly lease?: CacheLease | undefined;
@@ -82,6 +84,7 @@ export class Scheduler {
       memoryLimit,
       memoryInUse: this.memoryInUse,
       ...options.budget,
+      timeLimit: options.timeLimit,
       cancelled: sharedCounter(),
     };
     const cancel = (): void => void Atomics.store(settings.cancelled, 0, 1);

@@ -2,6 +2,7 @@ import type { BatchTransform } from '../../catalyst/planner/physical-plan.ts';
 import type { Sink } from '../../core/connector/sink.ts';
 import type { Table } from '../../core/connector/table.ts';
 import type { Schema } from '../../core/types.ts';
+import type { TimeLimit } from '../../core/watchdog.ts';
 import type { Logbook } from '../profile/task-meter.ts';
 import type { Split } from './skew.ts';
 import { type OutputBlock, partOf, rowRangeOf, type Stage, type StageNode } from './stage.ts';
@@ -18,6 +19,7 @@ export interface QuerySettings {
   readonly memoryInUse: Int32Array;
   /** Where blocks go when memory is short, and a flag that is set once one has. */
   readonly spill: { readonly folder: string; readonly isUsed: Int32Array };
+  readonly timeLimit?: TimeLimit | undefined;
   /** Set to 1 to stop the query's tasks. */
   readonly cancelled: Int32Array;
 }

@@ -13,6 +13,7 @@ import { I32 } from '../../core/wasm/binary.ts';
 import type { Gen } from '../../core/wasm/gen.ts';
 import { type Bind, compileKernel, type Kernel } from '../../core/wasm/kernel.ts';
 import type { Staged } from '../../core/wasm/staged.ts';
+import { type TimeLimit, watched } from '../../core/watchdog.ts';
 import type { Chunk } from './chunk.ts';
 import { columnWorthRemembering, EntryMemo, remembered, type StagedMemo } from './entry-memo.ts';
 import type { Vector } from './vector.ts';
@@ -24,6 +25,7 @@ export interface Workspace {
   readonly timeZone: string;
   /** The partition whose rows are passing. */
   readonly partition?: number;
+  readonly timeLimit?: TimeLimit | undefined;
 }
 
 /** One row of the chunk, in generated code. */
@@ -120,7 +122,7 @@ export class ChunkKernel<Args, Facts = undefined> {
     const { kernel, facts } = this.compiled;
     const run = (args: Args): number => {
       this.scratch?.reset();
-      return kernel({ vectors, count: chunk.count, args, owner: this });
+      return watched(this.workspace.timeLimit, () => kernel({ vectors, count: chunk.count, args, owner: this }));
     };
     return { facts, run };
   }

@@ -12,7 +12,7 @@ import {
   type Schema,
   type TimeZone,
 } from '../../core/connector/index.ts';
-import { quickColumn } from './quick-columns.ts';
+import { quickReader } from './quick-columns.ts';
 
 const notAnObject = defineError(
   'INVALID_ROW',
@@ -56,18 +56,21 @@ export function checkRows(rows: readonly unknown[], first: number, end: number):
   for (let index = first; index < end; index++) checkRow(rows[index], index);
 }
 
-/** The objects from `first` up to `end` as a batch. A column is converted only if it is asked for. */
-export function objectsBatch(
-  rows: readonly object[],
+/** Makes batches of the objects from `first` up to `end`. A column is converted only if it is asked for. */
+export function objectsBatcher(
   fields: Schema,
   zone: TimeZone,
-  first = 0,
-  end = rows.length,
-): Batch {
-  checkRows(rows, first, end);
-  return {
-    rowCount: end - first,
-    column: (i) =>
-      quickColumn(rows, first, end - first, fields[i]) ?? convertColumn(rows.slice(first, end), first, fields[i], zone),
+): (rows: readonly object[], first: number, end: number) => Batch {
+  const readers = fields.map(quickReader);
+  return (rows, first, end) => {
+    checkRows(rows, first, end);
+    return {
+      rowCount: end - first,
+      column: (i) =>
+        readers[i]?.(rows, first, end - first) ?? convertColumn(rows.slice(first, end), first, fields[i], zone),
+    };
   };
 }
+
+export const objectsBatch = (rows: readonly object[], fields: Schema, zone: TimeZone): Batch =>
+  objectsBatcher(fields, zone)(rows, 0, rows.length);

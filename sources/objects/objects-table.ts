@@ -1,5 +1,5 @@
 import { type Schema, type Table, type TableOpener, TimeZone } from '../../core/connector/index.ts';
-import { objectsBatch } from './objects-batch.ts';
+import { objectsBatcher } from './objects-batch.ts';
 import { surveySchema } from './survey.ts';
 
 /** The objects of a batch stay in the processor's cache while one column after another is read from them. */
@@ -12,9 +12,10 @@ export const tableOfObjects = (rows: readonly object[], schema: Schema, timeZone
   statistics: { rowCount: rows.length },
   *scan({ columns, batchSize }) {
     const fields = columns.map((position) => schema[position]);
+    const batchOf = objectsBatcher(fields, TimeZone.of(timeZone));
     const size = Math.min(batchSize, MAX_BATCH_SIZE);
     for (let first = 0; first < rows.length; first += size) {
-      yield objectsBatch(rows, fields, TimeZone.of(timeZone), first, Math.min(first + size, rows.length));
+      yield batchOf(rows, first, Math.min(first + size, rows.length));
     }
   },
 });

@@ -1,70 +1,91 @@
 /** Loops for the usual values of the usual types. Each is generated for its property, so V8 sees one shape of access. */
-import { type ColumnData, columnOf, type Field, remembering, Text } from '../../core/connector/index.ts';
+import {
+  type ColumnData,
+  columnOf,
+  type Field,
+  type FlatColumn,
+  remembering,
+  Text,
+} from '../../core/connector/index.ts';
 
 /** Text with more distinct values than this in a batch is not worth a dictionary. */
 const MAX_ENTRIES = 4096;
 
 /** Each stores `value` as row `i` of `out`, or gives up. */
 const STORES = {
-  double: `if (typeof value !== 'number') return false; out[i] = value;`,
-  int: `if (typeof value !== 'number' || (value | 0) !== value) return false; out[i] = value;`,
-  boolean: `if (typeof value !== 'boolean') return false; out[i] = value ? 1 : 0;`,
-  bigint: `if (!Number.isSafeInteger(value)) return false;
+  double: `if (typeof value !== 'number') return; out[i] = value;`,
+  int: `if (typeof value !== 'number' || (value | 0) !== value) return; out[i] = value;`,
+  boolean: `if (typeof value !== 'boolean') return; out[i] = value ? 1 : 0;`,
+  bigint: `if (!Number.isSafeInteger(value)) return;
     out[2 * i] = value; out[2 * i + 1] = Math.floor(value / 2 ** 32);`,
-  string: `let code = entries.get(value);
+  string: `let code = codes.get(value);
     if (code === undefined) {
-      if (typeof value !== 'string' || entries.size === ${MAX_ENTRIES}) return false;
-      entries.set(value, code = entries.size);
+      if (typeof value !== 'string' || codes.size === ${MAX_ENTRIES}) return;
+      codes.set(value, code = codes.size);
     }
     out[i] = code;`,
 };
 
 const FIXED = { double: ['f64', Float64Array], int: ['i32', Int32Array], boolean: ['i8', Int8Array] } as const;
 
+type Codes = Map<string | null, number>;
+
+/** Gives the validity of the rows, which is `null` if all have a value; or `undefined` if it gave up. */
 type Fill = (
   rows: readonly object[],
   first: number,
   count: number,
   out: ArrayLike<number>,
-  valid: Uint8Array | undefined,
-  entries: Map<string | null, number> | undefined,
-) => boolean;
+  codes?: Codes,
+) => Uint8Array | null | undefined;
 
-const compile = remembering((body) => new Function('rows', 'first', 'count', 'out', 'valid', 'entries', body) as Fill);
+const compile = remembering((body) => new Function('rows', 'first', 'count', 'out', 'codes', body) as Fill);
 
 /** The name enters the code only as a JSON string. */
-const fillFor = (kind: keyof typeof STORES, name: string): Fill =>
-  compile(`for (let i = 0; i < count; i++) {
+const fillFor = (kind: keyof typeof STORES, { name, nullable }: Field): Fill =>
+  compile(`let valid = null;
+  for (let i = 0; i < count; i++) {
     const value = rows[first + i][${JSON.stringify(name)}];
     if (value === null || value === undefined) {
-      if (valid === undefined) return false;
-      valid[i] = 0;
+      ${nullable ? 'valid ??= new Uint8Array(count).fill(1); valid[i] = 0;' : 'return;'}
     } else { ${STORES[kind]} }
   }
-  return true;`);
+  return valid;`);
 
-/** `undefined` if the type or any value is unusual, or wrong. */
-export function quickColumn(
-  rows: readonly object[],
-  first: number,
-  count: number,
-  { name, type: { kind }, nullable }: Field,
-): ColumnData | undefined {
-  if (!(kind in STORES) || name in Object.prototype) return undefined;
-  const valid = nullable ? new Uint8Array(count).fill(1) : undefined;
-  const fill = <Out extends ArrayLike<number>>(out: Out, entries?: Map<string | null, number>): Out | undefined =>
-    fillFor(kind as keyof typeof STORES, name)(rows, first, count, out, valid, entries) ? out : undefined;
-  if (kind === 'string') {
-    // A NULL row keeps the code 0.
-    const entries = new Map<string | null, number>(nullable ? [[null, 0]] : []);
-    const codes = fill(new Uint16Array(count), entries);
-    return codes && { storage: 'dictionary', codes, dictionary: columnOf(Text, [...entries.keys()]) };
-  }
-  if (kind === 'bigint') {
-    const words = fill(new Int32Array(2 * count));
-    return words && { storage: 'i64', values: new BigInt64Array(words.buffer), valid };
-  }
-  const [storage, Values] = FIXED[kind as keyof typeof FIXED];
-  const values = fill(new Values(count));
-  return values && { storage, values, valid };
+/** Gives `undefined` if any value is unusual, or wrong. */
+export type QuickReader = (rows: readonly object[], first: number, count: number) => ColumnData | undefined;
+
+/** Batches share a dictionary for as long as they add nothing to it, so the engine works out each entry once. */
+function textReader(field: Field): QuickReader {
+  const fill = fillFor('string', field);
+  // A NULL row keeps the code 0.
+  const noEntries = (): Codes => new Map(field.nullable ? [[null, 0]] : []);
+  let known = noEntries();
+  let dictionary: FlatColumn | undefined;
+  return function read(rows, first, count): ColumnData | undefined {
+    const [codes, size] = [new Uint16Array(count), known.size];
+    if (fill(rows, first, count, codes, known) === undefined) {
+      const hadEntries = dictionary !== undefined;
+      [known, dictionary] = [noEntries(), undefined];
+      return hadEntries ? read(rows, first, count) : undefined;
+    }
+    if (!dictionary || known.size > size) dictionary = columnOf(Text, [...known.keys()]);
+    return { storage: 'dictionary', codes, dictionary };
+  };
+}
+
+/** Reads the batches of one column, if its type is a usual one. */
+export function quickReader(field: Field): QuickReader | undefined {
+  const kind = field.type.kind as keyof typeof STORES;
+  if (!(kind in STORES) || field.name in Object.prototype) return undefined;
+  if (kind === 'string') return textReader(field);
+  const fill = fillFor(kind, field);
+  return (rows, first, count) => {
+    const out = kind === 'bigint' ? new Int32Array(2 * count) : new FIXED[kind][1](count);
+    const valid = fill(rows, first, count, out);
+    if (valid === undefined) return undefined;
+    return kind === 'bigint'
+      ? { storage: 'i64', values: new BigInt64Array(out.buffer), valid: valid ?? undefined }
+      : { storage: FIXED[kind][0], values: out, valid: valid ?? undefined };
+  };
 }

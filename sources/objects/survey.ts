@@ -8,6 +8,7 @@ import {
   Long,
   nextSlice,
   propertyOf,
+  remembering,
   type Schema,
   Text,
   Timestamp,
@@ -65,6 +66,47 @@ function note(rows: readonly object[], first: number, end: number, properties: M
   }
 }
 
+const TESTS = new Map([
+  [ABSENT, 'value === null || value === undefined'],
+  [BOOLEAN, "typeof value === 'boolean'"],
+  [STRING, "typeof value === 'string'"],
+  [WHOLE, 'Number.isSafeInteger(value)'],
+  [FRACTION, "typeof value === 'number'"],
+  [DATE, 'isDate(value)'],
+  [OTHER, 'value !== null && value !== undefined'],
+]);
+
+const compile = remembering((body) => new Function('rows', 'first', 'end', 'names', 'isDate', body));
+
+/**
+ * Passes the rows that tell nothing new, since they have just the known properties, in order, and of known kinds. The
+ * loop is generated so that each property has its own access; names enter it only as JSON strings.
+ */
+function skipAlike(rows: readonly object[], first: number, end: number, properties: readonly Property[]): number {
+  const checks = properties.map(({ name, kinds }) => {
+    const tests = [...TESTS].flatMap(([kind, test]) => (kinds & kind ? test : []));
+    return `value = row[${JSON.stringify(name)}]; if (!(${tests.join(' || ')})) return index;`;
+  });
+  const skip = compile(`for (let index = first; index < end; index++) {
+      const row = rows[index];
+      if (typeof row !== 'object' || row === null || Array.isArray(row)) return index;
+      let value, count = 0;
+      for (const name in row) if (name !== names[count++]) return index;
+      if (count !== names.length) return index;
+      ${checks.join('\n')}
+    }
+    return end;`);
+  const next: number = skip(
+    rows,
+    first,
+    end,
+    properties.map(({ name }) => name),
+    isDate,
+  );
+  for (const property of properties) property.count += next - first;
+  return next;
+}
+
 /** A column for each property that any row has, of the type that holds all its values. */
 export async function surveySchema(rows: readonly object[], signal: AbortSignal): Promise<Schema> {
   const properties = new Map<string, Property>();
@@ -72,8 +114,9 @@ export async function surveySchema(rows: readonly object[], signal: AbortSignal)
     if (first > 0 && isSliceOver()) await nextSlice();
     signal.throwIfAborted();
     const end = Math.min(first + ROWS_AT_A_TIME, rows.length);
-    checkRows(rows, first, end);
-    note(rows, first, end, properties);
+    const alike = first === 0 ? first : skipAlike(rows, first, end, [...properties.values()]);
+    checkRows(rows, alike, end);
+    note(rows, alike, end, properties);
   }
   return [...properties.values()].map(({ name, kinds, count }) => {
     const values = (): unknown[] => rows.map((row) => propertyOf(row, name));
