@@ -65,4 +65,13 @@ test('tables in memory', () =>
     return quern.table('kept');
   }, KIT_OPTIONS));
 
+test('warehouse tables, with buckets, an order and a projection', async () => {
+  const settings = { warehouse: join(folder, 'warehouse') };
+  const owner = new Quern(settings);
+  await owner.execute(`CREATE TABLE stored CLUSTERED BY (k) SORTED BY (s) INTO 3 BUCKETS AS ${NESTED_SAMPLE}`);
+  await owner.execute('CREATE PROJECTION by_day ON stored (`outer`, day, id) ORDER BY day');
+  await owner.close();
+  await checkConnector((quern) => quern.table('stored'), { ...KIT_OPTIONS, settings });
+});
+
 test('range', () => checkConnector((quern) => quern.sql('SELECT * FROM range(50, -20, -3)'), KIT_OPTIONS));
