@@ -1,4 +1,5 @@
 /** Small constructors that leave out nodes which would do nothing. */
+
 import { getOrCreate } from '../../core/collections.ts';
 import type { Table } from '../../core/connector/table.ts';
 import {
@@ -14,7 +15,7 @@ import { allOf } from '../expressions/predicates.ts';
 import { printExpression } from '../expressions/print.ts';
 import { isDeterministic } from '../expressions/properties.ts';
 import type { LogicalPlan } from './logical-plan.ts';
-import { Filter, Project, Scan, Values } from './nodes.ts';
+import { Aggregate, Filter, Project, Scan, Values } from './nodes.ts';
 
 export function scanOf(table: Table): Scan {
   const columns = table.schema.map((field) => newColumn(field.name, field));
@@ -69,3 +70,6 @@ export function withColumns(
   const columns = expressions.map((expression) => projection.columnFor(expression));
   return { plan: projection.plan, columns };
 }
+
+export const givesOneRow = (plan: LogicalPlan): boolean =>
+  plan instanceof Project ? givesOneRow(plan.child) : plan instanceof Aggregate && plan.args.keys.length === 0;

@@ -1,9 +1,19 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import { type Batch, type ColumnData, type FlatColumn, lengthOf } from '../../core/columns/batch.ts';
+import {
+  type Batch,
+  type ColumnData,
+  type DictionaryColumn,
+  type FlatColumn,
+  lengthOf,
+} from '../../core/columns/batch.ts';
 import { type Arena, Region } from '../../core/memory/arena.ts';
 import { WIDTH } from '../../core/storage.ts';
-import { Chunk } from './chunk.ts';
+import { Chunk, type PickRows } from './chunk.ts';
+import { pickingShareOf, rowElementsOf } from './column-picker.ts';
 import { type Dictionary, flatVector, type Vector, withCodes } from './vector.ts';
+
+/** A smaller chunk is copied in no time, and one layout for its columns means less to compile. */
+const MIN_PICKED_FROM = 4096;
 
 /** The address of `size` bytes of `view` from `offset`: in place if they are in the heap, and otherwise a copy's. */
 function place(region: Region, view: ArrayBufferView, offset: number, size: number): number {
@@ -31,18 +41,18 @@ class ColumnLoader {
       this.loaded = undefined;
       return this.loadFlat(column, start, count);
     }
+    const width = column.codes.BYTES_PER_ELEMENT;
+    return this.withEntries(column, place(this.codes, column.codes, start * width, count * width));
+  }
+
+  /** The column, with its codes at the address `codes`. */
+  withEntries(column: DictionaryColumn, codes: number): Vector {
     const source = column.dictionary;
     if (this.loaded?.source !== source) {
       const size = lengthOf(source);
       this.loaded = { source, entries: this.loadFlat(source, 0, size), dictionary: { size } };
     }
-    const width = column.codes.BYTES_PER_ELEMENT as 1 | 2 | 4;
-    return withCodes(
-      this.loaded.entries,
-      this.loaded.dictionary,
-      place(this.codes, column.codes, start * width, count * width),
-      width,
-    );
+    return withCodes(this.loaded.entries, this.loaded.dictionary, codes, column.codes.BYTES_PER_ELEMENT as 1 | 2 | 4);
   }
 
   private loadFlat(column: FlatColumn, start: number, count: number): Vector {
@@ -57,7 +67,7 @@ class ColumnLoader {
   }
 }
 
-/** Turns batches into chunks. A column is fetched and copied only if an operator asks for it. */
+/** Turns batches into chunks. A column is fetched and copied only if an operator asks for it, and perhaps only in part. */
 export class BatchLoader {
   private readonly positions: ReadonlyMap<number, number>;
   private readonly loaders: ColumnLoader[] = [];
@@ -72,15 +82,31 @@ export class BatchLoader {
 
   *chunks(batch: Batch): Generator<Chunk> {
     const end = batch.rowCount;
+    const { heap } = this.arena;
     const fetched: ColumnData[] = [];
+    const fetch = ({ id }: Attribute): ColumnData => {
+      const position = this.positions.get(id) as number;
+      fetched[position] ??= batch.column(position);
+      return fetched[position];
+    };
     for (let start = 0; start < end; start += this.chunkSize) {
       const count = Math.min(this.chunkSize, end - start);
-      yield new Chunk(count, ({ id }) => {
-        const position = this.positions.get(id) as number;
-        fetched[position] ??= batch.column(position);
-        this.loaders[position] ??= new ColumnLoader(this.arena);
-        return this.loaders[position].load(fetched[position], start, count);
-      });
+      const pick: PickRows = (column, selection) => {
+        const data = fetch(column);
+        if (count < MIN_PICKED_FROM || selection.count > pickingShareOf(data) * count) return undefined;
+        if (heap.holds(rowElementsOf(data))) return undefined;
+        const [picker, address] = [selection.picker(column), selection.rows()];
+        const rows = new Uint32Array(heap.buffer, address, selection.count);
+        if (data.storage !== 'dictionary') return picker.pick(data, start, rows);
+        return this.loaderOf(column).withEntries(data, picker.pickCodes(data.codes, start, rows));
+      };
+      yield new Chunk(count, (column) => this.loaderOf(column).load(fetch(column), start, count), pick);
     }
+  }
+
+  private loaderOf({ id }: Attribute): ColumnLoader {
+    const position = this.positions.get(id) as number;
+    this.loaders[position] ??= new ColumnLoader(this.arena);
+    return this.loaders[position];
   }
 }

@@ -1,4 +1,5 @@
 /** Turns a join whose right side uses columns of its left into joins that do not. */
+
 import { partition, uniqueBy } from '../../../core/collections.ts';
 import {
   type Attribute,
@@ -13,7 +14,7 @@ import {
 import { allOf, conjunctsOf, predicate } from '../../expressions/predicates.ts';
 import { isNullWhenNull } from '../../expressions/properties.ts';
 import { aggregateFunction } from '../../functions/registry.ts';
-import { filtered, Projection, projected } from '../../plans/build.ts';
+import { filtered, givesOneRow, Projection, projected } from '../../plans/build.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
 import { Aggregate, Filter, Join, keepsUnmatchedRight, Project, Sort } from '../../plans/nodes.ts';
 import { dependsOn, overDomain, restoringEmptyResults } from './domain.ts';
@@ -42,9 +43,6 @@ export function dependentJoin(join: Join): LogicalPlan {
     outer.map((column, i) => predicate('<=>', column, general.domain[i])),
   );
 }
-
-const givesOneRow = (plan: LogicalPlan): boolean =>
-  plan instanceof Project ? givesOneRow(plan.child) : plan instanceof Aggregate && plan.args.keys.length === 0;
 
 interface Lifted {
   /** Uses no outer column. */

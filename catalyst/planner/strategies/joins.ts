@@ -2,6 +2,7 @@ import { uniqueBy } from '../../../core/collections.ts';
 import { isNested, sameType } from '../../../core/types.ts';
 import type { Attribute, Expression } from '../../expressions/expression.ts';
 import { conjunctsOf, equatedColumns, unlessFalse } from '../../expressions/predicates.ts';
+import { givesOneRow } from '../../plans/build.ts';
 import { JOIN_METHODS, type JoinMethod } from '../../plans/hints.ts';
 import { givesRightColumns, Join, type JoinType, Scan } from '../../plans/nodes.ts';
 import { exchangeableCount } from '../buckets.ts';
@@ -47,7 +48,7 @@ function joinOp({ args: { type, condition, mark } }: Join, build: Group, buildsL
     kind: 'Join',
     keys,
     residual,
-    range: keys.length > 0 ? undefined : joinRangeOf(residual, build.plan.outputIds),
+    range: keys.length > 0 || givesOneRow(build.plan) ? undefined : joinRangeOf(residual, build.plan.outputIds),
     givesPairs: givesRightColumns(type),
     keepsProbe,
     keepsBuild,

@@ -4,6 +4,7 @@ import type { Bounds } from '../../../core/storage.ts';
 import { boundsFinder, holdsIntegers } from '../../vectors/bounds.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import type { Workspace } from '../../vectors/chunk-kernel.ts';
+import type { Vector } from '../../vectors/vector.ts';
 
 const MAX_COMBINATIONS = 1 << 22;
 
@@ -21,6 +22,18 @@ export interface Domain {
   readonly size: number;
   readonly range?: Bounds;
 }
+
+/** The domain of a key whose codes are those of an earlier key, as with the columns of one side of a join. */
+const IMPLIED: Domain = { size: 1 };
+
+const shareCodes = (a: Vector, b: Vector): boolean =>
+  a.dictionary === b.dictionary && a.codes === b.codes && a.rows === b.rows;
+
+/** Where a key's code comes from. */
+export type Coding = 'dictionary' | 'range' | 'implied';
+
+export const codingOf = (domain: Domain): Coding =>
+  domain === IMPLIED ? 'implied' : domain.range ? 'range' : 'dictionary';
 
 const isSame = (a: readonly Domain[], b: readonly Domain[]): boolean => a.every((domain, i) => domain === b[i]);
 
@@ -57,7 +70,13 @@ export class CodeIndex {
   prepare(chunk: Chunk, triesRanges: boolean): boolean {
     if (!this.keys.every((key) => holdsIntegers(key) || chunk.column(key).dictionary)) return false;
     const measures = triesRanges && --this.chunksToSkip < 0;
-    const domains = this.keys.map((_, i) => this.domainOf(chunk, i, measures));
+    const domains: (Domain | undefined)[] = [];
+    const coded: Vector[] = [];
+    for (const [i, key] of this.keys.entries()) {
+      const vector = chunk.column(key);
+      domains[i] = coded.some((earlier) => shareCodes(earlier, vector)) ? IMPLIED : this.domainOf(chunk, i, measures);
+      if (domains[i] && domains[i] === vector.dictionary) coded.push(vector);
+    }
     if (!domains.every((domain) => domain !== undefined)) return false;
     if (isSame(domains, this.domains)) return true;
 

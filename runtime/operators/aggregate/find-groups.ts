@@ -18,6 +18,7 @@ import {
 import { elementAddress } from '../../vectors/vector-reader.ts';
 import { forEachStrip, MAX_CACHED_ROWS, prefetchBytes } from '../prefetch.ts';
 import { slotHash } from '../slot-hash.ts';
+import { type Coding, codingOf } from './code-index.ts';
 import { type GroupLayout, HASH_OFFSET, HEADER_SIZE, NEXT_OFFSET } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
 import { buildGuess, codeSlotOf, type Guess } from './guess-groups.ts';
@@ -48,7 +49,7 @@ class FinderBuilder {
   constructor(
     private readonly frame: Frame<GroupTable>,
     private readonly keys: readonly Attribute[],
-    private readonly isRanged: readonly boolean[],
+    private readonly codings: readonly Coding[],
     private readonly layout: GroupLayout,
   ) {
     const { g, bind } = frame;
@@ -168,7 +169,7 @@ class FinderBuilder {
 
   private findByCodes(row: StagedRow): Staged<I32> {
     const { g } = this.frame;
-    const slot = codeSlotOf(this.frame, this.keys, this.isRanged, row);
+    const slot = codeSlotOf(this.frame, this.keys, this.codings, row);
     const offset = g.variable(g.load('i32', slot));
     g.if(offset.not(), () => {
       offset.set(this.findByHash(row));
@@ -192,17 +193,17 @@ export function groupFinder(
       name,
       () => new ChunkKernel(workspace, { name: `${name} ${layout.shape}`, expressions: keys, build }),
     );
-  const guessing = (guess: Guess, isRanged: readonly boolean[]): ChunkKernel<GroupTable> =>
-    kernel(`guessGroups ${guess} ${isRanged}`, (frame) => buildGuess(frame, guess, keys, isRanged));
+  const guessing = (guess: Guess, codings: readonly Coding[]): ChunkKernel<GroupTable> =>
+    kernel(`guessGroups ${guess} ${codings}`, (frame) => buildGuess(frame, guess, keys, codings));
   const finding = (
     name: string,
-    isRanged: readonly boolean[],
+    codings: readonly Coding[],
     build: (builder: FinderBuilder) => Built,
   ): ChunkKernel<GroupTable> =>
-    kernel(`${name} ${isRanged}`, (frame) => build(new FinderBuilder(frame, keys, isRanged, layout)));
-  function findMissed(chunk: Chunk, method: Method, isRanged: readonly boolean[]): void {
+    kernel(`${name} ${codings}`, (frame) => build(new FinderBuilder(frame, keys, codings, layout)));
+  function findMissed(chunk: Chunk, method: Method, codings: readonly Coding[]): void {
     if (table.missedCount === 0) return;
-    table.end = finding(`findMissed ${method}`, isRanged, (builder) => builder.findMissed(method)).run(chunk, table);
+    table.end = finding(`findMissed ${method}`, codings, (builder) => builder.findMissed(method)).run(chunk, table);
   }
 
   let chunksWithoutRuns = 0;
@@ -218,9 +219,9 @@ export function groupFinder(
 
   function findByCodes(chunk: Chunk, triesRanges: boolean): boolean {
     if (!table.codes.prepare(chunk, triesRanges)) return false;
-    const isRanged = table.codes.domains.map(({ range }) => range !== undefined);
-    table.missedCount = guessing('codes', isRanged).run(chunk, table);
-    findMissed(chunk, 'codes', isRanged);
+    const codings = table.codes.domains.map(codingOf);
+    table.missedCount = guessing('codes', codings).run(chunk, table);
+    findMissed(chunk, 'codes', codings);
     return true;
   }
 

@@ -9,6 +9,7 @@ import { I32 } from '../../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
+import type { Coding } from './code-index.ts';
 import type { GroupTable } from './group-table.ts';
 
 /** The entry known for the keys' codes, or that of the row before. */
@@ -16,22 +17,24 @@ export type Guess = 'codes' | 'run';
 
 type GroupFrame = Frame<GroupTable>;
 
-/** `isRanged` says for each key whether its code comes from its value, and not from its dictionary. */
 export function codeSlotOf(
   { g, bind }: GroupFrame,
   keys: readonly Attribute[],
-  isRanged: readonly boolean[],
+  codings: readonly Coding[],
   row: StagedRow,
 ): Address {
   const codeOf = (key: Attribute, i: number): Staged<I32> => {
-    if (!isRanged[i]) return row.entry(key);
+    if (codings[i] === 'dictionary') return row.entry(key);
     const { isNull, payload } = row.evaluate(key);
     const beforeFirst = bind(I32, ({ codes }) => Number(BigInt.asIntN(32, (codes.domains[i].range?.min ?? 0n) - 1n)));
     const code = (payload as Whole).int.sub(beforeFirst);
     return isNull ? isNull.choose(g.i32(0), code) : code;
   };
   const sizeOf = (i: number): Staged<I32> => bind(I32, ({ codes }) => codes.domains[i].size);
-  const combination = keys.map(codeOf).reduce((combined, code, i) => combined.mul(sizeOf(i)).add(code));
+  const combination = keys.reduce(
+    (combined, key, i) => (codings[i] === 'implied' ? combined : combined.mul(sizeOf(i)).add(codeOf(key, i))),
+    g.i32(0),
+  );
   const entries = bind(I32, ({ codes }) => codes.entries.address);
   return elementAddress(entries, combination, 4);
 }
@@ -43,14 +46,14 @@ export function buildGuess(
   frame: GroupFrame,
   guess: Guess,
   keys: readonly Attribute[],
-  isRanged: readonly boolean[],
+  codings: readonly Coding[],
 ): { result: Staged<I32> } {
   const { g, bind } = frame;
   const [found, missed] = (['found', 'missed'] as const).map((region) => bind(I32, (table) => table[region].address));
   const end = g.variable(missed);
   const guessRow = (row: StagedRow, index: Staged<I32>): { offset: Staged<I32>; isMiss: Flag } => {
     if (guess === 'codes') {
-      const offset = g.load('i32', codeSlotOf(frame, keys, isRanged, row));
+      const offset = g.load('i32', codeSlotOf(frame, keys, codings, row));
       return { offset, isMiss: offset.not() };
     }
     const previous = frame.rowAt(index.sub(index.ne(0)));

@@ -14,6 +14,7 @@ import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
 import { forEachStrip, prefetchBytes, STRIP_ROWS } from '../prefetch.ts';
 import { slotHash } from '../slot-hash.ts';
+import type { Needed } from './matcher.ts';
 
 export interface TableShape {
   readonly keys: readonly KeyPair[];
@@ -21,13 +22,14 @@ export interface TableShape {
   readonly isDirect: boolean;
   /** The table is hashed, and too large for the processor's cache. */
   readonly isLarge: boolean;
-  /** One match for each probe row is enough. */
-  readonly stopsAtFirst: boolean;
+  readonly needed: Needed;
 }
 
 export interface TableState {
   heads: number;
   next: number;
+  /** If one pair for each build row is needed, a byte for each that says whether it has been in one. */
+  paired: number;
   /** For a direct table, the least key, and the number of slots; one more follows them and stays empty. */
   first: bigint;
   slotCount: number;
@@ -135,6 +137,14 @@ export function followChains({ g, bind, rowAt }: JoinFrame, shape: TableShape): 
   const [next, rows, heads, probeRows, buildRows] = (
     ['next', 'activeRows', 'activeHeads', 'probeRows', 'buildRows'] as const
   ).map(field);
+  const endsChain = (matches: Flag, buildRow: Staged<I32>): Flag | undefined => {
+    if (shape.needed !== 'byBuild') return shape.needed === 'byProbe' ? matches : undefined;
+    // Another row with this key was here first, and goes on to the rest of its matches.
+    const flag = field('paired').add(buildRow);
+    const wasPaired = g.load('u8', flag);
+    g.store('u8', flag, wasPaired.or(matches));
+    return wasPaired.and(matches);
+  };
   // These count in bytes, four a position.
   const capacity = field('capacity').shl(2);
   const active = g.variable(field('activeCount').shl(2));
@@ -161,13 +171,14 @@ export function followChains({ g, bind, rowAt }: JoinFrame, shape: TableShape): 
           const [probeRow, candidate] = [g.load('i32', rows.add(at)), g.load('i32', heads.add(at))];
           const buildRow = candidate.sub(1);
           const matches = shape.isDirect ? g.i32(1) : keysMatch(shape, rowAt(probeRow), rowAt(buildRow));
+          const isDone = endsChain(matches, buildRow);
           g.store('i32', probeRows.add(found), probeRow);
           g.store('i32', buildRows.add(found), buildRow);
           found.increment(matches.shl(2));
           const following = g.load('i32', elementAddress(next, candidate, 4));
           g.store('i32', rows.add(active), probeRow);
           g.store('i32', heads.add(active), following);
-          active.increment((shape.stopsAtFirst ? following.ne(0).and(matches.not()) : following.ne(0)).shl(2));
+          active.increment((isDone ? following.ne(0).and(isDone.not()) : following.ne(0)).shl(2));
           at.increment(4);
         },
       );

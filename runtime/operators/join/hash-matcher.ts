@@ -9,7 +9,7 @@ import { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
 import { MAX_CACHED_ROWS } from '../prefetch.ts';
 import { findChains, followChains, insertRows, type TableShape, type TableState } from './hash-kernels.ts';
-import type { Matcher, PairLists } from './matcher.ts';
+import type { Matcher, Needed, PairLists } from './matcher.ts';
 
 /** A direct table may have this many slots for each row, or `SMALL_DIRECT_SLOTS` in all. */
 const DIRECT_SLOTS_PER_ROW = 8;
@@ -24,6 +24,7 @@ export class HashMatcher implements Matcher {
   private readonly state: TableState;
   private readonly heads: Region;
   private readonly next: Region;
+  private readonly paired: Region;
   private readonly active: Region;
   private readonly kernels = new Map<string, ChunkKernel<TableState>>();
   private readonly findBounds: (build: Chunk) => Bounds | undefined;
@@ -31,15 +32,24 @@ export class HashMatcher implements Matcher {
   constructor(
     private readonly context: TaskContext,
     private readonly keys: readonly KeyPair[],
-    stopsAtFirst: boolean,
+    needed: Needed,
   ) {
     const { arena } = context;
-    this.shape = { keys, isDirect: false, isLarge: false, stopsAtFirst };
-    [this.heads, this.next, this.active] = [0, 1, 2].map(() => new Region(arena));
+    this.shape = { keys, isDirect: false, isLarge: false, needed };
+    [this.heads, this.next, this.paired, this.active] = [0, 1, 2, 3].map(() => new Region(arena));
     const mayBeDirect = keys.length === 1 && keys[0].nullMatches !== 'null';
     this.findBounds = mayBeDirect ? boundsFinder(context, keys[0].build) : () => undefined;
     const lists = { activeRows: 0, activeHeads: 0, activeCount: 0, probeRows: 0, buildRows: 0, capacity: 0 };
-    this.state = { heads: 0, next: 0, first: 0n, slotCount: 0, firstRow: 0, ...lists, remainingAt: arena.allocate(4) };
+    this.state = {
+      heads: 0,
+      next: 0,
+      paired: 0,
+      first: 0n,
+      slotCount: 0,
+      firstRow: 0,
+      ...lists,
+      remainingAt: arena.allocate(4),
+    };
   }
 
   async load(build: Chunk): Promise<void> {
@@ -53,6 +63,7 @@ export class HashMatcher implements Matcher {
     state.slotCount = isDirect ? span : nextPowerOfTwo(2 * build.count);
     state.heads = this.heads.reserveZeroed(4 * (state.slotCount + 1));
     state.next = this.next.reserve(4 * (build.count + 1));
+    if (this.shape.needed === 'byBuild') state.paired = this.paired.reserveZeroed(build.count);
 
     const insert = this.kernel('insert', ['build'], insertRows);
     let hasChains = false;
@@ -61,7 +72,7 @@ export class HashMatcher implements Matcher {
       if (insert.run(slice, state) !== 0) hasChains = true;
       if (context.shouldPause) await context.pause();
     }
-    this.isOneToOne = isDirect && (!hasChains || this.shape.stopsAtFirst);
+    this.isOneToOne = isDirect && (!hasChains || this.shape.needed === 'byProbe');
   }
 
   *match(probe: Chunk, { probeRows, buildRows, capacity }: PairLists): Generator<number> {
@@ -102,7 +113,7 @@ export class HashMatcher implements Matcher {
     const { shape, keys } = this;
     return getOrCreate(this.kernels, `${name} ${shape.isDirect} ${shape.isLarge}`, () => {
       const expressions = sides.flatMap((side) => keys.map((key) => key[side]));
-      const variant = `${shape.isDirect} ${shape.isLarge} ${shape.stopsAtFirst} ${keys.map((key) => key.nullMatches)}`;
+      const variant = `${shape.isDirect} ${shape.isLarge} ${shape.needed} ${keys.map((key) => key.nullMatches)}`;
       return new ChunkKernel(this.context, {
         name: `${name} ${variant}`,
         expressions,

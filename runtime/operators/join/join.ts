@@ -23,8 +23,8 @@ const PAIR_NUMBER: Attribute = { kind: 'column', id: -1, name: 'pair', type: Int
 
 function matcherFor(op: JoinOp, context: TaskContext): Matcher {
   if (op.keys.length === 0) return op.range ? new RangeMatcher(context, op.range) : new NestedLoopMatcher();
-  const stopsAtFirst = !op.givesPairs && !op.keepsBuild && op.residual.length === 0;
-  return new (op.isMerge ? MergeMatcher : HashMatcher)(context, op.keys, stopsAtFirst);
+  const needed = op.givesPairs || op.residual.length > 0 ? 'all' : op.keepsBuild ? 'byBuild' : 'byProbe';
+  return new (op.isMerge ? MergeMatcher : HashMatcher)(context, op.keys, needed);
 }
 
 /** Every type of join, by any method. No value is copied: the build side's columns become dictionaries. */

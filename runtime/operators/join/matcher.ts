@@ -8,6 +8,9 @@ export interface PairLists {
   readonly capacity: number;
 }
 
+/** Which of the matching pairs a join needs: all, one for each probe row, or one for each build row. */
+export type Needed = 'all' | 'byProbe' | 'byBuild';
+
 /** Finds the pairs of rows that may join. */
 export interface Matcher {
   /** Takes the rows of a new build side. */

@@ -7,7 +7,7 @@ import type { Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { TaskContext } from '../../executors/task-context.ts';
 import { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
-import type { Matcher, PairLists } from './matcher.ts';
+import type { Matcher, Needed, PairLists } from './matcher.ts';
 
 /** Where the merge stands between runs of its kernel: three u32s at `cursor`. */
 const [PROBE_ROW, RUN_START, CANDIDATE] = [0, 4, 8];
@@ -85,8 +85,9 @@ export class MergeMatcher implements Matcher {
   constructor(
     private readonly context: TaskContext,
     private readonly keys: readonly KeyPair[],
-    stopsAtFirst: boolean,
+    needed: Needed,
   ) {
+    const stopsAtFirst = needed === 'byProbe';
     this.cursor = context.arena.allocate(CURSOR_SIZE);
     this.kernel = new ChunkKernel(context, {
       name: `merge ${stopsAtFirst} ${keys.map((key) => key.nullMatches)}`,
