@@ -30,9 +30,9 @@ import { cachedTable } from '../sources/cached/cached-table.ts';
 import { deadlineFor, limitedRows, withinLimits } from './confinement.ts';
 import { OpenTables } from './open-tables.ts';
 import type { Settings } from './options.ts';
-import { PlanCache } from './plan-cache/plan-cache.ts';
+import { PlanCache, type Reuse } from './plan-cache/plan-cache.ts';
 import { Repeats } from './plan-cache/repeats.ts';
-import { shapeOf } from './plan-cache/shape.ts';
+import { type Shape, shapeOf } from './plan-cache/shape.ts';
 import { withRevisions } from './revisions.ts';
 
 export interface ActionOptions {
@@ -46,7 +46,7 @@ export interface ActionOptions {
 type CacheOptions = ActionOptions & Pick<RunOptions, 'lease'>;
 
 export interface PlanOptions extends ActionOptions, Pick<AnalyzeOptions, 'given'> {
-  /** Shares a plan with queries that differ only in their values and rows. By default only prepared queries do. */
+  /** Shares a plan with queries that differ only in their values and rows. */
   readonly reusesPlan?: boolean;
   /** Keeps the changes of rules and the alternatives to joins. */
   readonly traces?: boolean;
@@ -145,10 +145,10 @@ export class Engine {
     if (options.onProfile) return this.plan(relation, options, revisions);
     if (this.catchUp) await this.catchUp();
     const shape = shapeOf(relation);
-    const isGeneral = options.reusesPlan ?? isPrepared(relation);
+    const reuse = this.reuseFor(relation, shape, options);
     return this.opening(shape.sources, options, revisions, (opened, context) => {
       const plan =
-        (isGeneral && this.plans.find(relation, shape, opened, context, this.planResolved.bind(this))) ||
+        (reuse && this.plans.find(relation, shape, reuse, opened, context, this.planResolved.bind(this))) ||
         this.repeats.find(shape, opened, this.settings, context, (watched) =>
           this.planOpened(relation, opened, watched, options),
         );
@@ -258,6 +258,14 @@ export class Engine {
 
   async close(): Promise<void> {
     if (!this.parent) await this.scheduler.close();
+  }
+
+  private reuseFor(relation: Relation, shape: Shape, { reusesPlan }: PlanOptions): Reuse | undefined {
+    const { extensions } = this.settings;
+    // The rules of an extension may depend on anything, such as who is asking.
+    if (extensions.some(({ analyzerRules, optimizerRules }) => analyzerRules || optimizerRules)) return undefined;
+    if (reusesPlan || isPrepared(relation)) return 'prepared';
+    return extensions.length === 0 && this.plans.recurs(shape) ? 'recurring' : undefined;
   }
 
   /** Opens the sources for `plan`, and closes them again if it fails. */

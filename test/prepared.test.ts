@@ -194,3 +194,33 @@ test('an identifier is a name, whatever it holds', async () => {
   await expect(quern.sql`SELECT ${identifier('*')} FROM ${table}`.collect()).rejects.toThrow('UNRESOLVED_COLUMN');
   expect(() => identifier(undefined)).toThrow('INVALID_ARGUMENT');
 });
+
+test('queries that recur with other literals keep their own answers and names', async () => {
+  const quern = new Quern({ threads: 1 });
+  quern.createDataFrame([{ n: 1 }, { n: 4 }, { n: 7 }]).createOrReplaceTempView('t');
+  for (const [least, count] of [
+    [0, 3],
+    [2, 2],
+    [5, 1],
+    [9, 0],
+  ]) {
+    expect(await quern.sql(`SELECT count(*) AS c FROM t WHERE n > ${least}`).first()).toEqual({ c: count });
+    expect(await quern.sql(`SELECT n > ${least} FROM t WHERE n <> ${least}`).first()).toEqual({
+      [`(n > ${least})`]: least < 1,
+    });
+  }
+});
+
+test("an extension's rules see every run of a prepared query", async () => {
+  let isAllowed = true;
+  const apply = (plan) => {
+    if (!isAllowed) throw new Error('not for you');
+    return plan;
+  };
+  const query = setUp({ extensions: [{ analyzerRules: [{ name: 'Guard', apply }] }] }).quern.prepare(
+    'SELECT * FROM t WHERE id = ?',
+  );
+  expect(await query([1]).count()).toBe(1);
+  isAllowed = false;
+  await expect(query([2]).count()).rejects.toThrow('not for you');
+});

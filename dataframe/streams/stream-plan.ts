@@ -1,23 +1,33 @@
 /** A query can stream if its result is the union of its results for each event, or for each window of events. */
-import { type Expression, isCall, type Literal, somePart } from '../../catalyst/expressions/expression.ts';
-import { parseDuration } from '../../catalyst/functions/datetime/time-window.ts';
+import {
+  type Attribute,
+  type Definition,
+  type Expression,
+  isCall,
+  type Literal,
+  somePart,
+} from '../../catalyst/expressions/expression.ts';
+import { durationsOf, type WindowDurations } from '../../catalyst/functions/datetime/sliding-windows.ts';
+import { WINDOW_TYPE } from '../../catalyst/functions/datetime/time-window.ts';
+import { Generate } from '../../catalyst/plans/generate.ts';
 import { Transform } from '../../catalyst/plans/javascript.ts';
 import type { LogicalPlan } from '../../catalyst/plans/logical-plan.ts';
 import { Aggregate, Join, keepsUnmatchedLeft, keepsUnmatchedRight, Project, Scan } from '../../catalyst/plans/nodes.ts';
 import type { Table } from '../../core/connector/table.ts';
 import { defineError } from '../../core/errors.ts';
+import { sameType } from '../../core/types.ts';
 
 export const cannotStream = defineError(
   'UNSUPPORTED_STREAMING_OPERATION',
   (p: { reason: string }) => `The query cannot run over a stream: ${p.reason}.`,
 );
 
-export interface Windowing {
+export interface Windowing extends WindowDurations {
   /** The stream's column of event times. */
   readonly time: string;
-  /** In microseconds. */
-  readonly duration: bigint;
 }
+
+export const isWindow = ({ type }: Attribute): boolean => sameType(type, WINDOW_TYPE);
 
 const ROW_BY_ROW = new Set(['Result', 'Project', 'Filter', 'Generate', 'Hint']);
 
@@ -46,16 +56,21 @@ function checkJoin({ args: { type }, left }: Join, streamed: LogicalPlan): void 
 }
 
 function windowingOf({ args: { keys } }: Aggregate, below: readonly LogicalPlan[]): Windowing {
-  const definitions = below.flatMap((node) => (node instanceof Project ? node.args.definitions : []));
+  const definitions = below.flatMap((node): readonly Definition[] => {
+    if (node instanceof Generate)
+      return node.args.columns.map((column) => ({ column, expression: node.args.collection }));
+    return node instanceof Project ? node.args.definitions : [];
+  });
   const origin = (expression: Expression): Expression => {
     const found = definitions.find(({ column }) => expression.kind === 'column' && column.id === expression.id);
     return found ? origin(found.expression) : expression;
   };
-  for (const key of keys.map(origin)) {
-    if (!isCall(key, 'window')) continue;
-    const time = origin(key.args[0]);
+  const [key, ...others] = keys.filter(isWindow).map(origin);
+  if (others.length > 0) throw cannotStream({ reason: 'it groups by more than one window' });
+  if (key && (isCall(key, 'window') || isCall(key, 'sliding_windows'))) {
+    const [time, ...durations] = key.args.map(origin);
     const column = below.at(-1)?.output.find(({ id }) => time.kind === 'column' && id === time.id);
-    if (column) return { time: column.name, duration: parseDuration(String((key.args[1] as Literal).value)) };
+    if (column) return { time: column.name, ...durationsOf(durations.map((text) => (text as Literal).value)) };
   }
   throw cannotStream({
     reason:

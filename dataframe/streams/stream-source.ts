@@ -7,7 +7,7 @@ import { checkFeed, type Feed } from '../../sources/objects/feed.ts';
 export interface StreamOptions<Row = object> {
   /** How far an event may lag behind the latest one and still count, as `'5 seconds'`. Aggregates need it. */
   readonly watermark?: string;
-  /** Takes each event that is left out because its window had closed. */
+  /** Takes each event that is left out of a window because that had closed. */
   readonly onLate?: (event: Row) => void;
 }
 

@@ -51,11 +51,11 @@ async function* appended<Row>({
 
 async function* aggregated<Row>(
   { engine, relation, stream, signal, reading }: Subscription,
-  { time, duration }: Windowing,
+  windowing: Windowing,
 ): AsyncGenerator<Update<Row>> {
   if (stream.delay === undefined)
     throw cannotStream({ reason: 'without a `watermark` on the stream, no window would ever close' });
-  const windows = new OpenWindows(duration, stream.delay);
+  const windows = new OpenWindows(windowing, stream.delay);
 
   async function* changes(hasEnded: boolean): AsyncGenerator<Update<Row>> {
     for (const { window, isFinal } of windows.takeChanges(hasEnded)) {
@@ -63,13 +63,13 @@ async function* aggregated<Row>(
       const events = window.events.splice(0);
       const options = reading(events);
       const query = new WindowedQuery(engine, await engine.plan(relation, options), options.table);
-      if (events.length > 0) window.states = await query.fold(window.states, signal);
+      if (events.length > 0) window.states = await query.fold(window, signal);
       const rows = await collectRows<Row>(engine, query.over(window.states), options);
-      yield { window: { start: dateOf(window.start), end: dateOf(window.start + duration) }, rows, isFinal };
+      yield { window: { start: dateOf(window.start), end: dateOf(window.end) }, rows, isFinal };
     }
   }
 
-  const timeField = stream.schema.filter(({ name }) => name === time);
+  const timeField = stream.schema.filter(({ name }) => name === windowing.time);
   const zone = TimeZone.of(engine.settings.timeZone);
   for await (const events of microBatches(stream.feed, signal)) {
     const timeOf = valueReader(objectsBatch(events, timeField, zone).column(0), Timestamp);

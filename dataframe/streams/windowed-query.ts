@@ -1,18 +1,20 @@
 /** A query cut at its aggregate over windows, so that each event is folded in once and then forgotten. */
 import { someNode } from '../../catalyst/analyzer/common-tables/stored.ts';
-import type { Attribute } from '../../catalyst/expressions/expression.ts';
+import { type Attribute, literal } from '../../catalyst/expressions/expression.ts';
+import { call } from '../../catalyst/functions/call.ts';
 import { WINDOW_TYPE } from '../../catalyst/functions/datetime/time-window.ts';
 import type { AggregateOp, PhysicalPlan } from '../../catalyst/planner/physical-plan.ts';
 import { aggregateStates } from '../../catalyst/planner/strategies/aggregation.ts';
+import { filtered } from '../../catalyst/plans/build.ts';
 import type { LogicalPlan } from '../../catalyst/plans/logical-plan.ts';
 import { Aggregate, Project, Result, Scan } from '../../catalyst/plans/nodes.ts';
 import { sumOf } from '../../core/collections.ts';
 import type { Batch } from '../../core/columns/batch.ts';
 import { readBlock, writeBlock } from '../../core/columns/block.ts';
 import type { Table } from '../../core/connector/table.ts';
-import { sameType } from '../../core/types.ts';
 import type { Engine, PlannedQuery, RunnableQuery } from '../engine.ts';
-import { cannotStream } from './stream-plan.ts';
+import type { OpenWindow } from './open-windows.ts';
+import { cannotStream, isWindow } from './stream-plan.ts';
 
 const reads = (plan: LogicalPlan, table: Table): boolean =>
   someNode(plan, (node) => node instanceof Scan && node.args.table === table);
@@ -21,7 +23,7 @@ const reads = (plan: LogicalPlan, table: Table): boolean =>
 function windowedAggregate(plan: LogicalPlan, events: Table): Aggregate | undefined {
   const lower = plan.children.map((child) => windowedAggregate(child, events)).find(Boolean);
   if (lower || !(plan instanceof Aggregate)) return lower;
-  return plan.args.keys.some(({ type }) => sameType(type, WINDOW_TYPE)) && reads(plan, events) ? plan : undefined;
+  return plan.args.keys.some(isWindow) && reads(plan, events) ? plan : undefined;
 }
 
 function scanOfBatches(columns: readonly Attribute[], batches: readonly Batch[]): Scan {
@@ -37,7 +39,7 @@ function scanOfBatches(columns: readonly Attribute[], batches: readonly Batch[])
 export class WindowedQuery {
   private readonly aggregate: Aggregate | undefined;
 
-  /** `query` reads `events`, which are all of one window. */
+  /** `query` reads `events`, which all lie in one window. */
   constructor(
     private readonly engine: Engine,
     private readonly query: PlannedQuery,
@@ -47,7 +49,7 @@ export class WindowedQuery {
   }
 
   /** The window's states with the events added: a row for each group. */
-  async fold(earlier: readonly Batch[], signal: AbortSignal): Promise<readonly Batch[]> {
+  async fold({ start, end, states: earlier }: OpenWindow, signal: AbortSignal): Promise<readonly Batch[]> {
     if (!this.aggregate) return earlier;
     const { keys } = this.aggregate.args;
     const { aggregates, columns } = aggregateStates(this.aggregate);
@@ -56,7 +58,10 @@ export class WindowedQuery {
       const op: AggregateOp = { kind: 'HashAggregate', phase, keys, aggregates };
       return this.keep({ op, children: [child], output: columns, estimatedRows: child.estimatedRows }, signal);
     };
-    const added = await run('partial', new Result({ columns: this.aggregate.references }, this.aggregate.child));
+    // Sliding windows overlap, so the events also give rows of other windows.
+    const isOwn = call('=', keys.find(isWindow) as Attribute, literal([start, end], WINDOW_TYPE));
+    const rows = filtered(this.aggregate.child, [isOwn]);
+    const added = await run('partial', new Result({ columns: this.aggregate.references }, rows));
     return run('final', new Result({ columns }, scanOfBatches(columns, [...earlier, ...added])));
   }
 

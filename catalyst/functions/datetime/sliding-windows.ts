@@ -19,7 +19,14 @@ const badDurations = defineError(
 
 const MOST_OVERLAPS = 100_000;
 
-function durationsOf(texts: readonly (Value | undefined)[]): { size: bigint; slide: bigint; start: bigint } {
+/** In microseconds. */
+export interface WindowDurations {
+  readonly size: bigint;
+  readonly slide: bigint;
+  readonly start: bigint;
+}
+
+export function durationsOf(texts: readonly (Value | undefined)[]): WindowDurations {
   const [size, slide = size, start = 0n] = texts.map((text) => parseDuration(String(text), STORAGE_BOUNDS.i64.min));
   if (slide <= 0n || slide > size || start >= slide || -start >= slide) throw badDurations({});
   if (size / slide > MOST_OVERLAPS)
