@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { type Command, Option, program } from 'commander';
 import { positiveInteger } from './arguments.ts';
 import {
+  type AdviseOptions,
   type CommandOptions,
   FORMAT_NAMES,
   type PlanDiagramOptions,
@@ -59,6 +60,15 @@ engineCommand('types')
   .option('--narrow', 'read all the rows, and leave out the NULLs and the bigints that they do not have')
   .option('-o, --output <file>', 'where to write it (default: standard output)')
   .action(async (source: string, options: TypesOptions) => (await import('./types.ts')).runTypes(source, options));
+
+engineCommand('advise')
+  .description("propose buckets and projections of a warehouse's tables that would make some queries faster")
+  .argument('[text]', 'queries with semicolons between them (default: standard input)')
+  .option('-f, --file <file>', 'read the queries from a file')
+  .option('--limit <count>', 'the most projections to propose (default: 8)', positiveInteger)
+  .action(async (text: string | undefined, options: AdviseOptions) =>
+    (await import('./advise.ts')).runAdvise(text, options),
+  );
 
 engineCommand('plan-diagram')
   .description('map which plan a query gets as two selectivities or table sizes vary')

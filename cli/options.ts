@@ -26,6 +26,11 @@ export interface SqlOptions extends CommandOptions {
   readonly mode?: SaveMode;
 }
 
+export interface AdviseOptions extends EngineOptions {
+  readonly file?: string;
+  readonly limit?: number;
+}
+
 export interface PlanDiagramOptions extends EngineOptions {
   readonly file?: string;
   readonly x: string;

@@ -10,6 +10,7 @@ export { mysql } from '../sources/mysql/mysql.ts';
 export { postgres } from '../sources/postgres/postgres.ts';
 export { type RedisHashOptions, redisHashes } from '../sources/redis/redis.ts';
 export { sqlite } from '../sources/sqlite/sqlite.ts';
+export type { Advice, AdviceOptions } from './advisor/advisor.ts';
 export { Column, type SortOrder } from './column.ts';
 export type { Confinement } from './confinement.ts';
 export { DataFrame } from './data-frame.ts';

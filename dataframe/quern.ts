@@ -12,6 +12,7 @@ import type { PoolEvent } from '../runtime/cluster/events.ts';
 import type { Feed } from '../sources/objects/feed.ts';
 import { feedTable } from '../sources/objects/feed-table.ts';
 import { objectsTable } from '../sources/objects/objects-table.ts';
+import type { Advice, AdviceOptions } from './advisor/advisor.ts';
 import { bind, SessionCatalog } from './catalog.ts';
 import { runStatement } from './commands.ts';
 import { onlyQueries } from './confinement.ts';
@@ -159,6 +160,16 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
   /** What happens on the pool from now on: workers that join and go, and each stage and attempt at a task. */
   get poolEvents(): Observable<PoolEvent> {
     return observeCalls(this.session.engine.poolListeners);
+  }
+
+  /** Proposes projections, with buckets and orders, that would make these queries of stored tables faster. */
+  async advise(queries: readonly Frame<unknown>[], options: AdviceOptions = {}): Promise<Advice> {
+    const { advise } = await import('./advisor/advisor.ts');
+    return advise(
+      this.session,
+      queries.map(({ relation }) => relation),
+      options,
+    );
   }
 
   /** Stops the threads. It is optional: an idle Quern never keeps the process alive. */

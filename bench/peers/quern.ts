@@ -1,12 +1,24 @@
-import { Quern } from 'quern';
+import { type DataFrame, Quern } from 'quern';
 import { isFloating, isNumeric } from '../../core/types.ts';
 import { fromJsConverter } from '../../core/values/from-js.ts';
 import { formatValue } from '../../core/values/text.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import { defineTables } from '../../test/support/parquet-tables.ts';
+import type { Answer } from '../answers.ts';
 import type { Peer } from '../peer.ts';
 
 const UTC = TimeZone.of('UTC');
+
+export async function answerOf(query: Pick<DataFrame, 'schema'>, rows: readonly unknown[][]): Promise<Answer> {
+  const types = (await query.schema()).map(({ type }) => type);
+  const converters = types.map((type) => fromJsConverter(type, UTC));
+  return {
+    columns: types.map((type) => (isFloating(type) ? 'floating' : isNumeric(type) ? 'exact' : 'text')),
+    rows: rows.map((row) =>
+      row.map((value, i) => (value === null ? null : formatValue(converters[i](value), types[i], UTC))),
+    ),
+  };
+}
 
 export const quernPeer: Peer = {
   async open({ tables, mode, threads, cluster }) {
@@ -15,16 +27,7 @@ export const quernPeer: Peer = {
     return async (sql) => {
       const query = quern.sql(sql);
       const rows = (await query.collect({ rowMode: 'array' })) as unknown[][];
-      return async () => {
-        const types = (await query.schema()).map(({ type }) => type);
-        const converters = types.map((type) => fromJsConverter(type, UTC));
-        return {
-          columns: types.map((type) => (isFloating(type) ? 'floating' : isNumeric(type) ? 'exact' : 'text')),
-          rows: rows.map((row) =>
-            row.map((value, i) => (value === null ? null : formatValue(converters[i](value), types[i], UTC))),
-          ),
-        };
-      };
+      return () => answerOf(query, rows);
     };
   },
 };

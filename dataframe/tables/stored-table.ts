@@ -137,7 +137,7 @@ export class StoredTable {
     throw concurrentChange({ path: this.path, change });
   }
 
-  private open(): Promise<Table> {
+  open(): Promise<Table> {
     this.opened ??= openState(this.path[1], this.state, this.keeper.store).catch((error: unknown) => {
       this.opened = undefined;
       throw error;

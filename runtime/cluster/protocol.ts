@@ -88,7 +88,7 @@ const taskBody = taskReads.extend({
   /** Set if the query has a budget of its own. */
   memoryLimit: z.number().positive().optional(),
   isProfiled: z.boolean(),
-  sources: list(z.object({ name: z.string(), module: z.string() })),
+  sources: list(z.object({ name: z.string(), module: z.string(), bucketEnds: list(count).optional() })),
   sink: z
     .object({ name: z.string(), module: z.string(), job: z.unknown(), schema, batchRows: count.optional() })
     .optional(),

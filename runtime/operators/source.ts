@@ -5,6 +5,7 @@ import { defineError, messageOf, QuernError } from '../../core/errors.ts';
 import { type Bounds, boundsOf, intersectBounds } from '../../core/storage.ts';
 import { isBigintType } from '../../core/values/value.ts';
 import { loadModule } from '../executors/load-module.ts';
+import { scannedSpan } from '../scheduler/buckets.ts';
 import type { SourceOp } from '../scheduler/stage.ts';
 import { BatchLoader } from '../vectors/batch-loader.ts';
 import { lookupRequests } from './lookup.ts';
@@ -30,7 +31,7 @@ function hintsFor({ type }: Attribute, column: number, wanted: Bounds | undefine
   ];
 }
 
-export const source: Operator<SourceOp> = ({ op: { source, columns, request, isByBucket } }, _, context) => {
+export const source: Operator<SourceOp> = ({ op: { source, columns, request } }, _, context) => {
   const { name, scanner, partitions: pieces } = context.task.sources[source];
   const { batchSize } = context;
   const loader = new BatchLoader(context.arena, columns, batchSize);
@@ -48,7 +49,8 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request, isB
   });
 
   function* piecesOf(partitions: Iterable<number>): Generator<unknown> {
-    for (const partition of partitions) yield* isByBucket ? (pieces[partition] as unknown[]) : [pieces[partition]];
+    for (const partition of partitions)
+      yield* pieces.slice(...scannedSpan(context.task.sources[source], partition, partition + 1));
   }
 
   return async function* (partitions) {

@@ -210,7 +210,7 @@ async function sourceOf(scan: ScanOp): Promise<Source> {
     return {
       name,
       scanner: table,
-      partitions: arrangedByBucket(
+      ...arrangedByBucket(
         scan,
         (await table.partitions?.({ columns: positions, filters, limit, topN })) ?? [undefined],
       ),

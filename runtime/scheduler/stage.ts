@@ -14,7 +14,7 @@ export interface SourceOp {
   readonly source: number;
   readonly columns: readonly Attribute[];
   readonly request: ScanRequest;
-  /** Each of the source's partitions is a list of the table's. */
+  /** Tells the stage from one that reads the same rows in the table's own partitions. */
   readonly isByBucket?: boolean | undefined;
 }
 

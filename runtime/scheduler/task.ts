@@ -27,6 +27,8 @@ export interface QuerySettings {
 export interface Source {
   readonly name: string;
   readonly partitions: readonly unknown[];
+  /** Set if each partition of the stage is a bucket of the table: where each bucket's `partitions` end. */
+  readonly bucketEnds?: readonly number[] | undefined;
   /** The URL of a module that exports `scan`, or for a task on the calling thread the table itself. */
   readonly scanner: string | Pick<Table, 'scan'>;
 }
@@ -75,7 +77,7 @@ export function partitionCount(
 ): number {
   switch (op.kind) {
     case 'Source':
-      return task.sources[op.source].partitions.length;
+      return (task.sources[op.source].bucketEnds ?? task.sources[op.source].partitions).length;
     case 'Read':
       return op.isPartitioned ? (op.buckets ?? task.split?.slices.length ?? task.shufflePartitions) : 1;
     case 'Values':

@@ -5,7 +5,8 @@ import type { CachedBlock } from './cached-table.ts';
 const SMALL_ROWS = 2048;
 const SMALL_BYTES = 2 ** 20;
 
-const isSmall = ({ rowCount, bytes }: CachedBlock): boolean => rowCount < SMALL_ROWS && bytes.length < SMALL_BYTES;
+const isSmall = ({ rowCount, bytes, remote }: CachedBlock): boolean =>
+  !remote && rowCount < SMALL_ROWS && bytes.length < SMALL_BYTES;
 
 function merge(blocks: readonly CachedBlock[], schema: Schema): CachedBlock {
   const columns = schema.map(({ type }, index) => {

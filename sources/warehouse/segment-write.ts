@@ -32,6 +32,7 @@ export class SegmentWrite implements Sink<SegmentJob, Receipt> {
   readonly module = WRITE_MODULE;
   readonly batchRows = ROW_GROUP_ROWS;
   readonly write = write;
+  readonly localPaths: readonly string[];
   /** Set while a manifest that names the segment has been sent, or may have been. */
   mayBeCommitted = false;
   private readonly folder: string;
@@ -47,6 +48,7 @@ export class SegmentWrite implements Sink<SegmentJob, Receipt> {
     private readonly layout: Layout,
   ) {
     this.folder = segmentFolder(root, this.id);
+    this.localPaths = isRemote(root) ? [] : [root];
   }
 
   async begin(): Promise<SegmentJob> {

@@ -9,6 +9,7 @@ import {
   type Table,
 } from '../../core/connector/index.ts';
 import { type DataFile, IMMUTABLE } from '../files/data-file.ts';
+import { isRemote } from '../stores/locations.ts';
 import type { FileRecord, SegmentIndex } from './format.ts';
 import { type Piece, SCAN_MODULE, scan } from './scan.ts';
 import { boundsOfRecord, columnStatistics } from './statistics.ts';
@@ -52,6 +53,7 @@ function piecesOf(files: readonly OpenFile[], schema: Schema): Piece[] {
 
 /** The rows of some segments. Opening it reads no data file. */
 export function warehouseTable(
+  root: string,
   name: string,
   schema: Schema,
   layout: Layout,
@@ -84,5 +86,6 @@ export function warehouseTable(
       ),
     scan,
     module: SCAN_MODULE,
+    localPaths: isRemote(root) ? [] : [root],
   };
 }

@@ -88,7 +88,7 @@ export class Warehouse {
   }
 
   async table(name: string, schema: Schema, layout: Layout, ids: readonly string[]): Promise<Table> {
-    return warehouseTable(name, schema, layout, await this.openSegments(ids)) as Table;
+    return warehouseTable(this.root, name, schema, layout, await this.openSegments(ids)) as Table;
   }
 
   async files(ids: readonly string[]): Promise<{ path: string; rowCount: number; size: number }[]> {

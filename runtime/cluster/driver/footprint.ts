@@ -1,3 +1,4 @@
+import { scannedSpan } from '../../scheduler/buckets.ts';
 import { rowsIn, type StageNode } from '../../scheduler/stage.ts';
 import { partitionCount, type Task } from '../../scheduler/task.ts';
 
@@ -19,7 +20,7 @@ export function footprintOf(task: Task, partitions: Span): Footprint {
   const allOf = (node: StageNode): Span => [0, partitionCount(node, task)];
 
   function visit({ op, children }: StageNode, [first, end]: Span): void {
-    if (op.kind === 'Source') sources.set(op.source, [first, end]);
+    if (op.kind === 'Source') sources.set(op.source, scannedSpan(task.sources[op.source], first, end));
     if (op.kind === 'Read') {
       const [otherFirst, otherEnd] = shares.get(op.input) ?? [first, end];
       if (op.isPartitioned) shares.set(op.input, [Math.min(first, otherFirst), Math.max(end, otherEnd)]);

@@ -136,6 +136,7 @@ export class PoolStage implements StageWork {
       isProfiled: logbook !== undefined,
       sources: this.planned.scans.map(({ table }, i) => ({
         name: sources[i].name,
+        bucketEnds: sources[i].bucketEnds,
         module: moduleName(String(table.module)),
       })),
       sink: sink && { ...sink, module: moduleName(sink.writer as string) },

@@ -70,9 +70,7 @@ export class StageReads {
     for (const { data, scan } of this.scanned(this.task, partitions)) {
       const worker = this.originOf(data)?.task.output?.holder;
       if (worker) return { worker, hosts: [] };
-      const hosts = (scan.isByBucket ? (data as unknown[]) : [data]).flatMap(
-        (each) => scan.table.hostsOf?.(each) ?? [],
-      );
+      const hosts = scan.table.hostsOf?.(data) ?? [];
       if (hosts.length > 0) return { hosts };
     }
     return { hosts: [] };

@@ -163,7 +163,11 @@ export class WorkerQuery {
       outputId,
       stage,
       settings: { ...this.settings, cancelled },
-      sources: sources.map(({ name, module }, i) => ({ name, scanner: urlOf(module), partitions: partitions[i] })),
+      sources: sources.map(({ module, ...source }, i) => ({
+        ...source,
+        scanner: urlOf(module),
+        partitions: partitions[i],
+      })),
       transforms: [],
       sink: sink && { ...sink, writer: urlOf(sink.module) },
       logbook: isProfiled ? newLogbook(stage, 1) : undefined,

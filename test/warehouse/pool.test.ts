@@ -1,0 +1,47 @@
+import type { OperatorProfile } from 'quern';
+import { LocalPool } from '../support/servers/pool.ts';
+import { REDIS_SERVER } from '../support/servers/redis.ts';
+import { isAvailable } from '../support/servers/server.ts';
+import { scratchFolders, sessionOf } from './support.ts';
+
+const newFolder = scratchFolders();
+const planOf = ({ description, children }: OperatorProfile): string[] => [description, ...children.flatMap(planOf)];
+
+(isAvailable(REDIS_SERVER, 'Redis', 'apt-get install redis-server') ? test : test.skip)(
+  'workers write and read buckets, stored or cached, and move only a side that has none',
+  async () => {
+    const [pool, warehouse] = [await LocalPool.start(2), newFolder()];
+    const run = sessionOf({
+      warehouse,
+      cluster: pool.url,
+      sharedPaths: [warehouse],
+      pool: { taskRows: 1000 },
+      joinMethod: 'shuffle_hash',
+    });
+    const local = sessionOf({ warehouse });
+    try {
+      await run(`CREATE TABLE plain AS SELECT id % 9000 k, id v FROM range(30000);
+        CREATE TABLE a CLUSTERED BY (k) INTO 8 BUCKETS AS TABLE plain;
+        CREATE TABLE b CLUSTERED BY (k) INTO 4 BUCKETS AS TABLE plain;
+        CACHE TABLE c CLUSTERED BY (k) INTO 4 BUCKETS AS TABLE plain`);
+      for (const [query, exchanges] of [
+        ['SELECT k, count(*) FROM a GROUP BY k', 0],
+        ['SELECT * FROM a JOIN b USING (k)', 0],
+        ['SELECT * FROM a JOIN c USING (k)', 0],
+        ['SELECT * FROM a JOIN plain USING (k)', 1],
+      ] as const) {
+        const { root, tasks } = await run.quern.sql(query).profile();
+        expect(planOf(root).filter((line) => /Exchange|partial/.test(line))).toHaveLength(exchanges);
+        expect(tasks.every(({ worker }) => worker !== undefined)).toBe(true);
+        const digest = `SELECT count(*), sum(hash(*)) FROM (${query})`;
+        expect(await run(digest)).toEqual(
+          await local(`WITH a AS (TABLE plain), b AS (TABLE plain), c AS (TABLE plain) ${digest}`),
+        );
+      }
+    } finally {
+      await run.quern.close();
+      await pool.stop();
+    }
+  },
+  60_000,
+);
