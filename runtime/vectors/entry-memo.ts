@@ -13,18 +13,18 @@ import type { I32 } from '../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../core/wasm/staged.ts';
 import type { Dictionary } from './vector.ts';
 
-const callsHost = (call: Call): boolean =>
+const isCostly = (call: Call): boolean =>
   somePart(call, (part) => {
     const definition = part.kind === 'call' ? scalarFunction(part.name) : undefined;
-    return Boolean(definition?.impl ?? definition?.prepare);
+    return Boolean(definition?.impl ?? definition?.prepare ?? definition?.costly);
   });
 
-/** The one column of a call that costs more than looking up its result: a test of text, or a call of JavaScript. */
+/** The one column of a call that costs more than looking up its result: a test of text, or a costly function. */
 export function columnWorthRemembering(call: Call): Attribute | undefined {
   const [column, other] = columnsIn([call]);
   if (!column || other) return undefined;
   const testsText = call.type.kind === 'boolean' && formOf(column.type) === 'bytes';
-  return (testsText || callsHost(call)) && isDeterministic(call) ? column : undefined;
+  return (testsText || isCostly(call)) && isDeterministic(call) ? column : undefined;
 }
 
 /** A record is a byte of state, and then the payload, unless that is a flag. */

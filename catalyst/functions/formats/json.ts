@@ -86,6 +86,7 @@ export const jsonValue = defineScalar({
   name: 'json_value_at',
   signature: { args: [arg('json', Text), arg('path', Text, { constant: true }), arg('steps', Binary)], returns: Text },
   nullable: true,
+  costly: true,
   emit(site, json: Bytes, _path: Bytes, encoded: Bytes) {
     const { g } = site;
     const steps = parsePath(site.constants[1] as string);
@@ -136,6 +137,7 @@ export const jsonField = defineScalar({
   signature: { args: [arg('json', Text), arg('key', Text)], returns: Text },
   nullable: true,
   safe: true,
+  costly: true,
   emit: (site, json: Bytes, wanted: Bytes) =>
     site.usuallyOrNull((unusual) => {
       const [cursor, found] = [new JsonCursor(json, unusual), new SqlVariable(site.g, Text)];
@@ -156,6 +158,7 @@ export const jsonArrayLength = defineScalar({
   signature: { args: [arg('json', OnlyText)], returns: Int },
   nullable: true,
   safe: true,
+  costly: true,
   emit: (site, json: Bytes) =>
     site.usuallyOrNull(
       (unusual) => present(Int, Whole.ofInt(new JsonCursor(json, unusual).count('['))),
@@ -176,6 +179,7 @@ export const jsonObjectKeys = defineScalar({
   signature: { args: [arg('json', OnlyText)], returns: arrayOf(Text) },
   nullable: true,
   safe: true,
+  costly: true,
   emit: (site, json: Bytes) =>
     site.usuallyOrNull(
       (unusual) => {
@@ -217,6 +221,7 @@ export const fromJson = defineScalar({
     returns: ([, schema]) => readableType(typeSpelledBy(schema)),
   },
   nullable: true,
+  costly: true,
   emit(site, written: Bytes) {
     const { type } = site;
     const options = Options.of(site);
@@ -258,6 +263,7 @@ export const toJson = defineScalar({
     },
     returns: Text,
   },
+  costly: true,
   emit(site) {
     const [options, [value]] = [Options.of(site), site.args];
     const newLine = options.flag('pretty') ? '\n' : undefined;

@@ -9,6 +9,14 @@ function copyLoosely(to: usize, from: usize, length: i32): void {
   } while (at < length);
 }
 
+export function isAscii(text: usize, length: i32): i32 {
+  for (let at = 0; at < length; at += 16) {
+    const highBits = i8x16.bitmask(v128.load(text + at));
+    if (highBits !== 0) return i32(at + ctz(highBits) >= length);
+  }
+  return 1;
+}
+
 /** Flips the case of the 26 letters from `firstLetter`. Gives 0, and leaves `to` unfinished, unless all is ASCII. */
 export function flipAsciiCase(to: usize, from: usize, length: i32, firstLetter: i32): i32 {
   for (let at = 0; at < length; at += 16) {

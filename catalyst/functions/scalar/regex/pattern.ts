@@ -65,17 +65,20 @@ function toJavaScript(root: RegexNode): { source: string; slots: number[] } {
 const ENDS_WITH_LINE_BREAK = /[\n\r\x85\u2028\u2029]$/;
 
 export class Pattern {
+  readonly root: RegexNode;
+  /** The longest text on which backtracking is sure to be quick. */
+  readonly safeLength: number;
   readonly groupCount: number;
   readonly groupNames: ReadonlyMap<string, number>;
   private readonly slots: readonly number[];
   private readonly native: RegExp;
-  private readonly safeLength: number;
   private readonly linear = lazy(() => this.compileLinear());
 
   constructor(private readonly written: string) {
     const { root, groupCount, groupNames } = parseRegex(written);
     const { source, slots } = toJavaScript(root);
     [this.groupCount, this.groupNames, this.slots] = [groupCount, groupNames, slots];
+    this.root = root;
     this.safeLength = longestSafeText(root);
     try {
       this.native = new RegExp(source, 'gu');

@@ -10,7 +10,7 @@ const invalidReplacement = defineError(
 );
 
 /** Pieces of text, and numbers of groups; or `undefined` if the replacement is not valid. */
-function partsOf(replacement: string, { groupCount, groupNames }: Pattern): (string | number)[] | undefined {
+export function partsOf(replacement: string, { groupCount, groupNames }: Pattern): (string | number)[] | undefined {
   const parts: (string | number)[] = [];
   for (const token of replacement.match(/\\.|\$\d+|\$\{\w+\}|[^\\$]+|./gs) ?? []) {
     if (token === '\\') return undefined;
