@@ -2,8 +2,10 @@
 
 import { defineError, unsupported } from '../../../core/errors.ts';
 import { foldName } from '../../../core/names.ts';
-import type { StoredColumn } from '../../syntax/relations.ts';
+import { Int } from '../../../core/types.ts';
+import { ONE_ROW, type Relation, type StoredColumn } from '../../syntax/relations.ts';
 import type { CreateTable, CreateView, Properties, Statement, WhenExists } from '../../syntax/statements.ts';
+import { literalTerm, type Term } from '../../syntax/terms.ts';
 import type { Cursor } from '../cursor.ts';
 import { expression } from '../expressions.ts';
 import { QUERY_WORDS } from '../keywords.ts';
@@ -101,13 +103,23 @@ function schemaMode(cursor: Cursor, lifetime: CreateView['lifetime']): void {
   if (mode !== 'EVOLUTION') throw unsupported({ feature: 'A view WITH SCHEMA other than EVOLUTION' });
 }
 
+/** `(a INT) USING parquet` names no files, and so has no rows. */
+function emptyView(cursor: Cursor, lifetime: CreateView['lifetime']): Relation {
+  const columns = cursor.parenthesized(() => cursor.list(columnDefinition));
+  if (lifetime === 'permanent' || !cursor.accept('USING'))
+    throw cursor.unexpected('no types, unless a temporary view has USING');
+  cursor.qualifiedName();
+  if (cursor.at('OPTIONS')) throw unsupported({ feature: 'CREATE VIEW … USING with OPTIONS' });
+  const items = columns.map(({ name, type }): Term => ({ kind: 'alias', name, term: literalTerm(null, type) }));
+  return { kind: 'limit', input: { kind: 'select', input: ONE_ROW, items }, count: literalTerm(0, Int) };
+}
+
 function createView(cursor: Cursor, replace: boolean, lifetime: CreateView['lifetime']): CreateView {
   const head = { kind: 'createView', whenExists: whenExists(cursor, replace), name: cursor.qualifiedName() } as const;
   if (head.whenExists === 'ignore' && lifetime !== 'permanent')
     throw notAllowed({ detail: 'A temporary view cannot be created with IF NOT EXISTS' });
   const hasTypes = cursor.at('(') && ![',', ')', 'COMMENT'].includes(cursor.peek(2).key);
-  if (hasTypes) cursor.parenthesized(() => cursor.list(columnDefinition));
-  if (hasTypes && !cursor.at('USING')) throw cursor.unexpected('USING, since the columns have types');
+  if (hasTypes) return { ...head, lifetime, query: emptyView(cursor, lifetime) };
   const columns = cursor.at('(')
     ? cursor.parenthesized(() => cursor.list(() => ({ name: cursor.name(), comment: comment(cursor) })))
     : undefined;

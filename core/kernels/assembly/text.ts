@@ -148,3 +148,50 @@ export function fillRepeating(to: usize, size: i32, pattern: usize, patternLengt
   }
   for (let at = 0; at < size; at += patternLength) copyLoosely(to + at, pattern, min(patternLength, size - at));
 }
+
+function hexDigit(value: u32): u32 {
+  return value + (value < 10 ? 0x30 : 0x37);
+}
+
+/** Writes the digits so that they end at `end`, and gives where they start. */
+export function writeHexInteger(end: usize, value: u64): usize {
+  let at = end;
+  let rest = value;
+  do {
+    store<u8>(--at, hexDigit(u32(rest & 15)));
+    rest >>= 4;
+  } while (rest !== 0);
+  return at;
+}
+
+export function writeHexBytes(to: usize, from: usize, length: i32): void {
+  for (let i = 0; i < length; i++) {
+    const byte = u32(load<u8>(from + i));
+    store<u16>(to + 2 * i, hexDigit(byte >> 4) | (hexDigit(byte & 15) << 8));
+  }
+}
+
+/**
+ * The edit distance between `short`, of 1 to 64 bytes, and `other`, by Myers's algorithm: a column of the table is
+ * kept as the bits of its steps up and down.
+ */
+export function shortEditDistance(short: usize, shortLength: i32, other: usize, otherLength: i32): i32 {
+  const last = u64(1) << (shortLength - 1);
+  let distance = shortLength;
+  let rises = ~u64(0);
+  let falls = u64(0);
+  for (let i = 0; i < otherLength; i++) {
+    const wanted = v128.load8_splat(other + i);
+    let equal = u64(0);
+    for (let at = 0; at < shortLength; at += 16)
+      equal |= u64(i8x16.bitmask(i8x16.eq(v128.load(short + at), wanted))) << at;
+    const keepsDiagonal = (((equal & rises) + rises) ^ rises) | equal | falls;
+    const gains = falls | ~(keepsDiagonal | rises);
+    const losses = rises & keepsDiagonal;
+    distance += i32((gains & last) !== 0) - i32((losses & last) !== 0);
+    const shiftedGains = (gains << 1) | 1;
+    rises = (losses << 1) | ~(keepsDiagonal | shiftedGains);
+    falls = shiftedGains & keepsDiagonal;
+  }
+  return distance;
+}

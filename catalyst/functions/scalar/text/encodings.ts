@@ -1,13 +1,18 @@
 /** Between text and bytes. */
+
 import { isUtf8 } from 'node:buffer';
 import { defineError } from '../../../../core/errors.ts';
+import { textKernels } from '../../../../core/kernels/generated/text.ts';
 import { Binary, Bool, Long, Text } from '../../../../core/types.ts';
+import type { Bytes } from '../../../codegen/sql-value.ts';
+import type { Whole } from '../../../codegen/whole.ts';
 import { castTo } from '../../../expressions/coercion.ts';
 import { type Expression, type Literal, literal, textLiteral } from '../../../expressions/expression.ts';
 import { printExpression } from '../../../expressions/print.ts';
 import { call, orNull } from '../../call.ts';
 import { defineScalar, sql } from '../../definition.ts';
 import { Any, arg, oneOf, type Signature } from '../../signature.ts';
+import { allocateChecked } from './bytes.ts';
 import { asBuffer, decodeAs, encodeAs } from './charsets.ts';
 
 export const encode = defineScalar({
@@ -43,6 +48,8 @@ export const decode = defineScalar({
   ],
 });
 
+const MOST_HEX_DIGITS = 16;
+
 export const hex = defineScalar({
   name: 'hex',
   signature: {
@@ -50,12 +57,17 @@ export const hex = defineScalar({
     coerce: ([value]) => [value.type.kind === 'string' ? castTo(value, Binary) : value],
     returns: Text,
   },
-  safe: true,
-  impl: (value: bigint | Uint8Array) =>
-    (typeof value === 'bigint'
-      ? BigInt.asUintN(64, value).toString(16)
-      : asBuffer(value).toString('hex')
-    ).toUpperCase(),
+  emit(site, value: Whole | Bytes): Bytes {
+    const { g, allocator } = site;
+    if ('low' in value) {
+      const end = allocator.allocate(g.i32(MOST_HEX_DIGITS)).add(MOST_HEX_DIGITS);
+      const start = g.call(textKernels.import('writeHexInteger'), end, value.low);
+      return { start, length: end.sub(start) };
+    }
+    const digits = allocateChecked(site, value.length.extendU().shl(1));
+    g.run(textKernels.import('writeHexBytes'), digits.start, value.start, value.length);
+    return digits;
+  },
   doc: 'The hexadecimal digits of an integer, or of the bytes of a string.',
   examples: [
     { args: [255], gives: 'FF' },

@@ -1,7 +1,11 @@
 /** Host functions that look at text character by character. */
+
 import { remembering } from '../../../../core/collections.ts';
 import { defineError } from '../../../../core/errors.ts';
+import { textKernels } from '../../../../core/kernels/generated/text.ts';
 import { arrayOf, Bool, Int, Text } from '../../../../core/types.ts';
+import type { Bytes } from '../../../codegen/sql-value.ts';
+import { Whole } from '../../../codegen/whole.ts';
 import { literal, textLiteral } from '../../../expressions/expression.ts';
 import { call } from '../../call.ts';
 import { defineScalar } from '../../definition.ts';
@@ -124,14 +128,40 @@ function editDistance(from: readonly number[], to: readonly number[]): number {
   return distance;
 }
 
+function distanceUpTo(left: string, right: string, threshold = Infinity): number {
+  const [from, to] = [codePointsOf(left), codePointsOf(right)];
+  const distance = Math.abs(from.length - to.length) > threshold ? Infinity : editDistance(from, to);
+  return distance > threshold ? -1 : distance;
+}
+
+/** The kernel has a bit for each character of the shorter text. */
+const LONGEST_IN_A_WORD = 64;
+
 export const levenshtein = defineScalar({
   name: 'levenshtein',
   signature: { args: [arg('left', Text), arg('right', Text), arg('threshold', Int, { optional: true })], returns: Int },
-  impl(left: string, right: string, threshold = Infinity) {
-    const [from, to] = [codePointsOf(left), codePointsOf(right)];
-    const distance = Math.abs(from.length - to.length) > threshold ? Infinity : editDistance(from, to);
-    return distance > threshold ? -1 : distance;
-  },
+  costly: true,
+  emit: (site, left: Bytes, right: Bytes, threshold?: Whole) =>
+    site.usually((unusual) => {
+      const { g } = site;
+      const isSwapped = left.length.gt(right.length);
+      const pick = (a: Bytes, b: Bytes): Bytes => ({
+        start: isSwapped.choose(b.start, a.start),
+        length: isSwapped.choose(b.length, a.length),
+      });
+      const [short, long] = [pick(left, right), pick(right, left)];
+      unusual.jumpIf(short.length.sub(1).geU(LONGEST_IN_A_WORD));
+      for (const { start, length } of [short, long])
+        unusual.jumpIf(g.call(textKernels.import('isAscii'), start, length).not());
+      const distance = g.call(
+        textKernels.import('shortEditDistance'),
+        short.start,
+        short.length,
+        long.start,
+        long.length,
+      );
+      return Whole.ofInt(threshold ? distance.gt(threshold.int).choose(g.i32(-1), distance) : distance);
+    }, distanceUpTo),
   doc: 'The fewest characters to insert, delete or change to turn `left` into `right`, or -1 if that is over `threshold`.',
   examples: [
     { args: ['quern', 'queen'], gives: 1 },
