@@ -64,3 +64,7 @@ export async function* withinLimits(
     yield block;
   }
 }
+
+/** A view as a confined Quern has it. */
+export const sealed = (input: Relation, limits: Limits | undefined): Relation =>
+  limits ? { kind: 'barrier', input } : input;

@@ -15,7 +15,7 @@ import { objectsTable } from '../sources/objects/objects-table.ts';
 import type { Advice, AdviceOptions } from './advisor/advisor.ts';
 import { bind, SessionCatalog } from './catalog.ts';
 import { runStatement } from './commands.ts';
-import { onlyQueries } from './confinement.ts';
+import { onlyQueries, sealed } from './confinement.ts';
 import { openerOf } from './connectors/open-source.ts';
 import { DataFrame } from './data-frame.ts';
 import { type ActionOptions, Engine } from './engine.ts';
@@ -89,7 +89,8 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
       catalog: options.confine ? new SessionCatalog([]) : catalog.child(),
     };
     if (!options.confine) session.engine.database = engine.database;
-    for (const [name, { relation }] of Object.entries(views)) session.catalog.put(new View([name], relation));
+    for (const [name, { relation }] of Object.entries(views))
+      session.catalog.put(new View([name], sealed(relation, session.engine.settings.limits)));
     return Object.assign(Object.create(Quern.prototype), { session });
   }
 

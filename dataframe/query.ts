@@ -13,6 +13,7 @@ import type { Value } from '../core/values/value.ts';
 import type { QueryProfile } from '../runtime/profile/query-profile.ts';
 import { CachedResult } from './cached-result.ts';
 import type { SessionCatalog } from './catalog.ts';
+import { sealed } from './confinement.ts';
 import type { ActionOptions, Engine } from './engine.ts';
 import { explain } from './explain/text.ts';
 import type { PlanDiagram, PlanDiagramOptions } from './plan-diagram/plan-diagram.ts';
@@ -210,7 +211,7 @@ export class Query<Row> {
   }
 
   createOrReplaceTempView(name: string): void {
-    this.session.catalog.put(new View([name], this.relation));
+    this.session.catalog.put(new View([name], sealed(this.relation, this.session.engine.settings.limits)));
   }
 
   private limited(count: number): Query<Row> {

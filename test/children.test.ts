@@ -70,6 +70,27 @@ describe('a confined Quern', () => {
       await expect(each.execute(text).then((result) => result.collect())).rejects.toMatchObject({ code });
   });
 
+  test.each([
+    'SELECT n FROM v WHERE int(n) = 5',
+    'SELECT n FROM v JOIN (SELECT 5 AS wanted) ON int(n) = wanted',
+    'SELECT n FROM v WHERE int(n) IN (SELECT id FROM range(9))',
+    'SELECT string(id) FROM range(9) WHERE EXISTS (SELECT 1 FROM v WHERE int(n) = id)',
+  ])('never evaluates a row that a view drops: %s', async (text) => {
+    const all = quern.createDataFrame([
+      { shop: 1, n: '5' },
+      { shop: 2, n: 'private' },
+    ]);
+    const mine = quern.sql('SELECT 1 AS shop');
+    const grouped = quern.sql`SELECT n FROM ${all} GROUP BY n HAVING max(shop) = 1`;
+    for (const v of [all.filter('shop = 1'), all.join(mine, 'shop'), all.join(mine, 'shop', 'semi'), grouped])
+      expect(await rowsOf(quern.child({ confine: true, views: { v } }), text)).toEqual([['5']]);
+  });
+
+  test("offers its safe conditions to a view's source", async () => {
+    const plan = await confined().sql('SELECT * FROM t WHERE id > 7').explain('optimized');
+    expect(plan).toMatch(/Barrier\s+Filter/);
+  });
+
   test('keeps to its row limit in each form of result', async () => {
     const frame = confined({ maxRows: 9 }).table('t');
     for (const result of [() => frame.collect(), () => frame.toColumns(), () => frame.toBatches().next()])

@@ -1,5 +1,6 @@
 import { atOrigin } from '../../core/errors.ts';
 import { foldName } from '../../core/names.ts';
+import { Barrier } from '../plans/barrier.ts';
 import { filtered, Projection } from '../plans/build.ts';
 import { Hint } from '../plans/hints.ts';
 import { withWindows } from '../plans/windowing.ts';
@@ -52,6 +53,10 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
     case 'hint': {
       const resolved = resolveRelation(relation.input, context);
       return { ...resolved, plan: new Hint({ method: relation.method }, resolved.plan) };
+    }
+    case 'barrier': {
+      const resolved = resolveRelation(relation.input, context);
+      return { ...resolved, plan: new Barrier({}, resolved.plan) };
     }
     case 'filter':
       return resolveFilter(relation, context);

@@ -100,6 +100,12 @@ export interface HintRelation extends Placed {
   readonly method: JoinMethod;
 }
 
+/** The query around it can learn nothing of the rows that `input` drops, even from an error. */
+export interface BarrierRelation extends Placed {
+  readonly kind: 'barrier';
+  readonly input: Relation;
+}
+
 export interface FilterRelation extends Placed {
   readonly kind: 'filter';
   readonly input: Relation;
@@ -257,6 +263,7 @@ export type Relation =
   | AliasRelation
   | TaggedRelation
   | HintRelation
+  | BarrierRelation
   | FilterRelation
   | SelectRelation
   | WithColumnsRelation

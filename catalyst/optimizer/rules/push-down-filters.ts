@@ -3,6 +3,7 @@ import { containsType, isFloating } from '../../../core/types.ts';
 import { type Expression, expressionKey, idsOf, substitute, usesAny, usesOnly } from '../../expressions/expression.ts';
 import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
 import { isDeterministic, isSafe } from '../../expressions/properties.ts';
+import { Barrier } from '../../plans/barrier.ts';
 import { filtered } from '../../plans/build.ts';
 import { Generate } from '../../plans/generate.ts';
 import { AwaitCall } from '../../plans/javascript.ts';
@@ -63,6 +64,7 @@ function pushInto(child: LogicalPlan, conjuncts: readonly Expression[]): Logical
   }
   if (child instanceof Project) return pushThroughProject(child, conjuncts);
   if (child instanceof Join) return pushIntoJoin(child, conjuncts);
+  if (child instanceof Barrier) return pushSome(conjuncts, isSafe, below);
   if (child instanceof Sort && child.args.limit === undefined) return below(conjuncts);
   if (child instanceof Expand || child instanceof Generate || child instanceof AwaitCall)
     return pushSome(conjuncts, (conjunct) => usesOnly(conjunct, child.child.outputIds), below);

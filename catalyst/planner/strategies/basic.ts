@@ -1,6 +1,7 @@
 import { evaluateConstant } from '../../codegen/constant.ts';
 import { widthOf } from '../../cost/cost-model.ts';
 import { conjunctsOf } from '../../expressions/predicates.ts';
+import { Barrier } from '../../plans/barrier.ts';
 import { Generate } from '../../plans/generate.ts';
 import { Expand, Filter, Project, Union, Values } from '../../plans/nodes.ts';
 import { ANY, SCATTERED, SINGLE } from '../distribution.ts';
@@ -25,6 +26,7 @@ export const planRowByRow: Strategy = (node, [input], group, search) => {
   let op: PhysicalOp;
   if (node instanceof Filter) op = { kind: 'Filter', conditions: conjunctsOf(node.args.condition), runtimeFilters: [] };
   else if (node instanceof Project) op = { kind: 'Project', ...node.args };
+  else if (node instanceof Barrier) op = { kind: 'Project', definitions: [] };
   else if (node instanceof Generate) op = { kind: 'Generate', ...node.args };
   else if (node instanceof Expand) op = { kind: 'Expand', ...node.args };
   else return [];
