@@ -95,7 +95,11 @@ export function cutIntoStages(
         return getOrCreate(byExchange, id, () => stageOf(child, columns, partitioning));
       })
       .reverse();
-    const key = `${[...inputs, ...transforms].map(identify)} ${scans.map(({ table }) => identify(table))} ${canonicalText(stage)}`;
+    // No stage equals the last, which is often the only one.
+    const key =
+      to === destination
+        ? 'last'
+        : `${[...inputs, ...transforms].map(identify)} ${scans.map(({ table }) => identify(table))} ${canonicalText(stage)}`;
     return getOrCreate(byKey, key, () => ({ stage, inputs, scans, transforms, plan: root }));
   }
 
