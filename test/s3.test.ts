@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inspect, promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
+import { AwsClient } from 'aws4fetch';
 import { Quern } from 'quern';
 import { readWhole, storeOf } from '../sources/stores/index.ts';
 import { builtProgram } from './support/run-program.ts';
@@ -133,10 +134,17 @@ withS3('S3', () => {
   });
 
   test('a listing goes on past its first page', async () => {
-    const paths = Array.from({ length: 1010 }, (_, i) => `s3://lake/many/${1000 + i}`);
-    for (let i = 0; i < paths.length; i += 101) await Promise.all(paths.slice(i, i + 101).map((path) => put(path, '')));
-    expect(await pathsUnder('s3://lake/many')).toEqual(paths);
-  }, 30_000);
+    const paths = [...'abcde'].map((name) => `s3://lake/many/${name}`);
+    await Promise.all(paths.map((path) => put(path, '')));
+    const client = new AwsClient({ accessKeyId: server.env.AWS_ACCESS_KEY_ID, secretAccessKey: SECRET, service: 's3' });
+    let pages = 0;
+    async function inPairs({ url }, outgoing) {
+      pages++;
+      outgoing.end(await (await client.fetch(`${server.env.AWS_ENDPOINT_URL_S3}${url}&max-keys=2`)).text());
+    }
+    await throughProxy(inPairs, async () => expect(await pathsUnder('s3://lake/many')).toEqual(paths));
+    expect(pages).toBe(3);
+  });
 
   test('a conditional write whose answer is lost still knows that it won', async () => {
     let requests = 0;

@@ -19,8 +19,6 @@ export async function startS3(secretAccessKey: string): Promise<S3Server> {
   const at = (name: string): string => join(home.folder, name);
   const credentials = [{ accessKey: accessKeyId, secretKey: secretAccessKey }];
   writeFileSync(at('s3.json'), JSON.stringify({ identities: [{ name: 'quern', credentials, actions: ['Admin'] }] }));
-  // After its first volume, a new server waits 15 seconds before it makes more.
-  writeFileSync(at('master.toml'), '[master.volume_growth]\ncopy_1 = 1\n');
   const ports = new Set<number>();
   const flags = PARTS.flatMap((part) => [`-${part}.port`, `-${part}.port.grpc`]);
   while (ports.size < flags.length) ports.add(await freePort());
@@ -37,6 +35,8 @@ export async function startS3(secretAccessKey: string): Promise<S3Server> {
     const { ok, status } = await client.fetch(`${endpoint}/lake/_ready`, { method: 'PUT', body: 'yes' });
     if (!ok) throw new Error(`SeaweedFS answers ${status}`);
   });
+  // After its first write, a new server holds back others until it has run for 15 seconds.
+  await client.fetch(`${endpoint}/lake/_ready`, { method: 'PUT', body: 'warm' });
   const env = {
     AWS_ENDPOINT_URL_S3: endpoint,
     AWS_ACCESS_KEY_ID: accessKeyId,
