@@ -63,7 +63,9 @@ async function checkAccess(path: string, roots: readonly string[]): Promise<void
 function checkRemoteAccess(url: string, roots: readonly string[]): void {
   const path = publicPath(url);
   const plain = isWeb(url) ? percentDecode(path).replace(/\s/g, '') : path;
-  const isUnder = (root: string): boolean => isRemote(root) && withSlash(url.split('?')[0]).startsWith(withSlash(root));
+  // In a bucket, a question mark is a wildcard and starts no query.
+  const address = withSlash(isWeb(url) ? url.split('?')[0] : url);
+  const isUnder = (root: string): boolean => isRemote(root) && address.startsWith(withSlash(root));
   if (plain.split(/[/\\;]/).includes('..') || !roots.some(isUnder)) throw accessDenied({ path });
 }
 

@@ -105,6 +105,19 @@ test("a URL's password and query are sent, but never shown", async () => {
   for (const text of shown) expect([text.includes(url), /oak|elm/.test(text)]).toEqual([true, false]);
 });
 
+test('SQL text reaches only URLs under its roots', async () => {
+  const served = await serve('parquet');
+  const { origin } = new URL(served.url);
+  const confined = new Quern({ threads: 1, files: [`${origin}/open`] });
+  const count = (path) => confined.sql(`SELECT * FROM '${origin}/${path}'`).count();
+  for (const path of ['a.parquet', 'opener/a.parquet', 'open/../a.parquet', 'open/%2E%2e%2Fa.parquet']) {
+    await expect(count(path)).rejects.toMatchObject({ code: 'FILE_ACCESS_DENIED' });
+  }
+  expect(served.requests).toBe(0);
+  expect(await count('open/a.parquet?v=1')).toBe(ROWS);
+  await confined.close();
+});
+
 test('the web is not written to', async () => {
   const { url } = await serve('csv');
   await expect(quern.sql('SELECT 1 AS n').write.csv(url)).rejects.toMatchObject({ code: 'UNSUPPORTED_WRITE_TARGET' });

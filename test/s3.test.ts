@@ -113,7 +113,7 @@ withS3('S3', () => {
     const files = { 'a.csv': 'n\n1', 'b/c.csv.gz': gzipSync('n\n2'), _SUCCESS: '', 'notes.md': 'x' };
     for (const [name, contents] of Object.entries(files)) await put(`s3://lake/open/${name}`, contents);
     expect(await quern.sql("SELECT n FROM 's3://lake/open/**/*.csv*'").collect()).toEqual([{ n: 1 }, { n: 2 }]);
-    for (const path of ['s3://lake/opener.csv', 's3://lake/open/../one.csv']) {
+    for (const path of ['s3://lake/opener.csv', 's3://lake/open?r.csv', 's3://lake/open/../one.csv']) {
       await expect(quern.sql(`SELECT * FROM '${path}'`).collect()).rejects.toMatchObject({
         code: 'FILE_ACCESS_DENIED',
       });
