@@ -39,12 +39,13 @@ test('a query that runs again reads the clock, draws random numbers and reads fi
   for (const [i, sql] of queries.entries()) expect(await scalar(quern, sql)).not.toEqual(before[i]);
 });
 
-test('columns of which a filter keeps few rows come out whole', async () => {
-  const quern = new Quern();
+test('cached columns come out whole in every encoding, however few rows a filter keeps', async () => {
+  const quern = new Quern({ batchSize: 5001 });
   const columns = `id, tinyint(id % 100) AS a, smallint(id % 9000) AS b, id / 7 AS c, id * 1E25BD AS d, string(id % 5) AS e,
+    id DIV 700 AS runs, id % 3 - 1 AS bits, -9000000000 - id AS offsets, nullif(id % 200 + 4000, 4007) AS sparse,
     if(id % 3 = 0, NULL, repeat(string(id), int(id % 4))) AS f`;
   await quern.execute(`CACHE TABLE t AS SELECT ${columns} FROM range(100000)`);
-  for (const condition of ['id % 1000 = 1', 'b < 900 AND a = 7', 'a = 7 AND f LIKE "%5%"']) {
+  for (const condition of ['id % 1000 = 1', 'id > 90000', 'b < 900 AND a = 7', 'a = 7 AND f LIKE "%5%"']) {
     const rowsOf = (table: string) => quern.sql(`SELECT * FROM ${table} WHERE ${condition} ORDER BY id`).collect();
     const expected = await rowsOf(`(SELECT ${columns} FROM range(100000))`);
     expect(expected.length).toBeGreaterThan(50);

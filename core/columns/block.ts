@@ -6,9 +6,11 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { alignUp, sumOf } from '../collections.ts';
 import { defineError, messageOf } from '../errors.ts';
+import { type Arena, Region, withArena } from '../memory/arena.ts';
 import { copyBytes } from '../memory/copy.ts';
 import { type Storage, WIDTH } from '../storage.ts';
 import { type Batch, type ColumnData, type FlatColumn, fixedValues, lengthOf } from './batch.ts';
+import { ENCODINGS, type Packed, type Packing, unpack } from './packing.ts';
 
 export interface Block {
   readonly rowCount: number;
@@ -22,17 +24,43 @@ export interface Block {
 const STORAGES: readonly Storage[] = ['i8', 'i16', 'i32', 'i64', 'i128', 'f32', 'f64', 'bytes'];
 const CODE_ARRAYS = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array } as const;
 
-/** Storage, entry count and code width, then the positions of the values, bytes, validity and codes (0 for none). */
-const HEADER_WORDS = 7;
+/**
+ * Storage, entry count and code width; the positions of the values, bytes, validity and codes (0 for none); and how
+ * the codes or else the values are packed: the encoding (0 for none), bits, size and base.
+ */
+const HEADER_WORDS = 11;
+
+/** A column to be stored. With `packed`, those bytes stand for its codes, or else for its values. */
+export type StoredColumn = ColumnData & { readonly packed?: Packed | undefined };
+
+const headerOf = ({ bytes }: Block, index: number): Uint32Array =>
+  new Uint32Array(bytes.buffer, bytes.byteOffset + 4 * HEADER_WORDS * index, HEADER_WORDS);
+
+const packingWords = ({ encoding, bits, size, base }: Packing): number[] => [
+  ENCODINGS.indexOf(encoding) + 1,
+  bits,
+  size,
+  base,
+];
+
+function packingIn(header: Uint32Array): Packing | undefined {
+  if (header[7] === 0) return undefined;
+  return { encoding: ENCODINGS[header[7] - 1], bits: header[8], size: header[9], base: header[10] | 0 };
+}
+
+/** Whether a column may hold NULLs, which the header alone tells. */
+export const hasNullsIn = (block: Block, index: number): boolean => headerOf(block, index)[5] !== 0;
 
 export const headerSizeOf = (columnCount: number): number => alignUp(4 * HEADER_WORDS * columnCount, 8);
 
 const entriesOf = (column: ColumnData): FlatColumn => (column.storage === 'dictionary' ? column.dictionary : column);
 
-function buffersOf(column: ColumnData): (ArrayBufferView | undefined)[] {
+function buffersOf(column: StoredColumn): (ArrayBufferView | undefined)[] {
   const entries = entriesOf(column);
-  const codes = column.storage === 'dictionary' ? column.codes : undefined;
-  if (entries.storage !== 'bytes') return [entries.values, undefined, entries.valid, codes];
+  const packed = column.packed?.bytes;
+  const codes = column.storage === 'dictionary' ? (packed ?? column.codes) : undefined;
+  if (entries.storage !== 'bytes')
+    return [codes ? entries.values : (packed ?? entries.values), undefined, entries.valid, codes];
   return [entries.offsets, entries.bytes.subarray(0, entries.offsets.at(-1)), entries.valid, codes];
 }
 
@@ -41,7 +69,7 @@ export const byteSizeOf = (column: ColumnData): number => sumOf(buffersOf(column
 /** Copies columns into bytes from `allocate`, which must be 8-byte aligned. */
 export function writeBlock(
   rowCount: number,
-  columns: readonly ColumnData[],
+  columns: readonly StoredColumn[],
   allocate: (size: number) => Uint8Array,
 ): Block {
   const buffers = columns.map(buffersOf);
@@ -62,8 +90,9 @@ export function writeBlock(
   columns.forEach((column, i) => {
     const entries = entriesOf(column);
     const codeWidth = column.storage === 'dictionary' ? column.codes.BYTES_PER_ELEMENT : 0;
+    const packing = column.packed ? packingWords(column.packed) : [0];
     header.set(
-      [STORAGES.indexOf(entries.storage), lengthOf(entries), codeWidth, ...buffers[i].map(append)],
+      [STORAGES.indexOf(entries.storage), lengthOf(entries), codeWidth, ...buffers[i].map(append), ...packing],
       HEADER_WORDS * i,
     );
   });
@@ -90,34 +119,61 @@ function bytesOf({ bytes, file }: Block, offset: number, size: number): Uint8Arr
   }
 }
 
-function readEntries(block: Block, header: Uint32Array, start: number, end: number): FlatColumn {
-  const [storage, valuesAt, bytesAt, validAt] = [STORAGES[header[0]], header[3], header[4], header[5]];
-  const count = end - start;
-  const valid = validAt === 0 ? undefined : bytesOf(block, validAt + start, count);
-  if (storage !== 'bytes') {
-    const { buffer, byteOffset } = bytesOf(block, valuesAt + start * WIDTH[storage], count * WIDTH[storage]);
-    return { storage, values: fixedValues(storage, buffer, byteOffset, count), valid };
+type Rows = readonly [start: number, end: number];
+
+/** Reads a block a range of rows at a time. Only packed columns are copied, and from a file only what is asked for. */
+export class BlockReader {
+  private readonly dictionaries: FlatColumn[] = [];
+  private readonly spaces: Region[] = [];
+
+  /** With an `arena`, columns are unpacked there, and each is valid until it is read again. */
+  constructor(
+    private readonly block: Block,
+    private readonly arena?: Arena,
+  ) {}
+
+  column(index: number, rows: Rows): ColumnData {
+    const header = headerOf(this.block, index);
+    const [entryCount, codeWidth, codesAt] = [header[1], header[2] as 0 | 1 | 2 | 4, header[6]];
+    if (codeWidth === 0) return this.entries(index, header, rows, packingIn(header));
+    this.dictionaries[index] ??= this.entries(index, header, [0, entryCount], undefined);
+    const { buffer, byteOffset } = this.elements(index, codesAt, codeWidth, rows, packingIn(header));
+    const codes = new CODE_ARRAYS[codeWidth](buffer as ArrayBuffer, byteOffset, rows[1] - rows[0]);
+    return { storage: 'dictionary', codes, dictionary: this.dictionaries[index] };
   }
-  const { buffer, byteOffset } = bytesOf(block, valuesAt + 4 * start, 4 * (count + 1));
-  const offsets = new Int32Array(buffer, byteOffset, count + 1);
-  const skipped = block.file ? offsets[0] : 0;
-  for (let i = 0; skipped > 0 && i <= count; i++) offsets[i] -= skipped;
-  return { storage, offsets, bytes: bytesOf(block, bytesAt + skipped, offsets[count]), valid };
+
+  private entries(index: number, header: Uint32Array, rows: Rows, packing: Packing | undefined): FlatColumn {
+    const { block } = this;
+    const [storage, valuesAt, bytesAt, validAt] = [STORAGES[header[0]], header[3], header[4], header[5]];
+    const [start, count] = [rows[0], rows[1] - rows[0]];
+    const valid = validAt === 0 ? undefined : bytesOf(block, validAt + start, count);
+    if (storage !== 'bytes') {
+      const { buffer, byteOffset } = this.elements(index, valuesAt, WIDTH[storage], rows, packing);
+      return { storage, values: fixedValues(storage, buffer, byteOffset, count), valid };
+    }
+    const { buffer, byteOffset } = bytesOf(block, valuesAt + 4 * start, 4 * (count + 1));
+    const offsets = new Int32Array(buffer, byteOffset, count + 1);
+    const skipped = block.file ? offsets[0] : 0;
+    for (let i = 0; skipped > 0 && i <= count; i++) offsets[i] -= skipped;
+    return { storage, offsets, bytes: bytesOf(block, bytesAt + skipped, offsets[count]), valid };
+  }
+
+  private elements(index: number, at: number, width: number, rows: Rows, packing: Packing | undefined): Uint8Array {
+    const size = (rows[1] - rows[0]) * width;
+    if (!packing) return bytesOf(this.block, at + rows[0] * width, size);
+    const read = (offset: number, length: number): Uint8Array => bytesOf(this.block, at + offset, length);
+    const unpackInto = (space: Region): Uint8Array => {
+      const address = unpack(packing, read, width, rows, space);
+      return new Uint8Array(space.arena.heap.buffer, address, size);
+    };
+    if (!this.arena) return withArena((arena) => unpackInto(new Region(arena)).slice());
+    this.spaces[index] ??= new Region(this.arena);
+    return unpackInto(this.spaces[index]);
+  }
 }
 
-/** Whether a column may hold NULLs, which the header alone tells. */
-export const hasNullsIn = ({ bytes }: Block, index: number): boolean =>
-  new Uint32Array(bytes.buffer, bytes.byteOffset + 4 * HEADER_WORDS * index, HEADER_WORDS)[5] !== 0;
-
-/** The block's rows from `start` up to `end`. Nothing is copied, and from a file only what is asked for is read. */
+/** The block's rows from `start` up to `end`. */
 export function readBlock(block: Block, start = 0, end = block.rowCount): Batch {
-  const column = (index: number): ColumnData => {
-    const header = new Uint32Array(block.bytes.buffer, block.bytes.byteOffset + 4 * HEADER_WORDS * index, HEADER_WORDS);
-    const [entryCount, codeWidth, codesAt] = [header[1], header[2] as 0 | 1 | 2 | 4, header[6]];
-    if (codeWidth === 0) return readEntries(block, header, start, end);
-    const { buffer, byteOffset } = bytesOf(block, codesAt + start * codeWidth, (end - start) * codeWidth);
-    const codes = new CODE_ARRAYS[codeWidth](buffer as ArrayBuffer, byteOffset, end - start);
-    return { storage: 'dictionary', codes, dictionary: readEntries(block, header, 0, entryCount) };
-  };
-  return { rowCount: end - start, column };
+  const reader = new BlockReader(block);
+  return { rowCount: end - start, column: (index) => reader.column(index, [start, end]) };
 }

@@ -1,7 +1,7 @@
 /** `quern/connector`: everything that a source is written against. */
 export * from '../collections.ts';
 export * from '../columns/batch.ts';
-export { type Block, hasNullsIn, readBlock, writeBlock } from '../columns/block.ts';
+export { type Block, BlockReader, hasNullsIn, readBlock, writeBlock } from '../columns/block.ts';
 export { distinctCountOf, mergeSketch, SKETCH_SIZE } from '../columns/sketch.ts';
 export { columnOf, valueReader } from '../columns/values.ts';
 export { defineError, invalidArgument, limitExceeded, messageOf, QuernError, unsupported } from '../errors.ts';

@@ -1,5 +1,6 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import type { ColumnData } from '../../core/columns/batch.ts';
+import type { StoredColumn } from '../../core/columns/block.ts';
+import { pack } from '../../core/columns/packing.ts';
 import { hashingKernels } from '../../core/kernels/generated/hashing.ts';
 import { Region } from '../../core/memory/arena.ts';
 import { type Bounds, narrowestStorage } from '../../core/storage.ts';
@@ -7,6 +8,7 @@ import { boundsFinder } from '../vectors/bounds.ts';
 import { type Chunk, Selector } from '../vectors/chunk.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
 import { ColumnBuffer } from '../vectors/column-buffer.ts';
+import { strideOf } from '../vectors/vector.ts';
 
 const MAX_ENTRIES = 4096;
 const SLOT_COUNT = 4 * MAX_ENTRIES;
@@ -14,38 +16,44 @@ const SLOT_COUNT = 4 * MAX_ENTRIES;
 /** A dictionary pays only if its entries repeat this often. */
 const MIN_REPEATS = 4;
 
-/** Makes one column of a block small: integers as narrow as their values, and on request text as a dictionary. */
+/** Makes one column of a block small: integers as narrow as their values, and for a cache encoded as well. */
 export class ColumnPacker {
   private readonly findBounds: (chunk: Chunk) => Bounds | undefined;
   private readonly packed: ColumnBuffer;
   private readonly codes: Region;
   private readonly firsts: Region;
   private readonly slots: Region;
+  private readonly space: Region;
   private readonly selector: Selector;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly column: Attribute,
-    private readonly triesDictionary: boolean,
+    private readonly isForCache: boolean,
   ) {
     this.findBounds = boundsFinder(workspace, column);
     this.packed = new ColumnBuffer(workspace, column);
     this.selector = new Selector(workspace.arena);
-    [this.codes, this.firsts, this.slots] = [0, 1, 2].map(() => new Region(workspace.arena));
+    [this.codes, this.firsts, this.slots, this.space] = [0, 1, 2, 3].map(() => new Region(workspace.arena));
   }
 
   /** `reordered` is the same `rows` in the order wanted. The result is valid until the next call. */
-  pack(rows: Chunk, reordered: Chunk): { column: ColumnData; bounds: Bounds | undefined } {
+  pack(rows: Chunk, reordered: Chunk): { column: StoredColumn; bounds: Bounds | undefined } {
     this.packed.clear();
-    const encoded = this.triesDictionary ? this.toDictionary(rows) : undefined;
+    const encoded = this.isForCache ? this.toDictionary(rows) : undefined;
     if (encoded) return { column: encoded, bounds: undefined };
     const bounds = this.findBounds(rows);
     this.packed.append(reordered, bounds && narrowestStorage(bounds));
-    return { column: this.packed.toColumn(), bounds };
+    const [column, values] = [this.packed.toColumn(), this.packed.vector];
+    if (!this.isForCache || !bounds) return { column, bounds };
+    return {
+      column: { ...column, packed: pack(values.data, rows.count, strideOf(values), bounds, this.space) },
+      bounds,
+    };
   }
 
   /** Gives `undefined` unless the column has bytes that repeat. The result is valid until the next call. */
-  toDictionary(rows: Chunk): ColumnData | undefined {
+  toDictionary(rows: Chunk): StoredColumn | undefined {
     const { storage, data, base, valid } = rows.column(this.column);
     if (storage !== 'bytes') return undefined;
     const limit = Math.min(MAX_ENTRIES, Math.floor(rows.count / MIN_REPEATS));
@@ -65,11 +73,11 @@ export class ColumnPacker {
     if (size < 0) return undefined;
     this.packed.clear();
     this.packed.append(this.selector.select(rows, firsts, size));
-    const wide = new Uint16Array(this.workspace.arena.heap.buffer, codes, rows.count);
-    return {
-      storage: 'dictionary',
-      codes: size <= 256 ? new Uint8Array(wide) : wide,
-      dictionary: this.packed.toColumn(),
-    };
+    const { heap } = this.workspace.arena;
+    const wide = new Uint16Array(heap.buffer, codes, rows.count);
+    const narrow = size <= 256 ? new Uint8Array(heap.buffer, codes, rows.count) : wide;
+    if (narrow !== wide) narrow.set(wide);
+    const packed = pack(codes, rows.count, narrow.BYTES_PER_ELEMENT, { min: 0n, max: BigInt(size - 1) }, this.space);
+    return { storage: 'dictionary', codes: narrow, dictionary: this.packed.toColumn(), packed };
   }
 }

@@ -1,6 +1,7 @@
 import {
   type Batch,
   type Block,
+  BlockReader,
   type Bounds,
   type ColumnBounds,
   type ColumnStatistics,
@@ -12,7 +13,6 @@ import {
   mayMatch,
   mergeSketch,
   range,
-  readBlock,
   type ScanContext,
   type Schema,
   SKETCH_SIZE,
@@ -43,10 +43,15 @@ export function* scan({
   partition: { block, start, end, bounds },
   columns,
   hints,
+  batchSize,
+  arena,
 }: ScanContext<Partition>): Generator<Batch> {
   if (!hints.every((hint) => mayMatch(hint, (column) => bounds[column] ?? {}))) return;
-  const batch = readBlock(block, start, end);
-  yield { rowCount: batch.rowCount, column: (index) => batch.column(columns[index]) };
+  const reader = new BlockReader(block, arena);
+  for (let first = start; first < end; first += batchSize) {
+    const last = Math.min(first + batchSize, end);
+    yield { rowCount: last - first, column: (index) => reader.column(columns[index], [first, last]) };
+  }
 }
 
 function boundsIn(block: CachedBlock, index: number, type: DataType): ColumnBounds {

@@ -15,7 +15,8 @@ function ascends(offsets: Int32Array): boolean {
 }
 
 function isWithin({ bytes }: Block, view: ArrayBufferView): boolean {
-  return view.byteOffset + view.byteLength <= bytes.byteOffset + bytes.length;
+  // A column that was unpacked has memory of its own.
+  return view.buffer !== bytes.buffer || view.byteOffset + view.byteLength <= bytes.byteOffset + bytes.length;
 }
 
 function areEntriesSound(block: Block, column: FlatColumn, type: DataType): boolean {
