@@ -63,7 +63,7 @@ export class CachedResult {
     // A source may revise its types while it is read, so the rows are fitted to those that the table declares.
     const rows: Relation = { kind: 'store', input: definition, columns: shape.schema };
     const store = new MemoryStore();
-    return store.read([await store.write(rows, shape, { signal, engine })], shape);
+    return store.read([await store.write(rows, shape, { signal, engine, lease })], shape);
   }
 
   private async open(signal: AbortSignal): Promise<Table> {

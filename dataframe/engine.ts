@@ -43,7 +43,7 @@ export interface ActionOptions {
   readonly onProfile?: ((profile: QueryProfile) => void) | undefined;
 }
 
-type CacheOptions = ActionOptions & Pick<RunOptions, 'lease'>;
+export type CacheOptions = ActionOptions & Pick<RunOptions, 'lease'>;
 
 export interface PlanOptions extends ActionOptions, Pick<AnalyzeOptions, 'given'> {
   /** Shares a plan with queries that differ only in their values and rows. */

@@ -3,7 +3,7 @@ import type { Described, Name } from '../../catalyst/syntax/statements.ts';
 import type { Layout } from '../../core/connector/layout.ts';
 import type { Table } from '../../core/connector/table.ts';
 import type { Schema } from '../../core/types.ts';
-import type { ActionOptions, Engine } from '../engine.ts';
+import type { CacheOptions, Engine } from '../engine.ts';
 import type { Entry, View } from './entries.ts';
 import type { StoredTable } from './stored-table.ts';
 
@@ -40,7 +40,7 @@ export interface Shape {
   readonly layout: Layout;
 }
 
-export interface WriteOptions extends ActionOptions {
+export interface WriteOptions extends CacheOptions {
   /** That of the Quern which writes. Its children share its tables, but not its time zone. */
   readonly engine: Engine;
 }

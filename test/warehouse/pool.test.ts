@@ -32,7 +32,7 @@ const planOf = ({ description, children }: OperatorProfile): string[] => [descri
       ] as const) {
         const { root, tasks } = await run.quern.sql(query).profile();
         expect(planOf(root).filter((line) => /Exchange|partial/.test(line))).toHaveLength(exchanges);
-        expect(tasks.every(({ worker }) => worker !== undefined)).toBe(true);
+        expect([query, tasks.filter(({ worker }) => worker === undefined)]).toEqual([query, []]);
         const digest = `SELECT count(*), sum(hash(*)) FROM (${query})`;
         expect(await run(digest)).toEqual(
           await local(`WITH a AS (TABLE plain), b AS (TABLE plain), c AS (TABLE plain) ${digest}`),

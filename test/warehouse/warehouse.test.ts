@@ -94,6 +94,18 @@ test('values of every type come back, and are found by their bounds and their bu
   ]);
 });
 
+test('integers of any spread, with gaps, come back the same to Quern and to DuckDB', async () => {
+  const [run] = twoSessions();
+  const source = `SELECT id, if(id % 7 = 0, NULL, hash(id)) i, xxhash64(id) l, shiftright(xxhash64(id), 3) m, tinyint(id % 256 - 128) t,
+    date_add(DATE '2000-01-01', int(-id)) d, array(id, -id * id) a FROM range(515)`;
+  await run(`CREATE TABLE t AS ${source}`);
+  expect(await run('TABLE t')).toEqual(await run(source));
+  const [{ path }] = await (await run.quern.execute('SHOW FILES IN t')).collect();
+  const sums = 'SELECT sum(id), sum(i), sum(l % 1000), sum(m % 1000), sum(t) FROM';
+  const read = await (await (await DuckDBInstance.create()).connect()).runAndReadAll(`${sums} '${path}'`);
+  expect([read.getRows()[0].join(' | ')]).toEqual(await run(`${sums} t`));
+});
+
 test('what a warehouse cannot keep is refused, and leaves nothing', async () => {
   const [run, , warehouse] = twoSessions();
   await expect(run('CREATE TABLE t (a INTERVAL DAY)')).rejects.toMatchObject({

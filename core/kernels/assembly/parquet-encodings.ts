@@ -105,6 +105,23 @@ function zigzagAt(at: usize): u64 {
   return (value >> 1) ^ (0 - (value & 1));
 }
 
+/** Writes the running totals of `count` packed deltas, of which there is at least one, and gives the last. */
+function addDeltas(out: usize, width: u32, count: u32, input: usize, bits: u32, least: u64, value: u64): u64 {
+  const last = out + count * width;
+  const mask = (u64(1) << bits) - 1;
+  let position: u64 = 0;
+  do {
+    // Up to 56 bits lie within one word wherever they start.
+    const delta =
+      bits <= 56 ? (load<u64>(input + usize(position >> 3)) >> (position & 7)) & mask : bitsAt(input, position, bits);
+    value += least + delta;
+    store<u64>(out, value);
+    position += bits;
+    out += width;
+  } while (out < last);
+  return value;
+}
+
 /** Decodes DELTA_BINARY_PACKED, and gives the number of bytes that it took. */
 export function decodeDeltas(out: usize, width: u32, count: u32, input: usize, size: u32): i32 {
   const end = input + size;
@@ -129,10 +146,8 @@ export function decodeDeltas(out: usize, width: u32, count: u32, input: usize, s
       const bits = u32(load<u8>(widths + miniblock));
       const length = min(miniblockSize, count - done);
       if (bits > 64 || (u64(length) * bits + 7) >> 3 > u64(end - at)) return DAMAGED;
-      for (let i: u32 = 0; i < length; i++) {
-        value += leastDelta + bitsAt(at, u64(i) * bits, bits);
-        storeLow(out, done++, width, value);
-      }
+      value = addDeltas(out + done * width, width, length, at, bits, leastDelta, value);
+      done += length;
       at += usize(min<u64>((u64(miniblockSize) * bits) >> 3, end - at));
     }
   }

@@ -67,6 +67,32 @@ class FinderBuilder {
     return { result: this.end };
   }
 
+  /** For sorted rows, where a run goes on with the last group or starts a new one. */
+  appendRuns(): Built {
+    const { g, bind, rowAt } = this.frame;
+    const { layout } = this;
+    g.repeat(
+      bind(I32, (table) => table.missedCount),
+      (position) => {
+        const index = g.load('i32', elementAddress(this.missed, position, 4));
+        const keys = this.keysOf(rowAt(index));
+        g.block((settled) => {
+          // Only a chunk's first run can be an old one.
+          g.block((isNew) => {
+            isNew.jumpIf(position.ne(0).or(this.end.eq(layout.width)));
+            const last = this.entries.add(this.end.sub(layout.width));
+            for (const [i, key] of this.keys.entries())
+              isNew.jumpIf(notDistinct(keys[i], layout.read(key, last)).not());
+            settled.jump();
+          });
+          this.append(keys);
+        });
+        this.settle(index, this.end.sub(layout.width));
+      },
+    );
+    return { result: this.end };
+  }
+
   findMissed(method: Method): Built {
     const { g, bind, rowAt } = this.frame;
     g.repeat(
@@ -184,6 +210,7 @@ export function groupFinder(
   workspace: Workspace,
   keys: readonly Attribute[],
   table: GroupTable,
+  isSorted = false,
 ): (chunk: Chunk) => void {
   const { layout } = table;
   const kernels = new Map<string, ChunkKernel<GroupTable>>();
@@ -225,9 +252,19 @@ export function groupFinder(
     return true;
   }
 
+  function findInOrder(chunk: Chunk): void {
+    table.missedCount = guessing('run', []).run(chunk, table);
+    table.end = finding('appendRuns', [], (builder) => builder.appendRuns()).run(chunk, table);
+    rowsKernels().fillForward(table.found.address, chunk.count);
+  }
+
+  // Sorted rows are never looked up, so their table needs no slots.
+  if (isSorted) table.isAppending = true;
   return (chunk) => {
     table.reserve(chunk.count);
-    if (table.isAppending) table.end = finding('appendGroups', [], (builder) => builder.appendAll()).run(chunk, table);
+    if (isSorted) findInOrder(chunk);
+    else if (table.isAppending)
+      table.end = finding('appendGroups', [], (builder) => builder.appendAll()).run(chunk, table);
     else if (!findByCodes(chunk, chunksWithoutRuns > 0) && !findByRuns(chunk))
       table.end = finding('findGroups', [], (builder) => builder.findAll()).run(chunk, table);
   };

@@ -21,7 +21,7 @@ export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) =
   );
   const table = new GroupTable(context, keys, layout);
   const partialBytes = Math.min(MAX_PARTIAL_BYTES, context.task.settings.memoryLimit / 128);
-  const findGroups = keys.length > 0 ? groupFinder(context, keys, table) : undefined;
+  const findGroups = keys.length > 0 ? groupFinder(context, keys, table, op.isStreaming) : undefined;
   const fold = op.aggregates.length > 0 ? foldKernel(context, op, layout) : undefined;
 
   async function* drain(count = table.count): AsyncGenerator<Chunk> {

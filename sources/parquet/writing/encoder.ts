@@ -20,7 +20,7 @@ function chunkOf(leaf: Leaf, note: ChunkNote, offset: number, codec: Codec): Col
     file_offset: 0n,
     meta_data: {
       type: leaf.physical,
-      encodings: dictionarySize > 0 ? ['PLAIN', 'RLE', 'RLE_DICTIONARY'] : ['PLAIN', 'RLE'],
+      encodings: dictionarySize > 0 ? ['PLAIN', 'RLE', note.encoding] : [note.encoding, 'RLE'],
       path_in_schema: [...leaf.path],
       codec,
       num_values: BigInt(note.valueCount),
@@ -51,11 +51,12 @@ function rowGroupOf({ offset, rowCount, note }: Piece<GroupNote>, leaves: readon
   return { columns, num_rows: BigInt(rowCount), total_byte_size: BigInt(size) };
 }
 
-/** Each batch becomes a row group. */
+/** Each batch becomes a row group. Integers as deltas are smaller and quicker to read, but not all old readers know them. */
 export async function encoderFor({
   schema,
   options,
-}: Pick<Encoding, 'schema' | 'options'>): Promise<Encoder<GroupNote>> {
+  usesDeltas = false,
+}: Pick<Encoding, 'schema' | 'options'> & { readonly usesDeltas?: boolean }): Promise<Encoder<GroupNote>> {
   refuseTypes('Parquet', schema, (type) => isInterval(type) || (type.kind === 'struct' && type.fields.length === 0));
   const { compression = 'snappy' } = options;
   const codec = compression === 'none' ? 'UNCOMPRESSED' : (compression.toUpperCase() as Codec);
@@ -67,7 +68,7 @@ export async function encoderFor({
       const chunks = columns.map((leaves, index) =>
         shred(batch.column(index), schema[index].type, leaves, batch.rowCount).map((entries, i) => {
           const arena = parent.child();
-          const chunk = encodeChunk(leaves[i], entries, compress, arena);
+          const chunk = encodeChunk(leaves[i], entries, compress, arena, usesDeltas);
           arena.dispose();
           return chunk;
         }),

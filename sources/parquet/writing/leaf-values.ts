@@ -8,6 +8,7 @@ import {
   WIDTH,
 } from '../../../core/connector/index.ts';
 import { hashingKernels } from '../../../core/kernels/generated/hashing.ts';
+import { parquetDeltasKernels } from '../../../core/kernels/generated/parquet-deltas.ts';
 import { parquetWritingKernels } from '../../../core/kernels/generated/parquet-writing.ts';
 import { addressOf } from '../../writing/encoder.ts';
 import type { Leaf } from './schema.ts';
@@ -81,6 +82,19 @@ export class LeafValues {
           )
         : this.kernels.encodeWords(codes, firsts, values, width, present.address, present.count, limit, slots);
     return size < 0 ? undefined : { entries: { address: firsts, count: size }, codes };
+  }
+
+  get canWriteDeltas(): boolean {
+    return (
+      this.present.count > 0 && this.width <= 8 && (this.leaf.physical === 'INT32' || this.leaf.physical === 'INT64')
+    );
+  }
+
+  /** Gives the size written. */
+  writeDeltas(out: number): number {
+    const { values, width, present, leaf } = this;
+    const outWidth = leaf.physical === 'INT32' ? 4 : 8;
+    return parquetDeltasKernels().encodeDeltas(out, outWidth, values, width, present.address, present.count);
   }
 
   /** Gives the size written. */

@@ -22,14 +22,15 @@ export interface ChunkNote {
   readonly uncompressedSize: number;
   /** 0 without a dictionary. */
   readonly dictionarySize: number;
+  readonly encoding: 'PLAIN' | 'RLE_DICTIONARY' | 'DELTA_BINARY_PACKED';
   readonly valueCount: number;
   readonly nullCount: number;
   readonly extremes: Extremes | undefined;
 }
 
 const SNAPPY_TABLE_SIZE = 32_768;
-/** Room for the lengths, run headers and padding of a page. */
-const PAGE_SLACK = 128;
+/** Room for the lengths, run headers and padding of a page, the last block of deltas included. */
+const PAGE_SLACK = 128 + 8 * 256;
 
 function snappy(page: Uint8Array, arena: Arena): Uint8Array {
   const out = arena.allocate(32 + Math.ceil((7 * page.length) / 6));
@@ -95,6 +96,7 @@ export function encodeChunk(
   { count, column, definitions, repetitions }: Shredded,
   compress: Compress,
   arena: Arena,
+  usesDeltas: boolean,
 ): { bytes: Uint8Array; note: ChunkNote } {
   const parts: Uint8Array[] = [];
   let uncompressedSize = 0;
@@ -121,18 +123,23 @@ export function encodeChunk(
   const body = new PageBody(arena, 4 * count + (dictionary ? 2 * count : values.plainSize));
   body.addLevels(repetitions, count, leaf.repetition);
   body.addLevels(definitions, count, leaf.definition);
+  const encoding = dictionary
+    ? 'RLE_DICTIONARY'
+    : usesDeltas && values.canWriteDeltas
+      ? 'DELTA_BINARY_PACKED'
+      : 'PLAIN';
   if (dictionary) {
     const bits = bitsFor(dictionary.entries.count - 1);
     body.addVarint(bits);
     body.addPackedRun(dictionary.codes, 2, present.address, present.count, bits);
   } else {
-    body.end += values.writePlain(body.end, present);
+    body.end += encoding === 'PLAIN' ? values.writePlain(body.end, present) : values.writeDeltas(body.end);
   }
   addPage(body, {
     type: 'DATA_PAGE',
     data_page_header: {
       num_values: count,
-      encoding: dictionary ? 'RLE_DICTIONARY' : 'PLAIN',
+      encoding,
       definition_level_encoding: 'RLE',
       repetition_level_encoding: 'RLE',
     },
@@ -145,6 +152,7 @@ export function encodeChunk(
       size: size(),
       uncompressedSize,
       dictionarySize,
+      encoding,
       valueCount: count,
       nullCount: count - present.count,
       extremes,
