@@ -56,14 +56,19 @@ export class ScriptRunner {
   }
 
   private async print(result: DataFrame, action: ActionOptions): Promise<void> {
+    if (this.options.explain) {
+      if ((await result.schema()).length > 0) await writeStandardOutput(escapeLines(await result.explain()));
+      return;
+    }
     const { schema, batches } = await result.streamValues(action);
-    if (schema.length === 0) return;
-    const output = this.options.explain
-      ? [escapeLines(await result.explain())]
-      : FORMATS[this.options.format](schema, batches, this.style);
-    for await (const text of output) {
-      action.signal?.throwIfAborted();
-      await writeStandardOutput(text);
+    try {
+      if (schema.length === 0) return;
+      for await (const text of FORMATS[this.options.format](schema, batches, this.style)) {
+        action.signal?.throwIfAborted();
+        await writeStandardOutput(text);
+      }
+    } finally {
+      await batches.return(undefined);
     }
   }
 

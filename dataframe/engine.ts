@@ -33,7 +33,7 @@ import type { Settings } from './options.ts';
 import { PlanCache, type Reuse } from './plan-cache/plan-cache.ts';
 import { Repeats } from './plan-cache/repeats.ts';
 import { type Shape, shapeOf } from './plan-cache/shape.ts';
-import { withRevisions } from './revisions.ts';
+import { started, withRevisions } from './revisions.ts';
 
 export interface ActionOptions {
   readonly signal?: AbortSignal | undefined;
@@ -243,6 +243,22 @@ export class Engine {
     use: (query: RunnableQuery) => Promise<T>,
   ): Promise<T> {
     return withRevisions((revisions) => this.planResults(relation, options, revisions), use);
+  }
+
+  /** Like `deliver`, for a query that goes on running: it can start again only until `read` gives its first value. */
+  stream<T>(
+    relation: Relation,
+    options: PlanOptions | undefined,
+    read: (blocks: AsyncGenerator<OutputBlock>, schema: Schema) => AsyncGenerator<T>,
+  ): Promise<{ schema: Schema; batches: AsyncGenerator<T> }> {
+    return withRevisions(
+      // The run closes the tables, so they are kept from `withRevisions`.
+      async (revisions) => ({ query: await this.planResults(relation, options, revisions), tables: undefined }),
+      async ({ query }) => {
+        const batches = await started(read(this.run(query, 'stream', options), query.schema));
+        return { schema: query.schema, batches };
+      },
+    );
   }
 
   /** Runs a query, and keeps its rows in memory as a table. */

@@ -108,10 +108,8 @@ export class Query<Row> {
   }
 
   /** Like `collectValues`, but the query runs only as fast as its batches of rows are taken. */
-  async streamValues(options?: ActionOptions): Promise<{ schema: Schema; batches: AsyncGenerator<Value[][]> }> {
-    const { engine } = this.session;
-    const query = await engine.planResults(this.relation, options);
-    return { schema: query.schema, batches: valueBatches(engine.run(query, 'stream', options), query.schema) };
+  streamValues(options?: ActionOptions): Promise<{ schema: Schema; batches: AsyncGenerator<Value[][]> }> {
+    return this.session.engine.stream(this.relation, options, valueBatches);
   }
 
   /** The rows, computed only as fast as they are taken. Leaving the loop ends the query. */
@@ -132,9 +130,9 @@ export class Query<Row> {
     options: RowOptions<Mode> = {},
   ): AsyncGenerator<RowIn<Mode, Row>[]> {
     const { engine } = this.session;
-    const query = await engine.planResults(this.relation, options);
-    const append = rowAppender(query.schema, options.rowMode ?? 'object', engine.settings);
-    for await (const block of engine.run(query, 'stream', options)) {
+    const { schema, batches } = await engine.stream(this.relation, options, (blocks) => blocks);
+    const append = rowAppender(schema, options.rowMode ?? 'object', engine.settings);
+    for await (const block of batches) {
       const rows: RowIn<Mode, Row>[] = [];
       append(readBlock(block), rows);
       yield rows;

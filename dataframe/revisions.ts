@@ -22,3 +22,19 @@ export async function withRevisions<Query extends { readonly tables?: OpenTables
     }
   }
 }
+
+/** Runs a generator up to its first value, so that it fails now if it fails before that. */
+export async function started<T>(generator: AsyncGenerator<T>): Promise<AsyncGenerator<T>> {
+  const held = [await generator.next()];
+  return {
+    next: async () => held.pop() ?? generator.next(),
+    return(value) {
+      held.pop();
+      return generator.return(value);
+    },
+    throw: (error) => generator.throw(error),
+    [Symbol.asyncIterator]() {
+      return this;
+    },
+  } as AsyncGenerator<T>;
+}
