@@ -128,6 +128,13 @@ export class DataFrameReader<C = UntypedColumns, V = DefaultValues> {
     return this.format('csv').load(paths, options);
   }
 
+  /** The rows of CSV files that `mode: 'DROPMALFORMED'` leaves out, each with its place and its fault. */
+  rejects(paths: Paths, options?: Options): DataFrame<UntypedColumns, V> {
+    const { schema, options: all } = this.options({ ...options, rejects: true }).state;
+    const open = filesTable('csv', { paths: [paths].flat(), options: all, schema });
+    return new DataFrame(this.session, { kind: 'source', open });
+  }
+
   orc(paths: Paths, options?: Options): DataFrame<C, V> {
     return this.format('orc').load(paths, options);
   }

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { Quern } from 'quern';
 
 const folder = mkdtempSync(join(tmpdir(), 'quern-csv-'));
@@ -52,5 +53,92 @@ test('splits a large file outside quotes, and widens a type for a late value', a
   const table = read(`n,note\n${'1,"a\n2,""b""\n3,c"\n'.repeat(600_000)}0.5,z\n`);
   expect(await table.selectExpr('count(*) AS c', 'sum(n) AS n', 'min(note) AS note').collect()).toEqual([
     { c: 600_001, n: 600_000.5, note: 'a\n2,"b"\n3,c' },
+  ]);
+});
+
+test('fault 21: no cut falls inside quotes, wherever the records lie', async () => {
+  const note = `"${'7,plain\n'.repeat(20)}"`;
+  for (const shift of [0, 1, 2, 3, 90]) {
+    const table = read(`n,note\n1,${'x'.repeat(shift)}\n${`1,${note}\n`.repeat(40_000)}`);
+    expect(await table.selectExpr('count(*) AS c', 'sum(n) AS n').collect()).toEqual([{ c: 40_001, n: 40_001 }]);
+  }
+});
+
+test('fault 21: a quoted text of megabytes that looks like rows is one value', async () => {
+  const table = read(`n,note\n${'1,a\n'.repeat(2000)}1,"${'0.5,plain\n'.repeat(700_000)}"\n1,b\n`);
+  expect(await table.selectExpr('count(*) AS c', 'typeof(sum(n)) AS type').collect()).toEqual([
+    { c: 2002, type: 'bigint' },
+  ]);
+});
+
+test('names the line of a fault in a later part of a file', async () => {
+  await expect(read(`a,b\n${'1234,5678\n'.repeat(700_000)}1,2,3\n`).count()).rejects.toThrow(/line 700002,/);
+});
+
+test('a stream that has delivered nothing starts again after a late value', async () => {
+  const rows = [];
+  for await (const row of read(`n\n${'1\n'.repeat(5000)}0.5\n`).selectExpr('sum(n) AS n')) rows.push(row);
+  expect(rows).toEqual([{ n: 5000.5 }]);
+});
+
+test('reads numbers as JavaScript does, however many digits they have', async () => {
+  const digits = fc.stringMatching(/^-?(0|[1-9]\d{0,14})(\.\d{1,20})?$/);
+  const texts = fc.sample(fc.oneof(digits, fc.double({ min: 0.001, max: 1e6, noNaN: true }).map(String)), {
+    numRuns: 5000,
+    seed: 1,
+  });
+  const rows = await read(`x\n0.5\n${texts.join('\n')}`, { decimalSeparator: '.' }).collect({ rowMode: 'array' });
+  expect(rows.flat()).toEqual([0.5, ...texts.map(Number)]);
+});
+
+describe('rows and fields around the data', () => {
+  const ROWS = [
+    { id: 1, cost: 2.5 },
+    { id: 2, cost: 4 },
+  ];
+
+  test.each([
+    ['id,cost,\n1,2.5,\n2,4,\n', {}],
+    ['id;cost\n1;2,5;\n2;4;\n', {}],
+    ['id,cost\n,EUR\n1,2.5\n2,4\n', { headerRows: 2 }],
+    ['id,cost\n1,2.5\n2,4\nTotal,6.5\n\n', { footer: true }],
+  ])('%j with %j is the clean table', async (text, options) => {
+    expect(await read(text, options).collect()).toEqual(ROWS);
+  });
+
+  test.each([
+    ['id,cost\n,EUR\n1,2.5\n2,4\n', /line 2.*headerRows/],
+    ['id,cost\n1,2.5\n2,4\nTotal,6.5\n', /line 4.*footer/],
+    [`id,cost,\n${'1,2,\n'.repeat(50)}1,2,3\n`, /line 52, column 3.*no name/],
+  ])('asks about %j', async (text, message) => {
+    await expect(read(text).count()).rejects.toThrow(message);
+  });
+
+  test('what we write is all data', async () => {
+    const rows = [
+      { name: null, n: null },
+      { name: 'Total', n: 1 },
+    ];
+    const path = join(folder, 'written.csv');
+    await quern.createDataFrame(rows).write.csv(path);
+    expect(await quern.read.csv(path).collect()).toEqual(rows);
+  });
+});
+
+test('each row is either read or rejected, whichever columns are used', async () => {
+  const path = join(folder, 'dirty.csv');
+  writeFileSync(path, 'id,n\n1,10\n2,"x\ny",3\n3,ten\n4,"a"b\n5,50\n6,"open\n7,70\n');
+  const reader = quern.read.schema('id INT, n INT');
+  expect(await reader.csv(path, { mode: 'DROPMALFORMED' }).select('id').collect({ rowMode: 'array' })).toEqual([
+    [1],
+    [5],
+    [7],
+  ]);
+  const rejects = reader.rejects(path).select('line', 'text').orderBy('line');
+  expect(await rejects.collect({ rowMode: 'array' })).toEqual([
+    [3, '2,"x\ny",3'],
+    [5, '3,ten'],
+    [6, '4,"a"b'],
+    [8, '6,"open'],
   ]);
 });

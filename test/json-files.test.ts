@@ -73,3 +73,10 @@ test('reads any strings and numbers across windows', async () => {
   const rows = new Array(30).fill(fc.sample(row, { seed: 1, numRuns: 200 })).flat();
   expect(JSON.stringify(await read(JSON.stringify(rows)).collect())).toBe(JSON.stringify(rows));
 }, 60_000);
+
+test('fault 20: a key that comes late is kept, and so is a column of NULLs', async () => {
+  const rows = [...Array.from({ length: 2000 }, () => ({ a: 1, b: null })), { a: 2, c: 5 }];
+  for (const frame of [read(lines(rows)), quern.createDataFrame(rows)]) {
+    expect(await frame.where('a = 2').collect()).toEqual([{ a: 2, b: null, c: 5 }]);
+  }
+});

@@ -17,6 +17,7 @@ export function exportOptions({ arena, start, end }: TextWindow): CsvOptions | u
   if (!header) return undefined;
   const body = head.slice(header[0].length);
   if (body.match(QUOTED)?.some((text) => PLAIN_TEXT.test(text))) return undefined;
+  const allData = { skipEmptyRows: false, headerRows: 1, footer: false };
   // Only a value without quotes shows that those of the first row are there to set it apart.
-  return /\w/.test(body.replace(QUOTED, '')) ? { skipEmptyRows: false, header: true } : { skipEmptyRows: false };
+  return /\w/.test(body.replace(QUOTED, '')) ? { ...allData, header: true } : allData;
 }

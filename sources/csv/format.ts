@@ -1,36 +1,19 @@
 import { basename } from 'node:path';
-import {
-  foldName,
-  getOrCreate,
-  type Schema,
-  sumOf,
-  type Table,
-  type TableOpener,
-  Text,
-  TimeZone,
-} from '../../core/connector/index.ts';
-import type { DataFile } from '../files/data-file.ts';
-import type { FileFormat, ReadRequest } from '../files/format.ts';
-import { listFiles } from '../files/list-files.ts';
+import { foldName, getOrCreate, type Schema, sumOf, type Table, Text, TimeZone } from '../../core/connector/index.ts';
 import { ColumnGuess, candidatesFor, valueTest } from '../text/guess.ts';
 import { inArena } from '../text/in-arena.ts';
-import { splitFile } from '../text/split-file.ts';
+import { type ListedRequest, type OpenContext, rememberingFormat } from '../text/remembered.ts';
 import { type TextRange, TextWindow, wholeFile } from '../text/text-window.ts';
 import { emptyFiles, otherColumns } from './errors.ts';
 import { findLayout, type Layout, type LayoutHints } from './layout.ts';
 import type { CsvOptions } from './options.ts';
+import { type BadCut, rangesOf } from './ranges.ts';
+import { REJECTS_SCHEMA } from './rejects.ts';
 import { sampleReadings } from './sample.ts';
 import { type CsvFile, type CsvPartition, type Misfit, module, scan } from './scan.ts';
-import { Splitter } from './splitter.ts';
 
-const PARTITION_SIZE = 4 << 20;
 /** For the estimate of the number of rows. */
 const USUAL_FIELD_SIZE = 8;
-
-/** How many tables keep their layout, types and split points between queries. */
-const REMEMBERED_TABLES = 32;
-
-type ListedRequest = ReadRequest & { readonly files: readonly DataFile[] };
 
 /** Columns are found by name. A declared schema goes by position unless the header has all of its names. */
 function fieldsOf(
@@ -80,20 +63,9 @@ async function findFiles(
   };
 }
 
-async function rangesOf({ range, layout }: CsvFile): Promise<TextRange[]> {
-  if (range.end <= PARTITION_SIZE) return [range];
-  // The search for record ends knows nothing of other encodings, or of quotes in comments.
-  if (range.encoding !== undefined || layout.dialect.comment !== '') return [range];
-  return inArena(async (arena) => {
-    const [window, splitter] = [new TextWindow(range, arena), new Splitter(layout.dialect, arena)];
-    await window.skipToLine(layout.firstLine);
-    return splitFile(window, PARTITION_SIZE, () => splitter.lastRecordEnd(window.start, window.end));
-  });
-}
-
 async function openTable(
   request: ListedRequest,
-  { signal, timeZone, revisions = [] }: Parameters<TableOpener>[0],
+  { signal, timeZone, revisions = [] }: OpenContext,
 ): Promise<Table<CsvPartition>> {
   const { paths, options: given, schema } = request;
   const options: CsvOptions = Object.keys(given).length > 0 ? (await import('./options.ts')).checkOptions(given) : {};
@@ -106,23 +78,34 @@ async function openTable(
     const declared = schema?.[column].type ?? (options.inferSchema === false ? Text : undefined);
     return new ColumnGuess(declared ? candidatesFor(declared, options, zone) : anyType);
   });
-  for (const { value, place } of revisions as readonly Misfit[]) {
+  // What was found in parts that were cut wrongly may not be values of the table at all.
+  const badCut = (revisions as readonly BadCut[]).findIndex(({ cutFile }) =>
+    files.some(({ range }) => range.file.path === cutFile),
+  );
+  for (const { value, place } of revisions.slice(badCut + 1) as readonly Misfit[]) {
     const file = files.find(({ range }) => range.file.path === place?.path);
     guesses[file?.fields.indexOf(file.layout.names.indexOf(String(place.column))) ?? -1]?.observe(value, () => place);
   }
   const readings = await inArena((arena) => sampleReadings(files, guesses, options, { arena, signal }));
+  const badRows = options.rejects ? 'only' : options.mode === 'DROPMALFORMED' ? 'none' : undefined;
+  const mayProbe = badCut < 0 && !options.multiLine;
   const splits = new Map<CsvFile, TextRange[]>();
 
   return {
     name: paths.map((path) => basename(path)).join(', '),
-    schema: names.map((name, column) => ({ name, type: readings[column].type, nullable: true })),
+    schema: options.rejects
+      ? REJECTS_SCHEMA
+      : names.map((name, column) => ({ name, type: readings[column].type, nullable: true })),
     statistics: { rowCount: Math.ceil(sumOf(files, ({ range }) => range.end) / (USUAL_FIELD_SIZE * names.length)) },
     async partitions({ limit }) {
       const partitions: CsvPartition[] = [];
       for (const file of files) {
-        // Splitting reads the whole file, which a query for the first few rows should not wait for.
-        if (limit === undefined && !splits.has(file)) splits.set(file, await rangesOf(file));
-        for (const range of splits.get(file) ?? [file.range]) partitions.push({ ...file, range, readings, timeZone });
+        // A query for the first few rows should not wait for the splitting, and bad quotes would mislead it.
+        const isWhole = limit !== undefined || badRows !== undefined;
+        if (!isWhole && !splits.has(file)) splits.set(file, await rangesOf(file.range, file.layout, mayProbe));
+        const ranges = splits.get(file) ?? [file.range];
+        const isProbed = mayProbe && ranges.length > 1;
+        for (const range of ranges) partitions.push({ ...file, range, readings, timeZone, isProbed, badRows });
       }
       return partitions;
     },
@@ -131,18 +114,4 @@ async function openTable(
   };
 }
 
-/** By everything that the table depends on, the files' versions too, with the least recently used first. */
-const remembered = new Map<string, Table<CsvPartition>>();
-
-export const format: FileFormat = {
-  read: (request) => async (context) => {
-    const listed = { ...request, files: request.files ?? (await listFiles(request.paths)) };
-    if (listed.files.some(({ readHere }) => readHere)) return (await openTable(listed, context)) as Table;
-    const key = JSON.stringify([listed, context.timeZone, context.revisions ?? []]);
-    const table = remembered.get(key) ?? (await openTable(listed, context));
-    remembered.delete(key);
-    remembered.set(key, table);
-    for (const oldest of [...remembered.keys()].slice(0, -REMEMBERED_TABLES)) remembered.delete(oldest);
-    return { ...table } as Table;
-  },
-};
+export const format = rememberingFormat(openTable);

@@ -2,15 +2,19 @@ import { type Arena, limitExceeded, range, type Schema, sumOf } from '../../core
 import type { TextWindow } from '../text/text-window.ts';
 import { exportOptions } from './exports.ts';
 import { columnNames, findTable, type IsValue, type Row, startsWithHeader } from './header.ts';
+import { checkSecondRow, trailingFields } from './margins.ts';
 import type { CsvOptions } from './options.ts';
 import { MAX_RECORD_SIZE, unfinishedRecord } from './records.ts';
-import { type Dialect, Splitter } from './splitter.ts';
+import { type Dialect, MAX_COLUMNS, Splitter } from './splitter.ts';
 
 /** Where the table is in a file, and how it is written. It is plain data. */
 export interface Layout {
   readonly dialect: Dialect;
-  /** One for each field of a record. */
   readonly names: readonly string[];
+  /** The number of fields in a record. Those past the names must be empty. */
+  readonly width: number;
+  /** Whether the last row is to be left out. If that is not known, one that looks like totals is an error. */
+  readonly hasFooter: boolean | undefined;
   readonly hasHeader: boolean;
   /** The data starts on this line, after any title and header. */
   readonly firstLine: number;
@@ -32,7 +36,6 @@ interface Trial {
 
 const SEPARATORS = [',', ';', '\t', '|'];
 const HEAD_ROWS = 40;
-const MAX_COLUMNS = 20_480;
 
 function dialectsFor(options: CsvOptions): Dialect[] {
   const { quote = '"', comment = '', nullValue = '' } = options;
@@ -120,6 +123,10 @@ export async function findLayout(window: TextWindow, given: LayoutHints): Promis
   const [first] = rows;
   window.checkEncoding(first.end);
   const hasHeader = options.header ?? startsWithHeader(rows, isValue, schema);
+  const headerRows = hasHeader ? (options.headerRows ?? 1) : 0;
+  if (hasHeader && options.headerRows === undefined) checkSecondRow(window.range.file.path, rows, isValue);
+  const padding = hasHeader ? trailingFields(rows) : 0;
+  const width = padding > 0 ? (rows[1] ?? first).cells.length : first.cells.length;
   const isSpaced =
     first.cells.length > 1 && first.isSpaced && 2 * rows.filter((row) => row.isSpaced).length > rows.length;
   return {
@@ -128,8 +135,10 @@ export async function findLayout(window: TextWindow, given: LayoutHints): Promis
       nullValue: options.nullValue ?? (implied ? null : ''),
       trimsStart: options.ignoreLeadingWhiteSpace ?? isSpaced,
     },
-    names: columnNames(first.cells.map((cell) => (hasHeader ? cell : ''))),
+    names: columnNames(range(width - padding).map((field) => (hasHeader ? (first.cells[field] ?? '') : ''))),
+    width,
+    hasFooter: options.footer,
     hasHeader,
-    firstLine: hasHeader ? first.nextLine : first.line,
+    firstLine: hasHeader ? rows[Math.min(headerRows, rows.length) - 1].nextLine : first.line,
   };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, encoding, flag, mode, optionChecker } from '../text/options.ts';
+import { count, encoding, flag, optionChecker } from '../text/options.ts';
 
 const ONE_CHARACTER = /^[^\n\r\u0080-\uffff]$/;
 const character = z
@@ -11,6 +11,8 @@ const characterOrNone = z.union([z.literal(''), character], "expected one ASCII 
 const OPTIONS = z
   .object({
     header: flag,
+    headerRows: z.coerce.number().int().min(1).max(10),
+    footer: flag,
     sep: characterOrNone,
     quote: characterOrNone,
     escape: characterOrNone,
@@ -18,9 +20,15 @@ const OPTIONS = z
     encoding,
     skipLines: count,
     skipEmptyRows: flag,
-    /** Quoted line breaks are always read. */
+    /** Quoted line breaks are always read. This has a large file read through to find where to cut it. */
     multiLine: flag,
-    mode,
+    mode: z
+      .string()
+      .toUpperCase()
+      .pipe(
+        z.enum(['FAILFAST', 'DROPMALFORMED'], "expected 'FAILFAST' or 'DROPMALFORMED', as no value is ever made NULL"),
+      ),
+    rejects: flag,
     ignoreLeadingWhiteSpace: flag,
     ignoreTrailingWhiteSpace: flag,
     nullValue: z.string(),

@@ -21,11 +21,12 @@ function observe(guess: ColumnGuess, records: Records, field: number): void {
 export async function sampleReadings(
   files: readonly CsvFile[],
   guesses: readonly ColumnGuess[],
-  { sampleRows = SAMPLE_ROWS }: CsvOptions,
+  { sampleRows = SAMPLE_ROWS, mode, rejects }: CsvOptions,
   { arena, signal }: { arena: Arena; signal: AbortSignal },
 ): Promise<Reading[]> {
   let rows = 0;
   const sampled = new Set<ColumnGuess>();
+  const passOver = rejects || mode === 'DROPMALFORMED' ? () => undefined : undefined;
   const wantsMore = (guess: ColumnGuess): boolean =>
     guess.isOpen && (rows < Math.max(sampleRows, 1) || guess.isAmbiguous || !sampled.has(guess));
   for (const { range, layout, fields } of files) {
@@ -33,7 +34,7 @@ export async function sampleReadings(
     const isWanted = (): boolean => own.some(([, guess]) => wantsMore(guess));
     if (!isWanted()) continue;
     const fileArena = arena.child();
-    for await (const records of readRecords(range, layout, BATCH_SIZE, fileArena, signal)) {
+    for await (const records of readRecords(range, layout, BATCH_SIZE, fileArena, signal, passOver)) {
       signal.throwIfAborted();
       for (const [column, guess] of own) {
         if (wantsMore(guess)) observe(guess, records, fields[column]);

@@ -3,7 +3,6 @@ import {
   columnOf,
   type ScanContext,
   sqlTypeName,
-  storageOf,
   TimeZone,
   withRevision,
 } from '../../core/connector/index.ts';
@@ -12,7 +11,9 @@ import { misfitValue, type Place } from '../text/errors.ts';
 import type { Reading } from '../text/reading.ts';
 import type { TextRange } from '../text/text-window.ts';
 import type { Layout } from './layout.ts';
-import { readRecords } from './records.ts';
+import { doubtingCuts } from './ranges.ts';
+import { readRecords, spansOf } from './records.ts';
+import { scanSifted } from './rejects.ts';
 
 /** A file, or part of one, with its layout. */
 export interface CsvFile {
@@ -25,6 +26,10 @@ export interface CsvFile {
 export interface CsvPartition extends CsvFile {
   readonly readings: readonly Reading[];
   readonly timeZone: string;
+  /** Its ends were found without reading all that comes before them. */
+  readonly isProbed: boolean;
+  /** Unless they are errors, whether the scan gives none of the bad rows or only them. */
+  readonly badRows: 'none' | 'only' | undefined;
 }
 
 /** A value that the guess at its column's type must allow for. */
@@ -43,27 +48,34 @@ function misfitError({ type, isDeclared }: Reading, { value, place }: Misfit): E
   return isDeclared ? error : withRevision(error, { value, place } satisfies Misfit);
 }
 
-export async function* scan({
+async function* scanAll({
   partition,
   columns,
   batchSize,
   arena,
   signal,
 }: ScanContext<CsvPartition>): AsyncGenerator<Batch> {
-  const { range, layout, fields, readings, timeZone } = partition;
+  const { range, layout, fields, readings, timeZone, isProbed } = partition;
   const parsers = columns.map((column) => new ColumnParser(readings[column], TimeZone.of(timeZone), arena));
-  for await (const records of readRecords(range, layout, batchSize, arena, signal)) {
-    signal.throwIfAborted();
-    yield {
-      rowCount: records.count,
-      column(index) {
-        const [field, reading] = [fields[columns[index]], readings[columns[index]]];
-        if (field < 0) return columnOf(reading.type, new Array(records.count).fill(null));
-        const spans = records.column(field, { trims: storageOf(reading.type) !== 'bytes' });
-        return parsers[index].read(spans, (row, text) =>
-          misfitError(reading, { value: text.trim(), place: records.placeOf(row, field) }),
-        );
-      },
-    };
+  const failure = (error: unknown): unknown => (isProbed ? doubtingCuts(error, range) : error);
+  try {
+    for await (const records of readRecords(range, layout, batchSize, arena, signal)) {
+      signal.throwIfAborted();
+      yield {
+        rowCount: records.count,
+        column(index) {
+          const [field, reading] = [fields[columns[index]], readings[columns[index]]];
+          if (field < 0) return columnOf(reading.type, new Array(records.count).fill(null));
+          return parsers[index].read(spansOf(records, field, reading.type), (row, text) => {
+            throw failure(misfitError(reading, { value: text.trim(), place: records.placeOf(row, field) }));
+          });
+        },
+      };
+    }
+  } catch (error) {
+    throw failure(error);
   }
 }
+
+export const scan = (context: ScanContext<CsvPartition>): AsyncGenerator<Batch> =>
+  context.partition.badRows ? scanSifted(context) : scanAll(context);

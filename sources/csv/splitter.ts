@@ -27,6 +27,7 @@ export interface Split {
   readonly fields: number;
 }
 
+export const MAX_COLUMNS = 20_480;
 const UNUSED = 0xff;
 const SPARE_BOUNDS = 40;
 
@@ -78,16 +79,27 @@ export class Splitter {
   }
 
   /** One column of the last split. Its NULL flags last until the next split, and its texts until the next call. */
-  column(column: number, { trims }: { trims: boolean }): Spans {
-    const { count, stride, size } = this.last;
+  column(column: number, { trims, count = this.last.count }: { trims: boolean; count?: number }): Spans {
+    const { stride, size } = this.last;
     const { heap } = this.arena;
     const address = this.spans.reserve(8 * count);
     const valid = getOrCreate(this.validByColumn, column, () => new Region(this.arena)).reserve(count);
     const trim = Number(trims || this.dialect.trimsStart) + 2 * Number(trims || this.dialect.trimsEnd);
     const bounds = this.bounds.address + 4 * column;
-    csvKernels().fieldSpans(this.syntax, bounds, stride, count, trim, address, valid, this.unescaped.reserve(size));
-    const nullLength = this.dialect.nullValue === null ? -1 : this.nullText.length;
-    const nulls = textValuesKernels().markNulls(address, valid, count, this.nullAddress, nullLength);
+    const [keepsQuotedEmpty, spare] = [Number(this.dialect.nullValue !== ''), this.unescaped.reserve(size)];
+    let nulls = csvKernels().fieldSpans(
+      this.syntax,
+      bounds,
+      stride,
+      count,
+      trim,
+      keepsQuotedEmpty,
+      address,
+      valid,
+      spare,
+    );
+    if (this.dialect.nullValue)
+      nulls = textValuesKernels().markNulls(address, valid, count, this.nullAddress, this.nullText.length);
     const edge = (index: number): number => heap.view.getUint32(address + 4 * index, true);
     const textAt = (row: number): string | null =>
       heap.bytes[valid + row] ? heap.bytes.toString('utf8', edge(2 * row), edge(2 * row + 1)) : null;

@@ -70,7 +70,9 @@ function scalarReader(
   const [texts, scratch] = [new Region(arena), new Region(arena)];
   return (values) => {
     const { address, count, valid, size } = values;
-    const misfit = (row: number): Error => refuse(values, row);
+    const misfit = (row: number): never => {
+      throw refuse(values, row);
+    };
     // A guessed number is never a string, but a declared one may be.
     if (!isDeclared && type.kind !== 'string') return parser.read(values, misfit);
     jsonRecordsKernels().unquote(address, count, texts.reserve(8 * count), scratch.reserve(size));

@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
-import { defineError, sumOf, type Table, type TableOpener } from '../../core/connector/index.ts';
-import type { FileFormat, ReadRequest } from '../files/format.ts';
-import { listFiles } from '../files/list-files.ts';
+import { defineError, sumOf, type Table } from '../../core/connector/index.ts';
 import { inArena } from '../text/in-arena.ts';
-import { splitFile } from '../text/split-file.ts';
-import { type TextRange, TextWindow, wholeFile } from '../text/text-window.ts';
+import { type ListedRequest, type OpenContext, rememberingFormat } from '../text/remembered.ts';
+import { isSplittable, splitByProbes } from '../text/split-file.ts';
+import { type TextRange, type TextWindow, wholeFile } from '../text/text-window.ts';
 import { Members, UNWANTED } from './members.ts';
 import type { JsonOptions } from './options.ts';
 import { RecordReader } from './records.ts';
@@ -17,7 +16,6 @@ const noColumns = defineError(
   (p: { path: string }) => `'${p.path}' has no object with a key, so its columns are unknown. Declare a \`schema\`.`,
 );
 
-const PARTITION_SIZE = 4 << 20;
 const SAMPLE_ROWS = 1024;
 /** After this many fresh starts the guess looks at every row, so that the query runs only once more. */
 const MOST_REVISIONS = 4;
@@ -46,26 +44,18 @@ async function sample(files: readonly TextRange[], most: number, signal: AbortSi
   return shape;
 }
 
-function rangesOf(file: TextRange): Promise<TextRange[]> {
-  return inArena((arena) => {
-    const window = new TextWindow(file, arena);
-    return splitFile(window, PARTITION_SIZE, () => {
-      const bytes = arena.heap.bytes.subarray(window.start, window.end);
-      for (const boundary of BOUNDARIES) {
-        const found = bytes.lastIndexOf(boundary);
-        if (found >= 0) return window.start + found + boundary.length - 1;
-      }
-      return window.start;
-    });
-  });
+function findRecord({ start, end, arena }: TextWindow): number | undefined {
+  const bytes = arena.heap.bytes.subarray(start, end);
+  const boundary = BOUNDARIES.find((text) => bytes.includes(text));
+  return boundary === undefined ? undefined : start + bytes.indexOf(boundary) + boundary.length - 1;
 }
 
 async function openTable(
-  { paths, files: listed, options: given, schema: declared }: ReadRequest,
-  { signal, timeZone, revisions = [] }: Parameters<TableOpener>[0],
+  { paths, files: listed, options: given, schema: declared }: ListedRequest,
+  { signal, timeZone, revisions = [] }: OpenContext,
 ): Promise<Table<JsonPartition>> {
   const options: JsonOptions = Object.keys(given).length > 0 ? (await import('./options.ts')).checkOptions(given) : {};
-  const files = (listed ?? (await listFiles(paths))).map((file) => wholeFile(file, options.encoding));
+  const files = listed.map((file) => wholeFile(file, options.encoding));
   let schema = declared;
   if (!schema) {
     const own = (revisions as readonly JsonRevision[]).filter(
@@ -87,8 +77,9 @@ async function openTable(
     statistics: { rowCount: Math.ceil(sumOf(files, ({ file }) => file.size) / (USUAL_MEMBER_SIZE * schema.length)) },
     async partitions({ limit }) {
       const ranges: TextRange[] = [];
-      for (const file of files)
-        ranges.push(...(limit === undefined && file.encoding === undefined ? await rangesOf(file) : [file]));
+      for (const file of files) {
+        ranges.push(...(limit === undefined && isSplittable(file) ? await splitByProbes(file, 0, findRecord) : [file]));
+      }
       return ranges.map((range) => ({ ...common, range }));
     },
     scan,
@@ -96,6 +87,4 @@ async function openTable(
   };
 }
 
-export const format: FileFormat = {
-  read: (request) => (context) => openTable(request, context) as Promise<Table>,
-};
+export const format = rememberingFormat(openTable);

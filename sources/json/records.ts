@@ -14,6 +14,7 @@ const malformedJson = defineError(
 const MAX_RECORD_SIZE = 256 << 20;
 /** A fault this near the window's end may be a token cut in two, such as `\u00e` or `fals`. */
 const LONGEST_CUT = 8;
+const USUAL_LONGEST_RECORD = 1 << 16;
 const LF = 10;
 /** The kernels' `Progress.nesting`. */
 const OUTSIDE_ARRAY = 0;
@@ -98,6 +99,8 @@ export class RecordReader {
     const { start, end, isLast } = this.window;
     const nesting = this.progress[1];
     if (start === end && nesting === OUTSIDE_ARRAY) return;
+    // A fault in so little will still be there after the next read.
+    if (!isLast && end - start < USUAL_LONGEST_RECORD) return;
     const text = this.arena.heap.bytes.toString('utf8', start, end);
     const { index, expected } = faultIn(text, nesting === AFTER_ELEMENT);
     if (!isLast && index + LONGEST_CUT >= text.length) {

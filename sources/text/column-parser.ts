@@ -36,11 +36,12 @@ interface Kernel {
 }
 
 function kernelFor({ type, point = '.', pattern }: Reading, zone: TimeZone): Kernel | undefined {
-  const { readNumbers, readDates, readTimestamps } = textValuesKernels();
+  const { readNumbers, readFlags, readDates, readTimestamps } = textValuesKernels();
   const numbers = (storage: FixedStorage, scale: number, largest: bigint): Kernel => ({
     storage,
     read: (...rows) => readNumbers(...rows, point.charCodeAt(0), scale, largest),
   });
+  if (type.kind === 'boolean') return { storage: 'i8', read: readFlags };
   if (type.kind === 'double') return numbers('f64', -1, 0n);
   if (isIntegral(type)) return numbers('i64', 0, boundsOf(type).max);
   if (type.kind === 'decimal' && storageOf(type) === 'i64') return numbers('i64', type.scale, boundsOf(type).max);
@@ -50,7 +51,7 @@ function kernelFor({ type, point = '.', pattern }: Reading, zone: TimeZone): Ker
   return offset === undefined ? undefined : { storage: 'i64', read: (...rows) => readTimestamps(...rows, offset) };
 }
 
-/** Dates and flags repeat, so their slow spellings are worth remembering, up to this many. */
+/** Dates repeat, so their slow spellings are worth remembering, up to this many. */
 const MEMO_SIZE = 16_384;
 
 /** Turns the texts of a column into its values, batch after batch, in the same memory. */
@@ -72,17 +73,17 @@ export class ColumnParser {
     this.kernel = kernelFor(reading, zone);
   }
 
-  /** `misfit` makes the error for a text that is not of the column's type. */
-  read(spans: Spans, misfit: (row: number, text: string) => Error): FlatColumn {
+  /** `onMisfit` hears of each text that is not of the column's type. Unless it throws, that row's value is unspecified. */
+  read(spans: Spans, onMisfit: (row: number, text: string) => void): FlatColumn {
     const { type } = this.reading;
     if (storageOf(type) === 'bytes') return this.readTexts(spans);
     const valueAt = (row: number): Value => {
       const text = spans.textAt(row);
       if (text === null) return null;
       const value = this.memo.get(text) ?? this.parse(text.trim());
-      if (value === undefined) throw misfit(row, text);
-      if (this.memo.size < MEMO_SIZE) this.memo.set(text, value);
-      return value;
+      if (value === undefined) onMisfit(row, text);
+      else if (this.memo.size < MEMO_SIZE) this.memo.set(text, value);
+      return value ?? null;
     };
     const { count } = spans;
     if (!this.kernel)
@@ -96,7 +97,7 @@ export class ColumnParser {
     const values = fixedValues(storage, this.arena.heap.buffer, address, count);
     const readFrom = (row: number): number => read(spans.address, spans.valid, row, count, address);
     for (let row = readFrom(0); row < count; row = readFrom(row + 1)) {
-      const value = valueAt(row) as number | bigint;
+      const value = (valueAt(row) ?? 0) as number | bigint;
       values[row] = storage === 'i64' ? BigInt(value) : value;
     }
     return { storage, values, valid: this.validOf(spans) };

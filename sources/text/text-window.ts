@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { type Arena, Region } from '../../core/connector/index.ts';
+import { type Arena, lazy, Region } from '../../core/connector/index.ts';
 import { textValuesKernels } from '../../core/kernels/generated/text-values.ts';
 import { type DataFile, isGzip, type OpenFile, openFile } from '../files/data-file.ts';
 import type { GzipReader } from '../files/gzip.ts';
@@ -10,8 +10,6 @@ export interface TextRange {
   readonly file: DataFile;
   readonly start: number;
   readonly end: number;
-  /** The number of the line at `start`. */
-  readonly line: number;
   /** Left out for UTF-8. Files in other encodings are only read whole. */
   readonly encoding?: string | undefined;
 }
@@ -20,7 +18,6 @@ export const wholeFile = (file: DataFile, encoding: string | undefined): TextRan
   file,
   start: 0,
   end: file.size,
-  line: 1,
   encoding,
 });
 
@@ -38,8 +35,8 @@ const REPLACEMENT = '\ufffd';
 export class TextWindow {
   start = 0;
   end = 0;
-  /** The number of the line at `start`. */
-  line: number;
+  private linesPassed = 0;
+  private readonly linesBefore = lazy(() => this.countLinesBefore());
   private position: number;
   private lineBreak = LF;
   private gzip: GzipReader | undefined;
@@ -53,7 +50,6 @@ export class TextWindow {
     readonly arena: Arena,
     signal?: AbortSignal,
   ) {
-    this.line = range.line;
     this.position = range.start;
     this.region = new Region(arena);
     this.decoder = range.encoding === undefined ? undefined : new TextDecoder(range.encoding);
@@ -66,6 +62,11 @@ export class TextWindow {
 
   get isLast(): boolean {
     return this.gzip?.isDone ?? this.position === this.range.end;
+  }
+
+  /** The number of the line at `start`. In a range that starts within its file, ask only for an error's sake. */
+  get line(): number {
+    return 1 + this.linesBefore() + this.linesPassed;
   }
 
   /** Where `start` is in a UTF-8 file, until the last of it has been read. */
@@ -94,7 +95,7 @@ export class TextWindow {
   }
 
   passTo(address: number): void {
-    this.line = this.lineAt(address);
+    this.linesPassed += textValuesKernels().countByte(this.start, address, this.lineBreak);
     this.start = address;
   }
 
@@ -119,6 +120,18 @@ export class TextWindow {
       column: before[before.length - 1].length + 1,
       encoding: this.range.encoding ?? 'UTF-8',
     });
+  }
+
+  private countLinesBefore(): number {
+    if (this.range.start === 0) return 0;
+    const address = this.arena.allocate(READ_SIZE);
+    let count = 0;
+    for (let position = 0; position < this.range.start; position += READ_SIZE) {
+      const end = address + Math.min(READ_SIZE, this.range.start - position);
+      this.file.readNow(this.arena.heap.bytes.subarray(address, end), position);
+      count += textValuesKernels().countByte(address, end, LF);
+    }
+    return count;
   }
 
   private bytesTo(address: number): Buffer {

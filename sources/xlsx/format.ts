@@ -70,7 +70,7 @@ export const format: FileFormat = {
       const sheets: Sheet[] = [];
       for (const file of listed ?? (await listFiles(paths, signal))) {
         signal.throwIfAborted();
-        sheets.push(await readTable(file, options, isValue, declared));
+        sheets.push(await readTable(file, options, isValue, declared, signal));
       }
       const names =
         declared?.map(({ name }) => name) ??

@@ -5,6 +5,8 @@ const OPTIONS = z
   .object({
     sheet: z.union([z.string(), z.int().min(1)], 'expected a name, or a number from 1'),
     header: flag,
+    headerRows: z.coerce.number().int().min(1).max(10),
+    footer: flag,
     skipLines: count,
     inferSchema: flag,
     decimalSeparator: z.enum(['.', ',']),

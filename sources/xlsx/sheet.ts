@@ -2,6 +2,7 @@ import { readSheet } from 'read-excel-file/node';
 import { foldName, limitExceeded, range, type Schema } from '../../core/connector/index.ts';
 import { CheckedFile, failureIn } from '../binary/scan.ts';
 import { columnNames, findTable, type IsValue, type Row, startsWithHeader } from '../csv/header.ts';
+import { checkSecondRow, looksLikeTotals, unclearTotals } from '../csv/margins.ts';
 import { type DataFile, openFile } from '../files/data-file.ts';
 import type { XlsxOptions } from './options.ts';
 
@@ -36,10 +37,14 @@ function cellOf(stored: Stored): Cell | undefined {
   return { text: time.replace(/(T00:00:00)?\.000Z$|Z$/, '').replace('T', ' '), isTyped: true };
 }
 
-async function readCells(file: DataFile, sheet: string | number | undefined): Promise<(Cell | undefined)[][]> {
+async function readCells(
+  file: DataFile,
+  sheet: string | number | undefined,
+  signal: AbortSignal,
+): Promise<(Cell | undefined)[][]> {
   if (file.size > MAX_FILE_SIZE)
     throw limitExceeded({ what: `The size of '${file.path}' in bytes`, limit: MAX_FILE_SIZE });
-  const open = openFile(file);
+  const open = openFile(file, signal);
   try {
     const bytes = await new CheckedFile(open, file.size).read(0, file.size);
     const rows = await readSheet(bytes, sheet ?? 1, { trim: false, parseNumber: (digits) => ({ digits }) });
@@ -56,9 +61,10 @@ export async function readTable(
   file: DataFile,
   options: XlsxOptions,
   isValue: IsValue,
-  schema?: Schema,
+  schema: Schema | undefined,
+  signal: AbortSignal,
 ): Promise<Sheet> {
-  const filled = (await readCells(file, options.sheet))
+  const filled = (await readCells(file, options.sheet, signal))
     .map((cells, i) => ({ line: i + 1, cells }))
     .slice(options.skipLines ?? 0)
     .filter(({ cells }) => cells.some(Boolean));
@@ -76,11 +82,17 @@ export async function readTable(
   const columns = usedIn(table);
   const head = textsOf(table, columns);
   const hasHeader = head.length > 0 && (options.header ?? startsWithHeader(head, isValue, schema));
+  if (hasHeader && options.headerRows === undefined) checkSecondRow(file.path, head, isValue);
+  const rows = table.slice(hasHeader ? (options.headerRows ?? 1) : 0, options.footer ? -1 : undefined);
+  const [last] = textsOf(rows.slice(-1), columns);
+  if (last && options.footer === undefined && looksLikeTotals(last.cells)) {
+    throw unclearTotals(file.path, last.line, last.cells.join());
+  }
   return {
     path: file.path,
     hasHeader,
     names: columnNames(columns.map((_, i) => (hasHeader ? head[0].cells[i] : ''))),
-    rows: table.slice(Number(hasHeader)).map(({ line, cells }) => ({ line, cells: columns.map((i) => cells[i]) })),
+    rows: rows.map(({ line, cells }) => ({ line, cells: columns.map((i) => cells[i]) })),
   };
 }
 

@@ -193,7 +193,8 @@ function copyUnescaped(syntax: Syntax, start: usize, end: usize, target: usize):
 
 /**
  * Writes the start and end of the text of `count` fields, whose bounds are `stride` bytes apart, to `spans`. Those
- * with escapes are copied to `spare`. `valid` gets 0 for a field with nothing in it, not even quotes.
+ * with escapes are copied to `spare`. `valid` gets 0 for an empty field, unless it has quotes and `keepsQuotedEmpty`.
+ * Gives the number of those.
  */
 export function fieldSpans(
   syntaxAddress: usize,
@@ -201,13 +202,15 @@ export function fieldSpans(
   stride: usize,
   count: i32,
   trim: i32,
+  keepsQuotedEmpty: bool,
   spans: usize,
   valid: usize,
   spare: usize,
-): void {
+): i32 {
   const syntax = changetype<Syntax>(syntaxAddress);
   const quote = syntax.quote;
   let free = spare;
+  let nulls = 0;
   for (let row = 0; row < count; row++) {
     let start: usize = load<u32>(bounds + row * stride);
     let end: usize = load<u32>(bounds + row * stride, 4) - 1;
@@ -220,6 +223,7 @@ export function fieldSpans(
       if (last - first >= 2 && load<u8>(first) === quote) {
         start = first + 1;
         end = last - 1;
+        isPresent = keepsQuotedEmpty || start < end;
         if (findEither(start, end, syntax.escape, syntax.escape) < end) {
           end = copyUnescaped(syntax, start, end, free);
           start = free;
@@ -234,5 +238,7 @@ export function fieldSpans(
     store<u32>(spans + 8 * row, start);
     store<u32>(spans + 8 * row, end, 4);
     store<u8>(valid + row, isPresent);
+    nulls += i32(!isPresent);
   }
+  return nulls;
 }

@@ -8,16 +8,20 @@ import {
   COLON,
   COMMA,
   GAVE_UP,
+  MINUS,
   NULL,
   OFF_PATH,
   OPEN_ARRAY,
   OPEN_OBJECT,
+  POINT,
   QUOTE,
   skipBlanks,
   skipString,
   skipValue,
+  specialBytes,
   TO_CLOSING,
   TRUE,
+  ZERO,
 } from './shared/json-syntax';
 
 /** One spelling of a key, quotes and all. Its bytes follow it. */
@@ -51,6 +55,8 @@ class Progress {
   nesting: i32;
 }
 
+const NINE = ZERO + 9;
+
 const OUTSIDE_ARRAY = 0;
 const BEFORE_FIRST = 1;
 const AFTER_ELEMENT = 2;
@@ -60,8 +66,11 @@ function setSpan(span: usize, start: usize, end: usize): void {
   store<u32>(span, end, 4);
 }
 
-function isSpeltAt(key: Key, at: usize, end: usize): bool {
-  if (at + key.length > end) return false;
+function skipAnyBlanks(at: usize): usize {
+  return load<u8>(at) > 32 ? at : skipBlanks(at);
+}
+
+function isSpeltAt(key: Key, at: usize): bool {
   const spelling = changetype<usize>(key) + offsetof<Key>();
   for (let done: u32 = 0; done < key.length; done += 16) {
     const same = ctz(~i8x16.bitmask(i8x16.eq(v128.load(at + done), v128.load(spelling + done))));
@@ -70,10 +79,9 @@ function isSpeltAt(key: Key, at: usize, end: usize): bool {
   return true;
 }
 
-function findKey(members: Members, previous: Key, at: usize, end: usize): usize {
-  if (previous.successor !== 0 && isSpeltAt(changetype<Key>(previous.successor), at, end)) return previous.successor;
+function findKey(members: Members, previous: Key, at: usize): usize {
   for (let key = changetype<Key>(members.keys).link; key !== 0; key = changetype<Key>(key).link) {
-    if (!isSpeltAt(changetype<Key>(key), at, end)) continue;
+    if (!isSpeltAt(changetype<Key>(key), at)) continue;
     previous.successor = key;
     return key;
   }
@@ -86,24 +94,57 @@ function clearRow(members: Members, row: i32): void {
   for (let slot = 0; slot < members.slots; slot++) store<u64>(members.spans + slot * members.stride + 8 * row, 0);
 }
 
-function splitObject(members: Members, row: i32, open: usize, end: usize): usize {
+/** The end of a value that is spelt in one of the commonest ways, or GAVE_UP if it may not be. */
+function skipPlainValue(start: usize): usize {
+  const first = i32(load<u8>(start));
+  if (first === QUOTE) {
+    let at = start + 1;
+    let special = inline.always(specialBytes(at));
+    for (; special === 0; special = inline.always(specialBytes(at))) at += 16;
+    at += ctz(special);
+    return load<u8>(at) === QUOTE ? at + 1 : GAVE_UP;
+  }
+  if (first > NINE) {
+    const isFalse = i32(first === 0x66) & i32(load<u32>(start, 1) === ALSE);
+    const isWord = isFalse | i32(load<u32>(start) === TRUE) | i32(load<u32>(start) === NULL);
+    return isWord ? start + 4 + isFalse : GAVE_UP;
+  }
+  const digits = start + usize(first === MINUS);
+  const others =
+    i8x16.bitmask(i8x16.gt_u(i8x16.sub(v128.load(digits), i8x16.splat(i8(ZERO))), i8x16.splat(9))) | 0x30000;
+  const whole = ctz(others);
+  const hasPoint = load<u8>(digits + whole) === POINT;
+  const length = select(ctz(others & (others - 1)), whole, hasPoint);
+  const isOdd = i32(whole === 0) | i32(length === whole + 1) | (i32(load<u8>(digits) === ZERO) & i32(whole > 1));
+  return isOdd | i32(length > 15) | i32((load<u8>(digits + length) | 32) === 0x65) ? GAVE_UP : digits + length;
+}
+
+/**
+ * Nothing here but blanks can run over a line feed, and one lies at the end of the text, so the common case needs no
+ * other test for that end.
+ */
+function splitObject(members: Members, row: i32, open: usize): usize {
   if (byteAt(open) !== OPEN_OBJECT) return GAVE_UP;
   let at = skipBlanks(open + 1);
   if (byteAt(at) === OPEN_OBJECT + TO_CLOSING) return at + 1;
+  const spans = members.spans + 8 * row;
   let key = changetype<Key>(members.keys);
   while (true) {
-    key = changetype<Key>(findKey(members, key, at, end));
+    const likely = changetype<Key>(key.successor);
+    key =
+      key.successor !== 0 && inline.always(isSpeltAt(likely, at)) ? likely : changetype<Key>(findKey(members, key, at));
     if (changetype<usize>(key) === 0) return GAVE_UP;
-    at = skipBlanks(at + key.length);
-    if (byteAt(at) !== COLON) return GAVE_UP;
-    const start = skipBlanks(at + 1);
-    at = byteAt(start) === QUOTE ? skipString(start) : skipValue(start, OFF_PATH, 1);
+    at += key.length;
+    if (load<u8>(at) !== COLON) at = skipBlanks(at);
+    if (load<u8>(at) !== COLON) return GAVE_UP;
+    const start = inline.always(skipAnyBlanks(at + 1));
+    at = inline.always(skipPlainValue(start));
+    if (at === GAVE_UP) at = skipValue(start, OFF_PATH, 1);
     if (at === GAVE_UP) return GAVE_UP;
-    if (key.slot >= 0 && load<u32>(start) !== NULL)
-      setSpan(members.spans + key.slot * members.stride + 8 * row, start, at);
-    at = skipBlanks(at);
-    if (byteAt(at) !== COMMA) return byteAt(at) === OPEN_OBJECT + TO_CLOSING ? at + 1 : GAVE_UP;
-    at = skipBlanks(at + 1);
+    if (key.slot >= 0 && load<u32>(start) !== NULL) setSpan(spans + key.slot * members.stride, start, at);
+    at = inline.always(skipAnyBlanks(at));
+    if (load<u8>(at) !== COMMA) return byteAt(at) === OPEN_OBJECT + TO_CLOSING ? at + 1 : GAVE_UP;
+    at = inline.always(skipAnyBlanks(at + 1));
   }
 }
 
@@ -127,7 +168,7 @@ export function splitRecords(table: usize, state: usize, end: usize, from: i32, 
       at = skipBlanks(at + 1);
     }
     clearRow(members, row);
-    const after = splitObject(members, row, at, end);
+    const after = splitObject(members, row, at);
     if (after === GAVE_UP) break;
     setSpan(records + 8 * row++, at, after);
     progress.at = after;
@@ -144,7 +185,7 @@ export function splitObjects(table: usize, spans: usize, from: i32, count: i32):
     const end = load<u32>(spans + 8 * row, 4);
     beginText(end);
     clearRow(members, row);
-    if (start !== 0 && splitObject(members, row, start, end) === GAVE_UP) return row;
+    if (start !== 0 && splitObject(members, row, start) === GAVE_UP) return row;
   }
   return count;
 }
