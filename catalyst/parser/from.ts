@@ -1,3 +1,4 @@
+import { defineError } from '../../core/errors.ts';
 import type { JoinRelation, Relation } from '../syntax/relations.ts';
 import type { Term } from '../syntax/terms.ts';
 import { rowsCall } from './arguments.ts';
@@ -7,6 +8,8 @@ import { rejectLeftOut } from './left-out.ts';
 import { atParameter, parameter } from './parameters.ts';
 import { atSubquery, query } from './queries.ts';
 import { lateralView, reshaped, sampled } from './table-operators.ts';
+
+const naturalCross = defineError('INCOMPATIBLE_JOIN_TYPES', () => 'A join cannot be both NATURAL and CROSS.');
 
 /** As in Spark, a comma binds as tightly as JOIN, so an ON can use any table before it. */
 export function fromClause(cursor: Cursor): Relation {
@@ -31,6 +34,7 @@ function joinType(cursor: Cursor): JoinRelation['type'] | undefined {
 export function join(cursor: Cursor, left: Relation): Relation | undefined {
   const start = cursor.peek();
   const isNatural = cursor.accept('NATURAL');
+  if (isNatural && cursor.at('CROSS')) throw naturalCross({}, { at: cursor.originFrom(start) });
   const type = joinType(cursor);
   if (!type && !isNatural) return undefined;
   cursor.expect('JOIN');

@@ -1,9 +1,11 @@
 /** Single values as JSON strings and CSV fields spell them. */
+
 import { QuernError } from '../../../core/errors.ts';
 import { type DataType, isDatetime } from '../../../core/types.ts';
 import { MICROS_PER_DAY, splitMicros } from '../../../core/values/calendar.ts';
 import { timestampFormatter } from '../../../core/values/datetime-format.ts';
 import { timestampParser } from '../../../core/values/datetime-parse.ts';
+import { parseLocalTimestamp } from '../../../core/values/datetime-text.ts';
 import { formatValue } from '../../../core/values/text.ts';
 import { TimeZone } from '../../../core/values/time-zone.ts';
 import type { Value } from '../../../core/values/value.ts';
@@ -29,6 +31,12 @@ function patternReader({ kind }: DataType, pattern: string, zone: TimeZone): Sca
   };
 }
 
+/** Unlike a cast, it does not drop a zone. */
+const readWallClock: ScalarReader = (text) => {
+  const written = parseLocalTimestamp(text.trim());
+  return written?.zone ? undefined : written?.local;
+};
+
 /** The pattern that the options give for values of `type`. */
 export const givenPattern = (type: DataType, options: Options): string | undefined =>
   isDatetime(type) ? options.text(PATTERNS[type.kind][0]) : undefined;
@@ -39,6 +47,7 @@ export const writtenPattern = (type: DataType, options: Options): string =>
 export function scalarReader(type: DataType, options: Options): ScalarReader {
   const pattern = givenPattern(type, options);
   if (pattern !== undefined) return patternReader(type, pattern, options.zone);
+  if (type.kind === 'timestamp_ntz') return readWallClock;
   const parse = textParser(type);
   return (text) => {
     try {

@@ -101,8 +101,8 @@ export function readDatetime(site: CallSite, layouts: readonly Layout[], text: B
     for (const layout of layouts) {
       g.block((mismatch) => {
         const written = readLayout(layout, text, mismatch);
-        // The date of an instant is not always the one that is written.
-        if (written.offset && site.type.kind === 'date') mismatch.jump();
+        // What an offset means for a type with no zone depends on the function.
+        if (written.offset && site.type.kind !== 'timestamp') mismatch.jump();
         result.set(present(site.type, fromWritten(site, written)));
         done.jump();
       });
