@@ -12,7 +12,7 @@ import type { StoredTable } from '../tables/stored-table.ts';
 import { notAView } from './errors.ts';
 import { checkDefaults, tableNamed, withPartitionsLast } from './tables.ts';
 import { createView, requireFree } from './views.ts';
-import { rowsOutside, rowsWithin } from './writes.ts';
+import { removePartition, rowsWithin } from './writes.ts';
 
 const movesDatabase = defineError(
   'RENAME_TABLE_SOURCE_DESTINATION_MISMATCH',
@@ -88,7 +88,7 @@ async function dropPartition(
   options: WriteOptions,
 ): Promise<boolean> {
   const exists = (await new Query(session, rowsWithin(table, partition)).count(options)) > 0;
-  if (exists) await table.write(rowsOutside(table, partition), 'replace', options);
+  if (exists) await removePartition(table, partition, options);
   return exists;
 }
 

@@ -27,33 +27,29 @@ function inPartition(table: StoredTable, partition: PartitionSpec): Term {
   return tests.reduce<Term>((all, test) => callTerm('and', all, test), literalTerm(true, Bool));
 }
 
-const rowsWhere = ({ relation }: StoredTable, condition: Term): Relation => ({
+export const rowsWithin = (table: StoredTable, partition: PartitionSpec): Relation => ({
   kind: 'filter',
-  input: relation,
-  condition,
+  input: table.relation,
+  condition: inPartition(table, partition),
 });
 
-export const rowsWithin = (table: StoredTable, partition: PartitionSpec): Relation =>
-  rowsWhere(table, inPartition(table, partition));
-
-export const rowsOutside = (table: StoredTable, partition: PartitionSpec): Relation =>
-  rowsWhere(table, callTerm('not', inPartition(table, partition)));
+export const removePartition = (table: StoredTable, partition: PartitionSpec, options: WriteOptions): Promise<void> =>
+  table.replaceWhere(inPartition(table, partition), undefined, options);
 
 function storedRows(table: StoredTable, { partition, columns: targets, query }: Insert, names: Catalog): Relation {
   const fixed = fixedValues(table, partition);
   return bind({ kind: 'store', input: query, columns: table.details.columns, targets, fixed }, names);
 }
 
-function write(
+async function write(
   table: StoredTable,
   { overwrite, partition }: Insert,
   rows: Relation,
   options: WriteOptions,
-): Promise<number> {
-  if (!overwrite || !partition.some(({ value }) => value))
-    return table.write(rows, overwrite ? 'replace' : 'append', options);
-  const inputs = [rowsOutside(table, partition), rows];
-  return table.write({ kind: 'set', operator: 'union', all: true, inputs }, 'replace', options);
+): Promise<void> {
+  if (overwrite && partition.some(({ value }) => value))
+    await table.replaceWhere(inPartition(table, partition), rows, options);
+  else await table.write(rows, overwrite ? 'replace' : 'append', options);
 }
 
 export async function insert(
@@ -86,7 +82,5 @@ export async function truncate(
   { catalog }: Session,
   options: WriteOptions,
 ): Promise<void> {
-  await tableNamed(catalog, name, 'TRUNCATE TABLE').inTurn((table) =>
-    table.write(rowsOutside(table, partition), 'replace', options),
-  );
+  await tableNamed(catalog, name, 'TRUNCATE TABLE').inTurn((table) => removePartition(table, partition, options));
 }

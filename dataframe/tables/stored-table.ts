@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Relation, StoredColumn } from '../../catalyst/syntax/relations.ts';
 import type { Name } from '../../catalyst/syntax/statements.ts';
+import { callTerm, literalTerm, type Term } from '../../catalyst/syntax/terms.ts';
 import type { Table } from '../../core/connector/table.ts';
 import { defineError } from '../../core/errors.ts';
 import { quoteParts } from '../../core/names.ts';
+import { Int } from '../../core/types.ts';
 import type { Keeper, ProjectionDefinition, Segment, TableDetails, TableState, WriteOptions } from './keeper.ts';
 import { type Addition, Draft, openState, rowsOf, tableShape } from './table-state.ts';
 
@@ -82,26 +84,30 @@ export class StoredTable {
     options: WriteOptions,
     columns?: readonly StoredColumn[],
   ): Promise<number> {
+    return this.commitRows(this.state, rows, KEEPING[mode], options, columns);
+  }
+
+  /** Removes the rows that pass `condition`, and adds any `rows`. Segments that have no such row stay as they are. */
+  async replaceWhere(condition: Term, rows: Relation | undefined, options: WriteOptions): Promise<void> {
     const before = this.state;
-    const shape = tableShape(this.path[1], { ...before.details, ...(columns && { columns }) });
-    return Draft.run(this.keeper.store, options, async (draft) => {
-      const additions: Addition[] = [await draft.write(rows, shape)];
-      const { segment } = additions[0];
-      for (const { definition } of before.projections)
-        additions.push(await draft.project([segment], shape, definition));
-      await this.change(before, (latest) => {
-        const [segments, ...projected] = copiesOf(latest).map((copy, i) =>
-          additions[i].to(KEEPING[mode](copy, copiesOf(before)[i]) ?? this.conflict('wrote to')),
-        );
-        return {
-          ...latest,
-          details: { ...latest.details, ...(columns && { columns }) },
-          segments,
-          projections: latest.projections.map((projection, i) => ({ ...projection, segments: projected[i] })),
-        };
-      });
-      return segment.rowCount;
+    const where = (segments: readonly Segment[], test: Term): Relation => ({
+      kind: 'filter',
+      input: rowsOf(this.keeper.store, segments, tableShape(this.path[1], before.details)),
+      condition: test,
     });
+    const { engine } = options;
+    const kept: Segment[] = [];
+    // The segments of a projection do not line up with its table's.
+    for (const segment of before.projections.length > 0 ? [] : before.segments) {
+      const first: Relation = { kind: 'limit', input: where([segment], condition), count: literalTerm(1, Int) };
+      if ((await engine.attempt(first, options, (query) => engine.drain(query, options))) === 0) kept.push(segment);
+    }
+    const others = where(
+      before.segments.filter((segment) => !kept.includes(segment)),
+      callTerm('not', condition),
+    );
+    const written: Relation = rows ? { kind: 'set', operator: 'union', all: true, inputs: [others, rows] } : others;
+    await this.commitRows(before, written, (latest, began) => KEEPING.replace(latest, began) && kept, options);
   }
 
   /** Writes the rows again as one segment, whose files are large and whose buckets are sorted. */
@@ -131,6 +137,34 @@ export class StoredTable {
     return this.keeper.changeTable(this, (latest) =>
       isDeepStrictEqual(formOf(latest), formOf(before)) ? change(latest) : this.conflict('altered or replaced'),
     );
+  }
+
+  private commitRows(
+    before: TableState,
+    rows: Relation,
+    keeping: Keeping,
+    options: WriteOptions,
+    columns?: readonly StoredColumn[],
+  ): Promise<number> {
+    const shape = tableShape(this.path[1], { ...before.details, ...(columns && { columns }) });
+    return Draft.run(this.keeper.store, options, async (draft) => {
+      const additions: Addition[] = [await draft.write(rows, shape)];
+      const { segment } = additions[0];
+      for (const { definition } of before.projections)
+        additions.push(await draft.project([segment], shape, definition));
+      await this.change(before, (latest) => {
+        const [segments, ...projected] = copiesOf(latest).map((copy, i) =>
+          additions[i].to(keeping(copy, copiesOf(before)[i]) ?? this.conflict('wrote to')),
+        );
+        return {
+          ...latest,
+          details: { ...latest.details, ...(columns && { columns }) },
+          segments,
+          projections: latest.projections.map((projection, i) => ({ ...projection, segments: projected[i] })),
+        };
+      });
+      return segment.rowCount;
+    });
   }
 
   private conflict(change: string): never {

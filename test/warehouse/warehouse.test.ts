@@ -163,6 +163,16 @@ test('OPTIMIZE merges small files, a reader keeps its snapshot, and VACUUM frees
   expect(segmentsOnDisk(warehouse)).toEqual([]);
 });
 
+test('overwriting a partition leaves the files of other writes alone', async () => {
+  const [run] = twoSessions();
+  await run('CREATE TABLE t (n INT, day INT) PARTITIONED BY (day); INSERT INTO t VALUES (1, 1)');
+  const [untouched] = await run('SHOW FILES IN t');
+  await run('INSERT INTO t VALUES (2, 2), (3, 3), (4, NULL); INSERT OVERWRITE t PARTITION (day = 2) VALUES (5)');
+  expect(await run('SHOW FILES IN t')).toContain(untouched);
+  await run('ALTER TABLE t DROP PARTITION (day = 3)');
+  expect(await run('SELECT * FROM t ORDER BY n')).toEqual(['1 | 1', '4 | NULL', '5 | 2']);
+});
+
 async function raceWriters(warehouse: string): Promise<void> {
   const sessions = range(4).map(() => sessionOf({ warehouse }));
   await Promise.all(
