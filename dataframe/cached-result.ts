@@ -80,6 +80,7 @@ export class CachedResult {
   }
 
   private renewLease(): AbortController {
+    this.lease.abort();
     whenCollected.unregister(this.lease);
     this.lease = new AbortController();
     whenCollected.register(this, this.lease, this.lease);

@@ -4,6 +4,7 @@
  */
 
 import { closeSync, openSync, readSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
 import { alignUp, sumOf } from '../collections.ts';
 import { defineError, messageOf } from '../errors.ts';
 import { type Arena, Region, withArena } from '../memory/arena.ts';
@@ -12,11 +13,20 @@ import { type Storage, WIDTH } from '../storage.ts';
 import { type Batch, type ColumnData, type FlatColumn, fixedValues, lengthOf } from './batch.ts';
 import { ENCODINGS, type Packed, type Packing, unpack } from './packing.ts';
 
+/** Where a block is on disk. */
+export interface BlockFile {
+  readonly path: string;
+  readonly position: number;
+  readonly size: number;
+  /** Of each page, so that a part can be checked without reading the whole. */
+  readonly checksums: Uint32Array;
+}
+
 export interface Block {
   readonly rowCount: number;
   /** Only the header, if the block is in a file or on another machine. */
   readonly bytes: Uint8Array;
-  readonly file?: { readonly path: string; readonly position: number; readonly size: number } | undefined;
+  readonly file?: BlockFile | undefined;
   /** Set if a pool's worker holds it. The engine fetches it for whatever task reads it. */
   readonly remote?: { readonly size: number } | undefined;
 }
@@ -104,14 +114,32 @@ const spillLost = defineError(
   (p: { path: string; reason: string }) => `Rows that were spilled to '${p.path}' cannot be read back: ${p.reason}.`,
 );
 
+const PAGE_SIZE = 8192;
+
+/** In shared memory, since every task that reads the block is sent them. */
+export function pageChecksums(bytes: Uint8Array): Uint32Array {
+  const checksums = new Uint32Array(new SharedArrayBuffer(4 * Math.ceil(bytes.length / PAGE_SIZE)));
+  for (let page = 0; page < checksums.length; page++) checksums[page] = checksumOf(bytes, page);
+  return checksums;
+}
+
+const checksumOf = (bytes: Uint8Array, page: number): number =>
+  crc32(bytes.subarray(page * PAGE_SIZE, (page + 1) * PAGE_SIZE));
+
 function bytesOf({ bytes, file }: Block, offset: number, size: number): Uint8Array {
   if (!file) return bytes.subarray(offset, offset + size);
-  const target = Buffer.allocUnsafeSlow(size);
+  const firstPage = Math.floor(offset / PAGE_SIZE);
+  const start = firstPage * PAGE_SIZE;
+  const pages = Buffer.allocUnsafeSlow(Math.min(alignUp(offset + size, PAGE_SIZE), file.size) - start);
   let descriptor: number | undefined;
   try {
     descriptor = openSync(file.path, 'r');
-    if (readSync(descriptor, target, 0, size, file.position + offset) < size) throw new Error('the file is too short');
-    return target;
+    if (readSync(descriptor, pages, 0, pages.length, file.position + start) < pages.length)
+      throw new Error('the file is too short');
+    for (let page = 0; page * PAGE_SIZE < pages.length; page++) {
+      if (checksumOf(pages, page) !== file.checksums[firstPage + page]) throw new Error('the file is damaged');
+    }
+    return pages.subarray(offset - start, offset - start + size);
   } catch (cause) {
     throw spillLost({ path: file.path, reason: messageOf(cause) }, { cause });
   } finally {

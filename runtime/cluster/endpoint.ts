@@ -5,6 +5,7 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { hostname } from 'node:os';
 import { pipeline } from 'node:stream/promises';
 import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
 import { limitExceeded, messageOf } from '../../core/errors.ts';
 import { cannotListen } from './errors.ts';
 import type { NetworkOptions } from './options.ts';
@@ -37,6 +38,22 @@ interface CallOptions {
 
 type Handler = (token: string, request: http.IncomingMessage, response: http.ServerResponse) => Promise<void>;
 
+const CHECKSUM_SIZE = 4;
+
+function encode(message: unknown): Buffer {
+  const bytes = serialize(message);
+  const checksum = Buffer.alloc(CHECKSUM_SIZE);
+  checksum.writeUInt32LE(crc32(bytes));
+  return Buffer.concat([bytes, checksum]);
+}
+
+function decode(encoded: Buffer): unknown {
+  const bytes = encoded.subarray(0, -CHECKSUM_SIZE);
+  if (bytes.length === 0 || crc32(bytes) !== encoded.readUInt32LE(bytes.length))
+    throw new Error('a message does not match its checksum');
+  return deserialize(bytes);
+}
+
 async function readAll(message: http.IncomingMessage): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -48,9 +65,10 @@ async function readAll(message: http.IncomingMessage): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function advertisedHost({ host = '127.0.0.1', advertise }: NetworkOptions): string {
+function advertised({ host = '127.0.0.1', advertise }: NetworkOptions, port: number): string {
   const name = advertise ?? (host === '0.0.0.0' || host === '::' ? hostname() : host);
-  return isIPv6(name) ? `[${name}]` : name;
+  if (isIPv6(name)) return `[${name}]:${port}`;
+  return /:\d+$/.test(name) ? name : `${name}:${port}`;
 }
 
 /** One process's end of the pool's direct connections. It never keeps the process alive while idle. */
@@ -75,7 +93,7 @@ export class Endpoint {
     await once(this.server.listen(port, host), 'listening').catch((cause) => {
       throw cannotListen({ host, reason: messageOf(cause) }, { cause });
     });
-    this.address = `${tls ? 'https' : 'http'}://${advertisedHost(this.options)}:${(this.server.address() as AddressInfo).port}`;
+    this.address = `${tls ? 'https' : 'http'}://${advertised(this.options, (this.server.address() as AddressInfo).port)}`;
   }
 
   /** `find` gives what a token is for. Nothing of a request is read unless it finds something. */
@@ -85,7 +103,7 @@ export class Endpoint {
     respond: (subject: Subject, request: Request) => Response | Promise<Response>,
   ): void {
     this.handle(route, find, async (subject, request, response) => {
-      response.end(serialize(await respond(subject, request)));
+      response.end(encode(await respond(subject, request)));
     });
   }
 
@@ -104,7 +122,7 @@ export class Endpoint {
     options?: CallOptions,
   ): Promise<Response> {
     const answer = await readAll(await this.open(peer, route, message, options));
-    return parseMessage(route.name, route.response, deserialize(answer));
+    return parseMessage(route.name, route.response, decode(answer));
   }
 
   /** The answer, as a stream. */
@@ -116,7 +134,7 @@ export class Endpoint {
   ): Promise<http.IncomingMessage> {
     const { tls } = this.options;
     if (address.startsWith('https:') !== Boolean(tls)) throw new Error(`only one of it and this process uses TLS`);
-    const body = serialize(message);
+    const body = encode(message);
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       const headers = { authorization: `Bearer ${token}` };
       const settings = { method: 'POST', agent: this.agent, headers, signal, timeout: silence };
@@ -143,7 +161,7 @@ export class Endpoint {
     this.handlers.set(`/${route.name}`, async (token, request, response) => {
       const subject = find(token);
       if (subject === undefined) throw new UnknownToken('it knows no such query');
-      await respond(subject, parseMessage(route.name, route.request, deserialize(await readAll(request))), response);
+      await respond(subject, parseMessage(route.name, route.request, decode(await readAll(request))), response);
     });
   }
 

@@ -12,7 +12,7 @@ export interface NetworkOptions {
   readonly host?: string | undefined;
   /** By default a free one. */
   readonly port?: number | undefined;
-  /** The host name that others connect to. By default `host`, or the machine's name if that is a wildcard. */
+  /** The host, or `host:port`, that others connect to. By default `host`, or the machine's name if that is a wildcard. */
   readonly advertise?: string | undefined;
   readonly tls?: TlsOptions | undefined;
 }

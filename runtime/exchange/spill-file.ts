@@ -1,6 +1,6 @@
-import { appendFileSync, existsSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Block } from '../../core/columns/block.ts';
+import { type Block, pageChecksums } from '../../core/columns/block.ts';
 import { defineError, messageOf } from '../../core/errors.ts';
 import { openSpillFolder } from './spill-folder.ts';
 
@@ -12,21 +12,20 @@ const spillFailed = defineError(
 
 /** The blocks of one output that one thread has put on disk. */
 export class SpillFile {
-  private size = 0;
-
   constructor(private readonly path: string) {}
 
   /** The same block, with only its first `headerSize` bytes in memory. */
   append({ rowCount, bytes }: Block, headerSize: number): Block {
-    const file = { path: this.path, position: this.size, size: bytes.length };
     try {
-      if (this.size === 0) openSpillFolder(dirname(this.path));
+      // A write that failed may have left part of its block.
+      const position = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+      if (position === 0) openSpillFolder(dirname(this.path));
       appendFileSync(this.path, bytes);
+      const file = { path: this.path, position, size: bytes.length, checksums: pageChecksums(bytes) };
+      return { rowCount, bytes: new Uint8Array(bytes.subarray(0, headerSize)), file };
     } catch (cause) {
       throw spillFailed({ folder: dirname(dirname(this.path)), reason: messageOf(cause) }, { cause });
     }
-    this.size += bytes.length;
-    return { rowCount, bytes: new Uint8Array(bytes.subarray(0, headerSize)), file };
   }
 
   remove(): void {

@@ -133,7 +133,13 @@ export class ThreadPool {
     return this.threads.reduce((idlest, thread) => (thread.load < idlest.load ? thread : idlest)).run(task);
   }
 
-  async start(count: number): Promise<void> {
+  /** Starts all the threads, and waits until they can work. */
+  async warmUp(): Promise<void> {
+    await this.start(this.size);
+    await Promise.all(this.threads.map(({ ready }) => ready));
+  }
+
+  private async start(count: number): Promise<void> {
     this.threads = this.threads.filter((thread) => !thread.loss);
     const isShort = (): boolean => this.threads.length < Math.min(count, this.size);
     const startWorker = isShort() ? await workerStarter() : undefined;

@@ -154,7 +154,8 @@ export class Scheduler {
   private async openPool(settings: PoolSettings): Promise<Executor> {
     const { PoolExecutor } = await import('../cluster/driver/pool-executor.ts');
     const emit = (news: PoolNews): void => {
-      for (const listener of this.poolListeners) listener({ ...news, time: Date.now() });
+      // Not at once, since a listener may cancel the query whose state is being changed.
+      for (const listener of this.poolListeners) queueMicrotask(() => listener({ ...news, time: Date.now() }));
     };
     this.executor = await PoolExecutor.open(settings, this.threads, emit).catch((error) => {
       this.pool = undefined;

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { accessSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import {
@@ -33,10 +33,15 @@ export async function write(batches: AsyncIterable<Batch>, context: WriteContext
   const encoder = await openEncoder(job.encoding);
   const zone = TimeZone.of(context.timeZone);
   const writers = new Map<string, FileWriter>();
+  function openWriter(path: string): FileWriter {
+    // An attempt that was given up, and wakes after the write is over, must not bring its folder back.
+    accessSync(job.staging);
+    return new FileWriter(path, encoder);
+  }
   for await (const batch of batches) {
     for (const [folder, rows] of splitByFolder(batch, job.schema, job.keys, zone)) {
       const path = join(job.staging, attempt, folder, partName(job, partition, attempt));
-      getOrCreate(writers, folder, () => new FileWriter(path, encoder)).add(rows, arena);
+      getOrCreate(writers, folder, () => openWriter(path)).add(rows, arena);
     }
   }
   return { attempt, files: [...writers.values()].map((writer) => writer.finish()) };

@@ -1,6 +1,7 @@
 /** Makes all that a task reads readable in this process. */
 import { uniqueBy } from '../../../core/collections.ts';
 import type { Block } from '../../../core/columns/block.ts';
+import { asQuernError } from '../../../core/errors.ts';
 import type { DataType } from '../../../core/types.ts';
 import type { OutputBlock, Stage } from '../../scheduler/stage.ts';
 import type { Task } from '../../scheduler/task.ts';
@@ -17,6 +18,8 @@ const keyOf = ({ attempt, index }: Piece): string => `${attempt}/${index}`;
 
 /** Finds the blocks of one query's tasks: here, or else at their holders. */
 export class Gatherer {
+  /** The attempts here whose files tasks have been given. */
+  private readonly makers = new Map<string, string>();
   private readonly shared = new Map<string, Promise<Block>>();
 
   constructor(
@@ -46,6 +49,13 @@ export class Gatherer {
     const found = await this.find(input, columns, inbox);
     return input.map(({ piece, ...block }) => ({ ...(piece ? (found.get(keyOf(piece)) as Rows) : NO_ROWS), ...block }));
   }
+
+  /** A block of this process that cannot be read back from disk is as lost as any other. */
+  readonly rethrow = (error: unknown): never => {
+    const { params, reason } = asQuernError(error);
+    const attempt = 'path' in params && this.makers.get(String(params.path));
+    throw attempt ? blocksUnavailable({ holder: this.ownAddress, attempts: [attempt], fault: 'gone', reason }) : error;
+  };
 
   /** With holes for the partitions that other tasks scan. */
   private async partitionsOf(
@@ -97,6 +107,7 @@ export class Gatherer {
   private ownBlock({ holder, token, attempt, index }: Piece): Block {
     const block = this.findHeld(token)?.get(attempt)?.[index];
     if (!block) throw blocksUnavailable({ holder, attempts: [attempt], fault: 'gone', reason: 'a block is missing' });
+    if (block.file) this.makers.set(block.file.path, attempt);
     return { rowCount: block.rowCount, bytes: block.bytes, file: block.file };
   }
 }

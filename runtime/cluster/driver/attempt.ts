@@ -43,7 +43,8 @@ export interface Commit {
 /** A task that has yet to commit. */
 export class Assignment {
   readonly attempts = new Set<Attempt>();
-  readonly avoided = new Set<Member>();
+  /** The workers on which it has failed, and why. */
+  readonly avoided = new Map<Member, string>();
   readonly since = performance.now();
   failures = 0;
   /** When it was first seen that no worker can have it. */

@@ -177,6 +177,8 @@ export class Dispatcher {
     const { assignment, member, age: duration } = attempt;
     const { pace, name } = assignment.request;
     this.end(attempt);
+    // Only now is it known that the fault was not the task's own.
+    for (const [other, reason] of assignment.avoided) if (other !== member) other.blame(reason);
     for (const loser of assignment.attempts) {
       if (duration < OUTRUN_SHARE * loser.age) loser.member.blame('it is much slower than the others');
       this.abandon(loser);
@@ -200,10 +202,7 @@ export class Dispatcher {
       this.giveUp(assignment, error);
       return;
     }
-    if (isToBlame) {
-      assignment.avoided.add(member);
-      member.blame(error.reason);
-    }
+    if (isToBlame) assignment.avoided.set(member, error.reason);
     if (assignment.attempts.size === 0) this.enqueue(assignment);
   }
 

@@ -12,7 +12,7 @@ export interface Wishes {
   readonly modules: readonly string[];
   readonly whereabouts: Whereabouts;
   /** The workers on which it has failed. */
-  readonly avoided: ReadonlySet<Member>;
+  readonly avoided: ReadonlyMap<Member, unknown>;
   /** How many steps from node to rack to anywhere its wait has earned it. */
   readonly steps: number;
 }

@@ -155,7 +155,7 @@ export class PoolQuery implements Execution, Client {
       this.cleanUps.push(() => threads.release(outputId));
       task.nextPartition.fill(0);
       if (task.logbook) clearLogbook(task.logbook);
-      const blocks = await this.track(threads.run(local, planned));
+      const blocks = await this.track(threads.run(local, planned)).catch(this.gatherer.rethrow);
       this.held.set(attempt, blocks);
       return this.note({ attempt, holder: undefined, fingerprint: undefined, samples: [], blocks, isLost: false });
     } finally {
@@ -166,6 +166,11 @@ export class PoolQuery implements Execution, Client {
   /** A cache's statistics, and the queries that have read it, rest on its rows staying the same. */
   onChange(): void {
     if (this.isCache) throw this.loseCache();
+  }
+
+  /** A cache that cannot make a lost block again, as when its file has changed, is made anew. */
+  explain(error: unknown): unknown {
+    return this.isCache && !unavailableBlocksIn(error) ? this.loseCache() : error;
   }
 
   onUnavailable(error: unknown): void {

@@ -68,16 +68,18 @@ export class PoolStage implements StageWork {
     if (lost) this.query.pool.emit({ kind: 'outputLost', ...name, worker: lost.id });
     if (this.isOnDriver) return this.query.runOnDriver(this.task, this.planned, this.reads);
     const { task, planned, query } = this;
-    const { attempt, result } = await query.pool.dispatcher.run({
-      client: query,
-      name,
-      cause: slot.output ? 'recomputation' : 'first',
-      pace: this.pace,
-      modules: modulesOf(task, planned.scans),
-      whereabouts: this.reads.whereaboutsOf(slot.partitions),
-      hasSideEffects: task.sink !== undefined,
-      body: () => this.bodyOf(slot.partitions),
-    });
+    const { attempt, result } = await query.pool.dispatcher
+      .run({
+        client: query,
+        name,
+        cause: slot.output ? 'recomputation' : 'first',
+        pace: this.pace,
+        modules: modulesOf(task, planned.scans),
+        whereabouts: this.reads.whereaboutsOf(slot.partitions),
+        hasSideEffects: task.sink !== undefined,
+        body: () => this.bodyOf(slot.partitions),
+      })
+      .catch((error) => Promise.reject(query.explain(error)));
     const { fingerprint, samples, readings } = result;
     if (readings) {
       const retries = attempt.assignment.failures + Number(slot.output !== undefined);

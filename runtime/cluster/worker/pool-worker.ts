@@ -81,7 +81,7 @@ export class PoolWorker {
     await this.registry.list('workers');
     this.serve();
     await this.endpoint.listen();
-    await this.resources.threads.start(this.settings.threads);
+    await this.resources.threads.warmUp();
     await this.takeJobs();
     await this.publish();
     const { signal } = this.closing;

@@ -132,7 +132,7 @@ export class WorkerQuery {
     const compute = async (): Promise<TaskResult> => {
       const gathered = await Promise.race([this.gatherer.gather(body, stageOf(body), inbox), stopped]);
       const task = this.taskOf(body, gathered, outputId, cancelled);
-      const blocks = await this.resources.threads.runOnOne(task);
+      const blocks = await this.resources.threads.runOnOne(task).catch(this.gatherer.rethrow);
       this.held.set(attempt, blocks);
       return resultOf(blocks, task);
     };

@@ -19,14 +19,19 @@ export class WorkerProcess {
   readonly exited: Promise<unknown>;
   private readonly child: ChildProcess;
 
-  constructor(redis: string, args: readonly string[]) {
-    this.child = spawn(process.execPath, [QUERN_COMMAND, 'worker', '--redis', redis, '--threads', '1', ...args], {
-      stdio: ['ignore', 'ignore', 'pipe'],
-    });
+  constructor(redis: string, args: readonly string[], fileSizeLimit?: number) {
+    const command = [process.execPath, QUERN_COMMAND, 'worker', '--redis', redis, '--threads', '1', ...args];
+    const [program, ...rest] =
+      fileSizeLimit === undefined ? command : ['sh', '-c', `ulimit -f ${fileSizeLimit}; exec "$@"`, 'sh', ...command];
+    this.child = spawn(program, rest, { stdio: ['ignore', 'ignore', 'pipe'] });
     this.exited = once(this.child, 'close').then(([code]) => code);
     this.child.stderr?.on('data', (text) => {
       this.log += text;
     });
+  }
+
+  get pid(): number {
+    return this.child.pid as number;
   }
 
   get isRunning(): boolean {
@@ -82,8 +87,12 @@ export class LocalPool {
     return this.started.find((worker) => worker.id === id) as WorkerProcess;
   }
 
-  addWorker(args: readonly string[] = [], redis = this.url): Promise<WorkerProcess> {
-    const worker = new WorkerProcess(redis, args);
+  /** Past `fileSizeLimit` blocks, its writes fail as they do on a full disk. */
+  addWorker(
+    args: readonly string[] = [],
+    { redis = this.url, fileSizeLimit }: { redis?: string; fileSizeLimit?: number } = {},
+  ): Promise<WorkerProcess> {
+    const worker = new WorkerProcess(redis, args, fileSizeLimit);
     this.started.push(worker);
     return worker.whenReady();
   }

@@ -11,9 +11,9 @@ export interface RedisServer extends Server {
   restart(options: { readonly keepsData: boolean }): Promise<void>;
 }
 
-export async function startRedis(password?: string): Promise<RedisServer> {
+export async function startRedis(password?: string, extraArgs: readonly string[] = []): Promise<RedisServer> {
   const [home, port] = [new ServerHome(), String(await freePort())];
-  const args = ['--bind', '127.0.0.1', '--port', port, '--save', '', '--requirepass', password ?? ''];
+  const args = ['--bind', '127.0.0.1', '--port', port, '--save', '', '--requirepass', password ?? '', ...extraArgs];
   const login = password ? ['-a', password] : [];
   const send = (command: string): Promise<unknown> =>
     promisify(execFile)('redis-cli', ['-e', '-h', '127.0.0.1', '-p', port, ...login, command]);
