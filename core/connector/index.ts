@@ -14,7 +14,7 @@ export * from '../types.ts';
 export * from '../values/calendar.ts';
 export * from '../values/datetime-text.ts';
 export * from '../values/decimal.ts';
-export { decoderFor, ValueWriter, viewsOf } from '../values/encoding.ts';
+export { decoderFor, NULL_ELEMENT, ValueWriter, viewsOf } from '../values/encoding.ts';
 export { jsonSpeller, textSpeller } from '../values/exact-text.ts';
 export { describeValue, fromJsConverter, propertyOf } from '../values/from-js.ts';
 export { inferSchema, inferType } from '../values/infer-type.ts';

@@ -1,7 +1,7 @@
 import * as arrow from 'apache-arrow';
 import { type BufferRegion, Message, type RecordBatch } from 'apache-arrow/ipc/metadata/message';
 import { VectorLoader } from 'apache-arrow/visitor/vectorloader';
-import type { Batch, ScanContext } from '../../core/connector/index.ts';
+import type { Arena, Batch, ScanContext } from '../../core/connector/index.ts';
 import { type Expand, loadExpander } from '../binary/codecs.ts';
 import { type CheckedFile, type PiecePartition, type PieceRequest, scanPiece } from '../binary/scan.ts';
 import { check } from '../parquet/errors.ts';
@@ -19,6 +19,13 @@ export interface ArrowPiece {
 }
 
 type Dictionaries = Map<number, arrow.Vector>;
+
+interface ArraysRequest {
+  readonly types: arrow.DataType[];
+  readonly wanted: readonly number[];
+  readonly dictionaries: Dictionaries;
+  readonly arena: Arena;
+}
 
 const NO_BYTES = new Uint8Array();
 const NOT_COMPRESSED = -1;
@@ -57,7 +64,7 @@ async function loadArrays(
   file: CheckedFile,
   placed: Placed,
   batch: RecordBatch,
-  { types, wanted, dictionaries }: { types: arrow.DataType[]; wanted: readonly number[]; dictionaries: Dictionaries },
+  { types, wanted, dictionaries, arena }: ArraysRequest,
 ): Promise<arrow.Data[]> {
   const regions: BufferRegion[] = [];
   let isWanted = false;
@@ -78,12 +85,12 @@ async function loadArrays(
   for (const region of regions) {
     const { offset, length } = region;
     check(offset >= 0 && offset + length <= placed.message.bodyLength, 'a buffer lies outside its batch');
-    buffers.set(region, expanded(await file.read(placed.body + offset, length), expand));
+    buffers.set(region, expanded(await file.read(placed.body + offset, length, arena), expand));
   }
   return new Loader(batch, placed, dictionaries, (region) => buffers.get(region) ?? NO_BYTES).visitMany(types);
 }
 
-async function* readPiece({ file, piece, columns, batchSize }: PieceRequest<ArrowPiece>): AsyncGenerator<Batch> {
+async function* readPiece({ file, piece, columns, batchSize, arena }: PieceRequest<ArrowPiece>): AsyncGenerator<Batch> {
   const schema = Message.decode(piece.encodedSchema).header() as arrow.Schema;
   const types = schema.fields.map(({ type }) => type);
   const dictionaries: Dictionaries = new Map();
@@ -95,13 +102,14 @@ async function* readPiece({ file, piece, columns, batchSize }: PieceRequest<Arro
       const { id, isDelta, data } = message.header();
       const type = schema.dictionaries.get(id);
       check(type, 'a dictionary belongs to no column');
-      const added = await loadArrays(file, placed, data, { types: [type], wanted: [0], dictionaries });
+      const added = await loadArrays(file, placed, data, { types: [type], wanted: [0], dictionaries, arena });
       dictionaries.set(id, new arrow.Vector([...((isDelta && dictionaries.get(id)?.data) || []), ...added]));
       continue;
     }
     check(message.isRecordBatch(), 'a message is out of place');
     const batch = message.header();
-    const arrays = await loadArrays(file, placed, batch, { types, wanted: columns, dictionaries });
+    const batchArena = arena.child();
+    const arrays = await loadArrays(file, placed, batch, { types, wanted: columns, dictionaries, arena: batchArena });
     check(
       batch.length >= 0 && arrays.every(({ length }) => length === batch.length),
       'the columns of a batch differ in length',
@@ -110,6 +118,7 @@ async function* readPiece({ file, piece, columns, batchSize }: PieceRequest<Arro
       const rowCount = Math.min(batchSize, batch.length - start);
       yield { rowCount, column: (index) => columnFrom(arrays[columns[index]], start, rowCount) };
     }
+    batchArena.dispose();
   }
 }
 

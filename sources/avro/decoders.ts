@@ -14,6 +14,7 @@ import {
   Long,
   MAX_PRECISION,
   mapOf,
+  NULL_ELEMENT,
   structOf,
   Text,
   Timestamp,
@@ -21,7 +22,6 @@ import {
   type ValueWriter,
   Void,
 } from '../../core/connector/index.ts';
-import { NULL_ELEMENT } from '../../core/values/encoding.ts';
 import type { ByteReader } from '../binary/byte-reader.ts';
 import { check } from '../parquet/errors.ts';
 

@@ -1,5 +1,11 @@
-import { type BytesColumn, type FlatColumn, limitExceeded, ValueWriter, WIDTH } from '../../core/connector/index.ts';
-import { NULL_ELEMENT } from '../../core/values/encoding.ts';
+import {
+  type BytesColumn,
+  type FlatColumn,
+  limitExceeded,
+  NULL_ELEMENT,
+  ValueWriter,
+  WIDTH,
+} from '../../core/connector/index.ts';
 
 const SHORT_COPY = 32;
 const MAX_DEPTH = 100;

@@ -42,9 +42,11 @@ export class CheckedFile {
     readonly size: number,
   ) {}
 
-  async read(position: number, size: number): Promise<Buffer> {
+  /** With an arena, the bytes are in the engine's own memory. */
+  async read(position: number, size: number, arena?: Arena): Promise<Buffer> {
     check(position >= 0 && size >= 0 && position + size <= this.size, 'it is cut short or damaged');
-    const bytes = Buffer.allocUnsafeSlow(size);
+    const address = arena?.allocate(size) ?? 0;
+    const bytes = arena ? arena.heap.bytes.subarray(address, address + size) : Buffer.allocUnsafeSlow(size);
     if (size > 0) await this.open.read(bytes, position);
     return bytes;
   }
