@@ -1,11 +1,15 @@
 /** Users' functions that are exports of modules, and so can run on other threads. */
 import type { ScalarCode } from '../../catalyst/expressions/expression.ts';
-import { getOrCreate } from '../../core/collections.ts';
+import { getOrCreate, rememberingFor } from '../../core/collections.ts';
 import { objectsIn, type Stage } from '../scheduler/stage.ts';
 import type { Task } from '../scheduler/task.ts';
 import { loadModule } from './load-module.ts';
 
 const isLoadable = (part: object): part is Required<ScalarCode> => 'declared' in part && 'exported' in part;
+
+export const moduleFunctionsIn = rememberingFor((stage: Stage): Required<ScalarCode>[] =>
+  objectsIn(stage).filter(isLoadable),
+);
 
 /** They are kept, since a thread knows a stage that it has seen by its identity. */
 const copies = new WeakMap<object, unknown>();
@@ -28,7 +32,7 @@ export const withoutLoadableCode = (task: Task): Task => ({
 });
 
 export async function loadCode(stage: Stage): Promise<void> {
-  for (const code of objectsIn(stage).filter(isLoadable)) {
+  for (const code of moduleFunctionsIn(stage)) {
     const { url, name } = code.exported;
     Object.assign(code, { body: (await loadModule<Record<string, unknown>>(url))[name] });
   }

@@ -16,9 +16,10 @@ describeWithRedis('a pool that fails', () => {
     const [broken] = context.pool.workers;
     const table = scriptedTable(4, 10, { failsIn: broken.pid });
     driver.quern.from(table).createOrReplaceTempView('ids');
-    while (driver.seen('workerSetAside').every(({ reason }) => !reason.includes('broken'))) {
+    for (let queries = 0; queries < 200 && driver.seen('workerSetAside').length === 0; queries++) {
       expect(isEachIdOnce(await driver.rows('FROM ids'), 40)).toBe(true);
     }
+    expect(driver.seen('workerSetAside')).toMatchObject([{ worker: broken.id }]);
     expect(driver.seen('taskFailed')[0]).toMatchObject({ worker: broken.id, code: 'SOURCE_FAILED' });
     expect(driver.seen('taskFinished')).toHaveLength(4 * driver.seen('stageOnWorkers').length);
     driver.events = [];

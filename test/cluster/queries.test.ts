@@ -100,6 +100,13 @@ describeWithRedis('a healthy pool', () => {
     expect(driver.seen('stageOnDriver')[0].reason).toMatch(/no worker has loaded all of other.mjs/);
   });
 
+  test('a function runs on the workers that have loaded its module', async () => {
+    const driver = context.driver();
+    await driver.quern.udf.load('process_id', { args: ['bigint'], returns: 'int' }, new URL(SCRIPTED_URL));
+    const [[pid]] = await driver.rows('SELECT process_id(id) FROM range(1)');
+    expect(context.pool.workers.map((worker) => worker.pid)).toContain(pid);
+  });
+
   test('an error that would recur fails the query at once, with its own code', async () => {
     const driver = context.driver();
     await expect(driver.rows('SELECT sum(1 div (id - 7)) FROM range(100)')).rejects.toMatchObject({

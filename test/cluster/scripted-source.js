@@ -35,3 +35,5 @@ export async function write(batches, { job: { folder }, attempt }) {
   writeFileSync(join(folder, attempt), String(rows));
   return { attempt, rows, pid: process.pid };
 }
+
+export const process_id = (_) => process.pid;

@@ -180,7 +180,7 @@ export class Dispatcher {
     // Only now is it known that the fault was not the task's own.
     for (const [other, reason] of assignment.avoided) if (other !== member) other.blame(reason);
     for (const loser of assignment.attempts) {
-      if (duration < OUTRUN_SHARE * loser.age) loser.member.blame('it is much slower than the others');
+      if (duration < OUTRUN_SHARE * loser.age) loser.member.blameForSlowness();
       this.abandon(loser);
     }
     pace.durations.splice(pace.durations.findLastIndex((other) => other < duration) + 1, 0, duration);

@@ -9,6 +9,7 @@ import { type AnyRecord, type Registry, type WorkerRecord, workerRecord } from '
 /** A worker is set aside once this many things have gone wrong with it within the window. */
 const MAX_STRIKES = 3;
 const STRIKE_WINDOW = 30_000;
+const SLOW_SPELL = 1000;
 const FIRST_TIME_ASIDE = 10_000;
 const MAX_TIME_ASIDE = 300_000;
 
@@ -49,6 +50,12 @@ export class Member {
     this.asideUntil = performance.now() + this.timeAside;
     this.timeAside = Math.min(2 * this.timeAside, MAX_TIME_ASIDE);
     this.emit({ kind: 'workerSetAside', worker: this.id, reason });
+  }
+
+  /** A worker that has just started, or has paused, loses many races at once. That is one strike. */
+  blameForSlowness(): void {
+    const sinceLast = performance.now() - (this.strikeTimes.at(-1) ?? Number.NEGATIVE_INFINITY);
+    if (sinceLast > SLOW_SPELL) this.blame('it is much slower than the others');
   }
 
   /** Until its next heartbeat. */

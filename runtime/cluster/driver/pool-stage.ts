@@ -1,20 +1,16 @@
-import { randomUUID } from 'node:crypto';
-import { serialize } from 'node:v8';
-import { rememberingFor } from '../../../core/collections.ts';
-import { type OutputBlock, rangeKeyOf, type Stage } from '../../scheduler/stage.ts';
+import { type OutputBlock, rangeKeyOf } from '../../scheduler/stage.ts';
 import type { PlannedStage } from '../../scheduler/stage-graph.ts';
 import { partitionCount, type Task } from '../../scheduler/task.ts';
 import { moduleName } from '../modules.ts';
+import { packStage } from '../packed-stage.ts';
 import type { TaskBody, TaskResult } from '../protocol.ts';
 import type { Pace } from './attempt.ts';
 import type { Span } from './footprint.ts';
 import { isAvailable, type Output, StageLineage, type StageWork, type TaskSlot } from './lineage.ts';
 import type { PoolQuery } from './pool-query.ts';
 import { RangeBuckets } from './range-buckets.ts';
-import { cutIntoTasks, modulesOf, reasonToStay } from './stage-plan.ts';
+import { cutIntoTasks, modulesOf, portable, reasonToStay } from './stage-plan.ts';
 import { StageReads } from './stage-reads.ts';
-
-const packed = rememberingFor((stage: Stage): TaskBody['stage'] => ({ id: randomUUID(), bytes: serialize(stage) }));
 
 const NO_BYTES = new Uint8Array();
 
@@ -122,12 +118,12 @@ export class PoolStage implements StageWork {
   }
 
   private bodyOf(partitions: Span): TaskBody {
-    const { stage, settings, shufflePartitions, split, logbook, sources, sink } = this.task;
+    const { settings, shufflePartitions, split, logbook, sources, sink } = this.task;
     const [first, end] = partitions;
     return {
       ...this.reads.describe(partitions),
       token: this.query.token,
-      stage: packed(stage),
+      stage: packStage(portable(this.task).stage),
       first,
       end,
       shufflePartitions,

@@ -3,6 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { dirname, resolve, sep } from 'node:path';
 import type { ScanOp } from '../../../catalyst/planner/physical-plan.ts';
 import { clamp, range, sumOf } from '../../../core/collections.ts';
+import { moduleFunctionsIn, withoutLoadableCode } from '../../executors/module-functions.ts';
 import { holdsClosures } from '../../executors/thread-executor.ts';
 import { inputRowsOf } from '../../scheduler/partition-sizes.ts';
 import { partOf, rowsIn } from '../../scheduler/stage.ts';
@@ -38,8 +39,15 @@ export function sharedPathTest(sharedPaths: readonly string[]): (path: string) =
     [resolve(path), realPathOf(resolve(path))].every((each) => folders.some((folder) => isUnder(each, folder)));
 }
 
-export const modulesOf = ({ sink }: Task, scans: readonly ScanOp[]): string[] =>
-  [...scans.map(({ table }) => table.module), sink?.writer].filter((url) => typeof url === 'string').map(moduleName);
+/** Without the code that workers can load for themselves. */
+export const portable = (task: Task): Task =>
+  moduleFunctionsIn(task.stage).length > 0 ? withoutLoadableCode(task) : task;
+
+export function modulesOf({ stage, sink }: Task, scans: readonly ScanOp[]): string[] {
+  const functions = moduleFunctionsIn(stage).map(({ exported }) => exported.url);
+  const urls = [...scans.map(({ table }) => table.module), sink?.writer, ...functions];
+  return [...new Set(urls)].filter((url) => typeof url === 'string').map(moduleName);
+}
 
 export interface Surroundings {
   readonly workers: readonly Member[];
@@ -53,7 +61,7 @@ export function reasonToStay(
   scans: readonly ScanOp[],
   { workers, isShared, taskRows }: Surroundings,
 ): string | undefined {
-  if (holdsClosures(task, scans)) return 'it uses JavaScript or data that only the driver has';
+  if (holdsClosures(portable(task), scans)) return 'it uses JavaScript or data that only the driver has';
   for (const { name, localPaths } of [...scans.map(({ table }) => table), ...(task.sink ? [task.sink] : [])]) {
     if (!localPaths) return `${name ?? 'a table'} is the driver's`;
     const path = localPaths.find((each) => !isShared(each));

@@ -1,5 +1,4 @@
-import { deserialize } from 'node:v8';
-import { getOrCreate, Recent } from '../../../core/collections.ts';
+import { getOrCreate } from '../../../core/collections.ts';
 import { headerSizeOf } from '../../../core/columns/block.ts';
 import { asQuernError, queryCancelled } from '../../../core/errors.ts';
 import { newOutputId } from '../../exchange/block-store.ts';
@@ -15,7 +14,8 @@ import { Gatherer } from '../blocks/gather.ts';
 import { Inbox } from '../blocks/inbox.ts';
 import type { FindHeld } from '../blocks/serve-blocks.ts';
 import type { Endpoint, Peer } from '../endpoint.ts';
-import { parseMessage, type Report, stageSchema, type TaskBody, type TaskResult } from '../protocol.ts';
+import { unpackStage } from '../packed-stage.ts';
+import type { Report, TaskBody, TaskResult } from '../protocol.ts';
 
 /** What the queries on one worker share. */
 export interface WorkerResources {
@@ -36,12 +36,6 @@ interface Run {
 }
 
 const SAMPLES_PER_TASK = 512;
-const STAGES_REMEMBERED = 256;
-
-const stages = new Recent<string, Stage>(STAGES_REMEMBERED);
-
-const stageOf = ({ stage: { id, bytes } }: TaskBody): Stage =>
-  getOrCreate(stages, id, () => parseMessage('stage', stageSchema, deserialize(bytes)));
 
 async function resultOf(blocks: readonly OutputBlock[], { stage, sink, logbook }: Task): Promise<TaskResult> {
   const key = rangeKeyOf(stage);
@@ -115,6 +109,12 @@ export class WorkerQuery {
     this.storage.release();
   }
 
+  private readonly urlOf = (module: string): string => {
+    const url = this.resources.modules.get(module);
+    if (url === undefined) throw moduleNotLoaded({ module });
+    return url;
+  };
+
   private newGatherer(): [Inbox, Gatherer] {
     const { endpoint, findHeld } = this.resources;
     const inbox = new Inbox(endpoint, this.settings);
@@ -130,7 +130,10 @@ export class WorkerQuery {
     );
     stopping.signal.addEventListener('abort', () => Atomics.store(cancelled, 0, 1));
     const compute = async (): Promise<TaskResult> => {
-      const gathered = await Promise.race([this.gatherer.gather(body, stageOf(body), inbox), stopped]);
+      const gathered = await Promise.race([
+        this.gatherer.gather(body, unpackStage(body.stage, this.urlOf), inbox),
+        stopped,
+      ]);
       const task = this.taskOf(body, gathered, outputId, cancelled);
       const blocks = await this.resources.threads.runOnOne(task).catch(this.gatherer.rethrow);
       this.held.set(attempt, blocks);
@@ -153,12 +156,8 @@ export class WorkerQuery {
     cancelled: Int32Array,
   ): Task {
     const { first, end, shufflePartitions, split, isProfiled, sources, sink } = body;
-    const stage = stageOf(body);
-    const { modules } = this.resources;
-    const urlOf = (module: string): string => {
-      if (!modules.has(module)) throw moduleNotLoaded({ module });
-      return modules.get(module) as string;
-    };
+    const { urlOf } = this;
+    const stage = unpackStage(body.stage, urlOf);
     return {
       outputId,
       stage,
@@ -176,7 +175,8 @@ export class WorkerQuery {
       split,
       nextPartition: sharedCounter().fill(first),
       endPartition: end,
-      allowedModules: [...modules.values()],
+      allowedModules: [...this.resources.modules.values()],
+      loadsCode: true,
     };
   }
 }
