@@ -34,13 +34,20 @@ const PROJECTED = {
 const rowsShuffled = ({ description, rows, children }: OperatorProfile): number =>
   (/^Exchange (hash|broadcast)/.test(description) ? rows : 0) + sumOf(children, rowsShuffled);
 
-/** Runs each query in the database `plain` and in another, by turns, and prints the best times. */
-async function compare(quern: Quern, database: string, queries: Record<string, string>, runs: number): Promise<void> {
-  console.log(`\n| Query | Plain, ms | ${database}, ms | Speed | Rows exchanged |\n| --- | --- | --- | --- | --- |`);
+/** Runs each query in two databases by turns, and prints the best times. */
+async function compare(
+  quern: Quern,
+  databases: [string, string],
+  queries: Record<string, string>,
+  runs: number,
+): Promise<void> {
+  console.log(
+    `\n| Query | ${databases.map((name) => `${name}, ms`).join(' | ')} | Speed | Rows exchanged |\n| --- | --- | --- | --- | --- |`,
+  );
   const speeds: number[] = [];
   for (const [name, sql] of Object.entries(queries)) {
     const frames = [];
-    for (const each of ['plain', database]) frames.push(await quern.execute(`USE ${each}`).then(() => quern.sql(sql)));
+    for (const each of databases) frames.push(await quern.execute(`USE ${each}`).then(() => quern.sql(sql)));
     const times = frames.map(() => Number.POSITIVE_INFINITY);
     const answers = [];
     for (let run = 0; run <= runs; run++) {
@@ -78,12 +85,17 @@ async function measure(quern: Quern, { tables, queries, runs, buckets }: Options
 
   await load('plain', names);
   await load('bucketed', ['lineitem', 'orders'], { lineitem: by('l_orderkey'), orders: by('o_orderkey') });
-  await compare(quern, 'bucketed', BUCKETED, runs);
+  await compare(quern, ['plain', 'bucketed'], BUCKETED, runs);
+  // The generator gives rows in the order of their keys, which rows that arrive day by day do not have.
+  await run(`CREATE DATABASE by_date;
+    CREATE TABLE by_date.lineitem AS SELECT * FROM source_lineitem ORDER BY l_shipdate;
+    CREATE TABLE by_date.orders AS SELECT * FROM source_orders ORDER BY o_orderdate`);
+  await compare(quern, ['by_date', 'bucketed'], BUCKETED, runs);
 
   await run(
     'CREATE PROJECTION by_part ON bucketed.lineitem (l_partkey, l_orderkey, l_shipdate, l_extendedprice) ORDER BY l_partkey',
   );
-  await compare(quern, 'bucketed', PROJECTED, runs);
+  await compare(quern, ['plain', 'bucketed'], PROJECTED, runs);
   if (queries === undefined) return;
 
   const files = readdirSync(queries).filter((name) => name.endsWith('.sql'));
@@ -95,7 +107,7 @@ async function measure(quern: Quern, { tables, queries, runs, buckets }: Options
   const { before, after, proposals } = await quern.advise(Object.values(suite).map((sql) => quern.sql(sql)));
   console.log(`\nThe advisor expects ${(before / after).toFixed(2)} times the speed from:\n`);
   for (const { statement } of proposals) await run(statement).then(() => console.log(`    ${statement}`));
-  await compare(quern, 'advised', suite, runs);
+  await compare(quern, ['plain', 'advised'], suite, runs);
 }
 
 await program

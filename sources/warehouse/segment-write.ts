@@ -30,7 +30,7 @@ export async function removeFolder(folder: string, store: Store): Promise<void> 
 export class SegmentWrite implements Sink<SegmentJob, Receipt> {
   readonly id = newSegmentId();
   readonly module = WRITE_MODULE;
-  readonly batchRows = ROW_GROUP_ROWS;
+  readonly batchRows: number;
   readonly write = write;
   readonly localPaths: readonly string[];
   /** Set while a manifest that names the segment has been sent, or may have been. */
@@ -48,6 +48,8 @@ export class SegmentWrite implements Sink<SegmentJob, Receipt> {
     private readonly layout: Layout,
   ) {
     this.folder = segmentFolder(root, this.id);
+    // A sorted table is read by ranges of its keys, which smaller row groups fit more closely.
+    this.batchRows = layout.sortedBy.length > 0 && !layout.buckets ? ROW_GROUP_ROWS / 2 : ROW_GROUP_ROWS;
     this.localPaths = isRemote(root) ? [] : [root];
   }
 
