@@ -53,7 +53,8 @@ const librariesBesidePackage = {
       isBuiltin(path) || INLINED_IN_WORKER.test(path) ? undefined : { path, namespace: 'library' },
     );
     bundler.onLoad({ filter: /./, namespace: 'library' }, ({ path }) => ({
-      contents: `module.exports = require('node:module').createRequire(packageUrl)(${JSON.stringify(path)});`,
+      contents: `module.exports = require('./core/libraries.ts').requireLibrary(${JSON.stringify(path)});`,
+      resolveDir: root,
     }));
   },
 };

@@ -1,9 +1,9 @@
-import { createRequire } from 'node:module';
 import type { Observable } from 'rxjs';
 import { lazy } from '../../core/collections.ts';
+import { requireLibrary } from '../../core/libraries.ts';
 
 /** Loaded on first use, and with `require` so that an Observable can be returned at once. */
-const rxjs = lazy((): typeof import('rxjs') => createRequire(import.meta.url)('rxjs'));
+const rxjs = lazy((): typeof import('rxjs') => requireLibrary('rxjs'));
 
 /** Each subscription has a run of its own, which unsubscribing aborts. */
 export function observe<T>(run: (signal: AbortSignal) => AsyncIterable<T>, outer?: AbortSignal): Observable<T> {

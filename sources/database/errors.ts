@@ -13,11 +13,6 @@ const databaseFailed = defineError(
   (p: { source: string; reason: string; driverCode: unknown }) => `${p.source} failed: ${p.reason}`,
 );
 
-const missingDriver = defineError(
-  'MISSING_PACKAGE',
-  (p: { name: string }) => `This database needs the package ${p.name}. Install it with \`npm install ${p.name}\`.`,
-);
-
 export const noSuchTable = defineError(
   'TABLE_OR_VIEW_NOT_FOUND',
   (p: { database: string; name: string; nearest: string | undefined }) =>
@@ -31,11 +26,6 @@ export function failureOf({ password }: Pick<Driver, 'password'>, source: string
   const reason = password ? message.replaceAll(password, '***') : message;
   return databaseFailed({ source, reason, driverCode: (error as { code?: unknown } | undefined)?.code });
 }
-
-export const requireDriver = <Module>(name: string, loading: Promise<Module>): Promise<Module> =>
-  loading.catch((cause: NodeJS.ErrnoException) => {
-    throw cause.code === 'ERR_MODULE_NOT_FOUND' ? missingDriver({ name }, { cause }) : cause;
-  });
 
 /** What of a connection URL may be shown, and what must not be. */
 export function identify(product: string, url: string): Pick<Driver, 'label' | 'password'> {

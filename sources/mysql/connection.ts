@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import type { Connection as Client, Pool, PoolConnection } from 'mysql2';
+import { requireLibrary } from '../../core/connector/index.ts';
 import type { Connection, Rows } from '../database/driver.ts';
-import { requireDriver } from '../database/errors.ts';
 
 /** A `Pool` of the package mysql2, with callbacks or with promises. */
 export interface MysqlPool {
@@ -25,7 +25,7 @@ const RESTORE = `SET ${SETTINGS.map(([name]) => `${name} = @quern_${name}`)}`;
 
 async function clientOf(server: string | MysqlPool): Promise<Client | PoolConnection> {
   if (typeof server === 'string') {
-    const { default: mysql } = await requireDriver('mysql2', import('mysql2'));
+    const mysql = requireLibrary<typeof import('mysql2')>('mysql2');
     return mysql.createConnection(server);
   }
   const pool = ('pool' in server ? server.pool : server) as Pool;

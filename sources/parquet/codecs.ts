@@ -1,4 +1,4 @@
-import { getOrCreate, type Heap, lazy } from '../../core/connector/index.ts';
+import { getOrCreate, type Heap, lazy, requireLibrary } from '../../core/connector/index.ts';
 import { snappyKernels } from '../../core/kernels/generated/snappy.ts';
 import { check } from './errors.ts';
 import type { Codec } from './metadata.ts';
@@ -35,7 +35,7 @@ const zlibOptions = (size: number): { maxOutputLength: number; chunkSize: number
 });
 
 export const loadZstd = lazy(async () => {
-  const zstd = await import('@bokuweb/zstd-wasm');
+  const zstd = requireLibrary<typeof import('@bokuweb/zstd-wasm')>('@bokuweb/zstd-wasm');
   await zstd.init();
   return zstd;
 });

@@ -1,6 +1,6 @@
 import type { Client, PoolClient } from 'pg';
+import { requireLibrary } from '../../core/connector/index.ts';
 import type { Connection, Rows } from '../database/driver.ts';
-import { requireDriver } from '../database/errors.ts';
 
 /** A `Pool` of the package pg. */
 export interface PostgresPool {
@@ -26,7 +26,7 @@ const SETTINGS = [
 
 async function clientOf(server: string | PostgresPool): Promise<Client | PoolClient> {
   if (typeof server !== 'string') return (await server.connect()) as PoolClient;
-  const { default: pg } = await requireDriver('pg', import('pg'));
+  const pg = requireLibrary<typeof import('pg')>('pg');
   const client = new pg.Client({ connectionString: server, connectionTimeoutMillis: CONNECT_TIMEOUT, keepAlive: true });
   await client.connect();
   return client;

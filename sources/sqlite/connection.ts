@@ -1,6 +1,6 @@
 import type { Database as Handle } from 'better-sqlite3';
+import { requireLibrary } from '../../core/connector/index.ts';
 import type { Connection } from '../database/driver.ts';
-import { requireDriver } from '../database/errors.ts';
 
 /** A `Database` of the package better-sqlite3. */
 export interface SqliteHandle {
@@ -16,7 +16,7 @@ export const MISFIT = 'quern_misfit';
 const prepared = new WeakSet<Handle>();
 
 async function open(path: string, purpose: 'read' | 'write'): Promise<Handle> {
-  const { default: Sqlite } = await requireDriver('better-sqlite3', import('better-sqlite3'));
+  const Sqlite = requireLibrary<typeof import('better-sqlite3')>('better-sqlite3');
   return new Sqlite(path, { readonly: purpose === 'read' });
 }
 

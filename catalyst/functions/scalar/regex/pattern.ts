@@ -3,10 +3,10 @@
  * sure to be quick. Longer text goes to RE2JS, which takes linear time, or, if the pattern needs what RE2 lacks, to V8
  * under a time limit.
  */
-import { createRequire } from 'node:module';
 import type { RE2JS } from 're2js';
 import { lazy, range, remembering } from '../../../../core/collections.ts';
 import { defineError, messageOf } from '../../../../core/errors.ts';
+import { requireLibrary } from '../../../../core/libraries.ts';
 import { LONGEST_STRING } from '../text/bytes.ts';
 import { longestSafeText } from './backtracking.ts';
 import { END_OF_LAST_LINE, invalidPattern, parseRegex, type RegexNode } from './parser.ts';
@@ -23,7 +23,7 @@ const tooSlow = defineError(
     `The regular expression '${p.pattern}' took over a second on one value. Remove its nested repetition, or else its lookarounds, back references and atomic groups.`,
 );
 
-const re2js = lazy((): typeof import('re2js') => createRequire(import.meta.url)('re2js'));
+const re2js = lazy((): typeof import('re2js') => requireLibrary('re2js'));
 
 const runWithTimeLimit = lazy(() => {
   const vm = process.getBuiltinModule('node:vm');
