@@ -10,6 +10,7 @@ import { invalidArgument } from '../../core/errors.ts';
 import type { OperatorProfile, QueryProfile } from '../../runtime/profile/query-profile.ts';
 import type { ActionOptions, Engine, PlannedQuery } from '../engine.ts';
 import { describeAlternative, describeEstimate, formatBytes, formatCount, formatTime } from './figures.ts';
+import { describeTask } from './timeline.ts';
 
 const section = (title: string, body: unknown): string => `== ${title} ==\n${body}`;
 
@@ -44,13 +45,9 @@ function describeMeasured(operator: OperatorProfile): string {
 }
 
 function explainProfile({ root, tasks, planningTime, executionTime }: QueryProfile): string {
-  const lines = tasks.map(
-    ({ stage, thread, start, end, rows }) =>
-      `stage ${stage}, thread ${thread}: ${formatTime(start)} to ${formatTime(end)}, rows=${formatCount(rows)}`,
-  );
   return [
     printTree(root, describeMeasured),
-    section('Tasks', lines.join('\n')),
+    section('Tasks', tasks.map(describeTask).join('\n')),
     `Planning: ${formatTime(planningTime)}. Execution: ${formatTime(executionTime)}.`,
   ].join('\n\n');
 }

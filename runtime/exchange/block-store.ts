@@ -90,13 +90,18 @@ export function spillBlock(owner: BlockOwner, block: Block, headerSize: number):
 }
 
 /** Copies rows into a block of the task's output. */
-export function storeBlock({ task, arena }: TaskContext, rowCount: number, columns: readonly ColumnData[]): Block {
+export function storeBlock(
+  { task, arena, meter }: TaskContext,
+  rowCount: number,
+  columns: readonly ColumnData[],
+): Block {
   const { outputId, settings, stage } = task;
   const owner = { outputId, settings, isKept: stage.destination.kind === 'cache' };
   if (!isMemoryShort(settings)) return writeBlock(rowCount, columns, (size) => allocateBlock(owner, size));
 
   const staging = new Region(arena);
   const block = writeBlock(rowCount, columns, (size) => {
+    meter?.countSpill(size);
     const address = staging.reserve(size);
     return new Uint8Array(arena.heap.buffer, address, size);
   });

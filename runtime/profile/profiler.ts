@@ -125,13 +125,14 @@ export class Profiler {
       }),
     );
     const tasks = runs.flatMap(({ number, planned, tasks }) =>
-      tasks.map(({ thread, worker, retries, start, end, operators }) => ({
+      tasks.map(({ thread, worker, retries, start, end, spilledBytes, operators }) => ({
         stage: number,
         thread,
         ...(worker !== undefined && { worker, retries }),
         start: start - this.start,
         end: end - this.start,
         rows: operators.get(planned.stage.root)?.rows ?? 0,
+        spilledBytes,
       })),
     );
     return { planningTime, executionTime, root: operatorTree(runs, joins), tasks };

@@ -47,4 +47,6 @@ export interface TaskProfile {
   readonly start: number;
   readonly end: number;
   readonly rows: number;
+  /** How much of its output went to disk, for want of memory. */
+  readonly spilledBytes: number;
 }

@@ -47,6 +47,7 @@ export interface TaskReadings {
   readonly end: number;
   /** The time spent outside all operators, which goes into writing blocks. */
   readonly outputTime: number;
+  readonly spilledBytes: number;
   readonly operators: ReadonlyMap<StageNode, Reading>;
 }
 
@@ -56,7 +57,14 @@ export function readPage(page: Float64Array, stage: Stage): TaskReadings {
     const [rows, time, bytes] = page.subarray(placeOf(position));
     return [node, { rows, time, bytes }];
   });
-  return { thread, start, end, outputTime: page[OUTPUT + TIME], operators: new Map(operators) };
+  return {
+    thread,
+    start,
+    end,
+    outputTime: page[OUTPUT + TIME],
+    spilledBytes: page[OUTPUT + BYTES],
+    operators: new Map(operators),
+  };
 }
 
 export const readLogbook = ({ pagesTaken, pages }: Logbook, stage: Stage): TaskReadings[] =>
@@ -89,6 +97,10 @@ export class TaskMeter {
       this.countBytes(column.dictionary);
     }
     this.page[this.atWork + BYTES] += column.storage === 'dictionary' ? column.codes.byteLength : byteSizeOf(column);
+  }
+
+  countSpill(bytes: number): void {
+    this.page[OUTPUT + BYTES] += bytes;
   }
 
   stop(): void {
