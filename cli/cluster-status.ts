@@ -6,7 +6,7 @@ import { type PoolStatus, poolStatus } from '../runtime/cluster/status.ts';
 import type { StatusOptions } from './options.ts';
 import { tlsOf } from './tls.ts';
 
-type Row = Readonly<Record<string, string | number>>;
+export type Row = Readonly<Record<string, string | number>>;
 
 function section(title: string, rows: readonly Row[]): string {
   if (rows.length === 0) return `${title}: none`;
@@ -17,7 +17,8 @@ function section(title: string, rows: readonly Row[]): string {
 
 const mebibytes = (bytes: number): number => Math.round(bytes / 2 ** 20);
 
-function describe({ workers, drivers, strangers }: PoolStatus): string[] {
+/** Tables by their titles. */
+export function sectionsOf({ workers, drivers, strangers }: PoolStatus): Record<string, Row[]> {
   const queries = drivers.flatMap(({ id, queries }) => queries.map((query) => ({ ...query, driver: id })));
   const workerRows = workers.map((worker) => ({
     worker: worker.id,
@@ -39,15 +40,16 @@ function describe({ workers, drivers, strangers }: PoolStatus): string[] {
   }));
   const taskRows = queries.flatMap(({ id, runningTasks }) => runningTasks.map((task) => ({ query: id, ...task })));
   const strangerRows = strangers.map(({ id, protocol }) => ({ process: id, protocol }));
-  return [
-    section('Workers', workerRows),
-    section('Queries', queryRows),
-    section('Tasks', taskRows),
-    ...(strangers.length > 0 ? [section('Of other versions', strangerRows)] : []),
-  ];
+  return {
+    Workers: workerRows,
+    Queries: queryRows,
+    Tasks: taskRows,
+    ...(strangers.length > 0 && { 'Of other versions': strangerRows }),
+  };
 }
 
 export async function printStatus(options: StatusOptions): Promise<void> {
   const status = await poolStatus(redisUrl('--redis', options.redis), tlsOf(options));
-  console.log(options.json ? JSON.stringify(status, null, 2) : describe(status).join('\n\n'));
+  const sections = Object.entries(sectionsOf(status)).map(([title, rows]) => section(title, rows));
+  console.log(options.json ? JSON.stringify(status, null, 2) : sections.join('\n\n'));
 }

@@ -11,6 +11,7 @@ import {
   type SqlOptions,
   type StatusOptions,
   type TypesOptions,
+  type UiOptions,
   type WorkerOptions,
 } from './options.ts';
 
@@ -104,10 +105,18 @@ poolCommand(program.command('worker'))
   .option('--grace <seconds>', 'how long a draining worker serves running queries', positiveInteger, 25)
   .action(async (options: WorkerOptions) => (await import('./worker.ts')).runWorker(options));
 
-poolCommand(program.command('cluster').description('look at a pool of workers').command('status'))
+const cluster = program.command('cluster').description('look at a pool of workers');
+
+poolCommand(cluster.command('status'))
   .description('list the workers, the running queries and their tasks')
   .option('--json', 'print JSON')
   .action(async (options: StatusOptions) => (await import('./cluster-status.ts')).printStatus(options));
+
+poolCommand(cluster.command('ui'))
+  .description('serve a live page of the workers, queries and tasks')
+  .option('--host <address>', 'the address to serve it on; the page asks for no password', '127.0.0.1')
+  .option('--port <port>', 'the port to serve it on (default: a free one)', positiveInteger)
+  .action(async (options: UiOptions) => (await import('./cluster-ui.ts')).serveUi(options));
 
 // A failed write is also reported to its writer, which is where it is handled.
 process.stdout.on('error', () => {});

@@ -59,6 +59,11 @@ export interface StatusOptions extends PoolCommandOptions {
   readonly json?: boolean;
 }
 
+export interface UiOptions extends PoolCommandOptions {
+  readonly host: string;
+  readonly port?: number;
+}
+
 export interface WorkerOptions extends PoolCommandOptions, Pick<EngineOptions, 'threads' | 'memoryLimit'> {
   readonly tempFolder?: string;
   readonly load?: readonly string[];
