@@ -2,10 +2,18 @@ import { parse } from 'node:path';
 import { parseScript } from '../catalyst/parser/parse.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
-import { type ActionOptions, type DataFrame, profilePage, Quern, type QueryProfile } from '../dataframe/index.ts';
+import {
+  type ActionOptions,
+  type DataFrame,
+  type Progress,
+  profilePage,
+  Quern,
+  type QueryProfile,
+} from '../dataframe/index.ts';
 import { escapeLines, FORMATS, type Style } from './formats.ts';
 import type { EngineOptions, SqlOptions } from './options.ts';
 import { writeOutputFile, writeStandardOutput } from './output.ts';
+import { ProgressBar } from './progress-bar.ts';
 
 /** Whoever types the SQL here can already read the disk. */
 export const openQuern = ({ threads, memoryLimit, timeZone, warehouse }: EngineOptions): Quern =>
@@ -27,8 +35,9 @@ export async function lastQueryOf(script: string, options: EngineOptions): Promi
 
 /** Runs statements in one session, and prints their results. */
 export class ScriptRunner {
-  private readonly quern: Quern;
+  readonly quern: Quern;
   private readonly style: Style;
+  private bar = new ProgressBar();
 
   constructor(private readonly options: SqlOptions) {
     const { timeZone = 'UTC', allowFormulas = false } = options;
@@ -42,17 +51,29 @@ export class ScriptRunner {
     const keep = (latest: QueryProfile): void => {
       profile = latest;
     };
-    const action = { signal, onProfile: page === undefined ? undefined : keep };
+    const onProgress = process.stderr.isTTY ? (progress: Progress) => this.bar.draw(progress) : undefined;
+    const action = { signal, onProgress, onProfile: page === undefined ? undefined : keep };
     const { output } = this.options;
     const last = output === undefined ? -1 : parseScript(script).length;
     let position = 0;
-    for await (const result of this.quern.executeScript(script, { signal })) {
-      if (++position === last) await this.save(result, output as string, action);
-      else await this.print(result, action);
+    this.restartBar();
+    try {
+      for await (const result of this.quern.executeScript(script, { signal, onProgress })) {
+        if (++position === last) await this.save(result, output as string, action);
+        else await this.print(result, action);
+        this.restartBar();
+      }
+    } finally {
+      this.bar.remove();
     }
     if (page === undefined) return;
     if (!profile) throw invalidArgument({ detail: '--profile needs a query to run' });
     await writeOutputFile(page, await profilePage(profile, { query: script }));
+  }
+
+  private restartBar(): void {
+    this.bar.remove();
+    this.bar = new ProgressBar();
   }
 
   private async print(result: DataFrame, action: ActionOptions): Promise<void> {
@@ -65,6 +86,8 @@ export class ScriptRunner {
       if (schema.length === 0) return;
       for await (const text of FORMATS[this.options.format](schema, batches, this.style)) {
         action.signal?.throwIfAborted();
+        // Rows that go to a pipe may reach the same terminal.
+        this.bar.remove();
         await writeStandardOutput(text);
       }
     } finally {

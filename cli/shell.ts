@@ -1,8 +1,9 @@
-import { createInterface, type Interface } from 'node:readline';
+import { createInterface, type Interface } from 'node:readline/promises';
 import { tokenize } from '../catalyst/parser/lexer.ts';
 import { QuernError } from '../core/errors.ts';
+import { Completer } from './completion.ts';
 import { describeError, isBrokenPipe } from './errors.ts';
-import { HISTORY_SIZE, loadHistory, saveHistory } from './history.ts';
+import { HISTORY_SIZE, joinInHistory, loadHistory, saveHistory } from './history.ts';
 import type { CommandOptions } from './options.ts';
 import { ScriptRunner } from './script-runner.ts';
 
@@ -23,17 +24,39 @@ function progressOf(text: string): 'blank' | 'partial' | 'complete' {
 }
 
 class Shell {
+  private readonly lines: Interface;
+  private readonly completer: Completer;
   private pending = '';
   private running: AbortController | undefined;
 
   constructor(
     private readonly runner: ScriptRunner,
-    private readonly lines: Interface,
     private isPrompting: boolean,
+    public history: string[],
   ) {
-    lines.on('close', () => {
+    this.completer = new Completer(runner.quern);
+    // Prompts and timings go to standard error, so that the results can be sent to a file.
+    this.lines = createInterface({
+      input: process.stdin,
+      output: process.stderr,
+      terminal: isPrompting,
+      history,
+      historySize: HISTORY_SIZE,
+      completer: (before) =>
+        this.completer.complete(`${this.pending}\n${before}`, `${this.pending}\n${this.lines.line}`),
+    });
+    this.lines.on('history', (latest) => {
+      this.history = latest;
+    });
+    this.lines.on('close', () => {
       this.isPrompting = false;
     });
+    this.lines.on('SIGINT', () => this.interrupt());
+    process.on('SIGINT', () => this.interrupt());
+  }
+
+  close(): void {
+    this.lines.close();
   }
 
   async run(): Promise<void> {
@@ -52,7 +75,7 @@ class Shell {
   }
 
   /** Cancels the query that is running, or else drops what has been typed. */
-  interrupt(): void {
+  private interrupt(): void {
     if (this.running) {
       this.running.abort();
       return;
@@ -73,6 +96,8 @@ class Shell {
     const start = performance.now();
     this.running = new AbortController();
     const { signal } = this.running;
+    joinInHistory(this.history, this.pending);
+    this.completer.remember(this.pending);
     try {
       await this.runner.run(this.pending, signal);
       console.error(`Time: ${(performance.now() - start).toFixed(0)} ms`);
@@ -89,26 +114,13 @@ class Shell {
 export async function runShell(options: CommandOptions): Promise<void> {
   const runner = new ScriptRunner(options);
   const terminal = Boolean(process.stdin.isTTY && process.stderr.isTTY);
-  let history = terminal ? await loadHistory() : [];
-  // Prompts and timings go to standard error, so that the results can be sent to a file.
-  const lines = createInterface({
-    input: process.stdin,
-    output: process.stderr,
-    terminal,
-    history,
-    historySize: HISTORY_SIZE,
-  });
-  lines.on('history', (latest) => {
-    history = latest;
-  });
-  if (terminal) console.error('End a statement with ; and leave with exit or Ctrl-D. Ctrl-C cancels a query.');
-  const shell = new Shell(runner, lines, terminal);
-  lines.on('SIGINT', () => shell.interrupt());
-  process.on('SIGINT', () => shell.interrupt());
+  const shell = new Shell(runner, terminal, terminal ? await loadHistory() : []);
+  if (terminal)
+    console.error('End a statement with ; and leave with exit or Ctrl-D. Tab completes. Ctrl-C cancels a query.');
   try {
     await shell.run();
   } finally {
-    lines.close();
-    if (terminal) await saveHistory(history);
+    shell.close();
+    if (terminal) await saveHistory(shell.history);
   }
 }
