@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import { relationsReadBy } from '../../catalyst/analyzer/analyze.ts';
 import { requireDistinctColumns } from '../../catalyst/analyzer/store.ts';
 import { ONE_ROW, type Relation, type StoredColumn } from '../../catalyst/syntax/relations.ts';
 import type { CreateTable, Drop, Name } from '../../catalyst/syntax/statements.ts';
@@ -9,7 +11,7 @@ import type { Session } from '../query.ts';
 import type { Entry } from '../tables/entries.ts';
 import { keeperOf } from '../tables/keepers.ts';
 import { checkLayout, columnsNamed } from '../tables/layouts.ts';
-import type { StoredTable } from '../tables/stored-table.ts';
+import { concurrentChange, type StoredTable } from '../tables/stored-table.ts';
 import { Draft, rowsOf, tableShape } from '../tables/table-state.ts';
 import { nameTaken, notATable } from './errors.ts';
 
@@ -76,15 +78,21 @@ export async function createTable(
   const { engine, catalog } = session;
   const { whenExists, comment, properties, format = 'parquet' } = statement;
   const path = catalog.pathFor(statement.name);
+  const query = statement.query && bind(statement.query, catalog.snapshot());
+  const replaced = catalog.at(path);
+  // Rows that are made from those which they replace would lose any that were written meanwhile.
+  const isRead = query && replaced?.kind === 'table' && relationsReadBy(query).has(replaced.relation);
+  const read = isRead ? replaced.state.segments : undefined;
   const mayCreate = (): boolean => {
     const existing = catalog.at(catalog.pathFor(path));
+    if (read && existing?.kind === 'table' && !isDeepStrictEqual(existing.state.segments, read))
+      throw concurrentChange({ path, change: 'wrote to' });
     if (!existing || (whenExists === 'replace' && existing.kind === 'table')) return true;
     if (whenExists === 'ignore') return false;
     throw nameTaken({ path });
   };
   if (!mayCreate()) return undefined;
 
-  const query = statement.query && bind(statement.query, catalog.snapshot());
   const model = statement.like && catalog.get(statement.like);
   let declared = model ? await columnsOf(model, session, options) : statement.columns;
   if (query) declared = (await engine.schemaOf(query, options)).map((field) => ({ ...field, nullable: true }));

@@ -149,9 +149,8 @@ export class StoredTable {
     const shape = tableShape(this.path[1], { ...before.details, ...(columns && { columns }) });
     return Draft.run(this.keeper.store, options, async (draft) => {
       const additions: Addition[] = [await draft.write(rows, shape)];
-      const { segment } = additions[0];
       for (const { definition } of before.projections)
-        additions.push(await draft.project([segment], shape, definition));
+        additions.push(await draft.project(additions[0].to([]), shape, definition));
       await this.change(before, (latest) => {
         const [segments, ...projected] = copiesOf(latest).map((copy, i) =>
           additions[i].to(keeping(copy, copiesOf(before)[i]) ?? this.conflict('wrote to')),
@@ -163,7 +162,7 @@ export class StoredTable {
           projections: latest.projections.map((projection, i) => ({ ...projection, segments: projected[i] })),
         };
       });
-      return segment.rowCount;
+      return additions[0].segment.rowCount;
     });
   }
 

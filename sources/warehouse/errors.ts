@@ -1,4 +1,5 @@
-import { defineError } from '../../core/connector/index.ts';
+import { defineError, messageOf, QuernError } from '../../core/connector/index.ts';
+import { publicPath } from '../stores/locations.ts';
 
 export const newerFormat = defineError(
   'UNSUPPORTED_WAREHOUSE_FORMAT',
@@ -10,6 +11,19 @@ export const damaged = defineError(
   'DAMAGED_WAREHOUSE',
   (p: { path: string; reason: string }) => `The warehouse's file '${p.path}' is damaged: ${p.reason}`,
 );
+
+const unusable = defineError(
+  'WAREHOUSE_FAILED',
+  (p: { root: string; reason: string }) => `The warehouse '${p.root}' cannot be used: ${p.reason}.`,
+);
+
+/** Names the warehouse in an error of the file system. */
+export const explained = <T>(root: string, work: Promise<T>): Promise<T> =>
+  work.catch((cause: unknown) => {
+    throw cause instanceof QuernError
+      ? cause
+      : unusable({ root: publicPath(root), reason: messageOf(cause) }, { cause });
+  });
 
 export const writeAbandoned = defineError(
   'WRITE_ABANDONED',

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { type DataFile, IMMUTABLE } from '../files/data-file.ts';
 import { readWhole, type Store } from '../stores/index.ts';
-import { tooBusy } from './errors.ts';
+import { explained, tooBusy } from './errors.ts';
 import { FORMAT, type Manifest, parseManifest } from './format.ts';
 import { manifestFolder, manifestPath, versionOfManifest } from './paths.ts';
 
@@ -43,7 +43,7 @@ export class ManifestLog {
   refresh(): Promise<void> {
     this.nextLook ??= this.looking.then(() => {
       this.nextLook = undefined;
-      return this.look();
+      return explained(this.root, this.look());
     });
     this.looking = this.nextLook.catch(() => {});
     return this.nextLook;
@@ -71,7 +71,7 @@ export class ManifestLog {
 
   private async claim(version: number, manifest: Manifest): Promise<boolean> {
     const [path, contents] = [manifestPath(this.root, version), Buffer.from(JSON.stringify(manifest))];
-    if (await this.store.putIfAbsent(path, contents)) return true;
+    if (await explained(this.root, this.store.putIfAbsent(path, contents))) return true;
     // A request whose answer was lost is sent again, and then finds its own file.
     const winner = await this.store.stat(path);
     return winner?.size === contents.length && contents.equals(await readWhole(stable(winner)));

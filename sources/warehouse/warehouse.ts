@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { getOrCreate, type Layout, type Schema, type Table } from '../../core/connector/index.ts';
 import { readWhole, type Store, storeOf } from '../stores/index.ts';
-import { damaged, writeAbandoned } from './errors.ts';
+import { damaged, explained, writeAbandoned } from './errors.ts';
 import { type Catalog, type Manifest, parseSegmentIndex, segmentsIn } from './format.ts';
 import { ManifestLog } from './manifest-log.ts';
 import { indexPath, segmentFolder } from './paths.ts';
@@ -71,7 +71,7 @@ export class Warehouse {
   }
 
   vacuum(retainedHours = DEFAULT_RETAINED_HOURS): Promise<void> {
-    return sweep(this.root, this.store, this.log, retainedHours * HOUR);
+    return explained(this.root, sweep(this.root, this.store, this.log, retainedHours * HOUR));
   }
 
   /** A sink for a new segment, which a `commit` can then give to a table. Either way, `endWrite` must follow. */

@@ -71,6 +71,7 @@ describe.each(['memory', 'a warehouse'])('in %s', (place) => {
     for (const statement of [
       'INSERT INTO t SELECT rand(), NULL, id % 2 FROM range(50); INSERT INTO t SELECT rand(), NULL, 2 FROM range(9); OPTIMIZE t',
       'INSERT OVERWRITE t PARTITION (p = 1) SELECT rand(), NULL FROM range(7)',
+      'INSERT INTO t SELECT * FROM t WHERE x > 1',
       'ALTER TABLE t ADD COLUMNS (extra INT DEFAULT 1)',
       'ALTER TABLE t DROP PARTITION (p = 0); OPTIMIZE t',
     ]) {
@@ -79,6 +80,7 @@ describe.each(['memory', 'a warehouse'])('in %s', (place) => {
       expect(await run('SELECT x FROM t ORDER BY x')).toEqual(await run('SELECT x FROM t ORDER BY x, note'));
     }
     expect(await run('SELECT count(*) FROM t')).toEqual(['16']);
+    expect(await run('TRUNCATE TABLE t; SELECT x FROM t ORDER BY x')).toEqual([]);
   });
 
   test.each([

@@ -116,6 +116,8 @@ test('what a warehouse cannot keep is refused, and leaves nothing', async () => 
   });
   await expect(run.quern.execute('CREATE VIEW v AS SELECT :a', { parameters: { a: 1 } })).rejects.toThrow('parameter');
   expect([await run('SHOW TABLES'), segmentsOnDisk(warehouse)]).toEqual([[], []]);
+  const file = fileURLToPath(import.meta.url);
+  await expect(sessionOf({ warehouse: file })('SHOW TABLES')).rejects.toMatchObject({ code: 'WAREHOUSE_FAILED' });
 });
 
 test('names stay out of paths, and the files are Parquet that DuckDB reads', async () => {
@@ -196,6 +198,12 @@ test.each([
   ],
   ['INSERT INTO t TABLE slow', 'CREATE PROJECTION p ON t ORDER BY n', ['1'], 'CONCURRENT_TABLE_CHANGE'],
   ['INSERT INTO t TABLE slow', 'CREATE OR REPLACE TABLE t AS SELECT 2 n', ['2'], 'CONCURRENT_TABLE_CHANGE'],
+  [
+    'CREATE OR REPLACE TABLE t AS SELECT t.n + slow.n n FROM t, slow',
+    'INSERT INTO t VALUES (2)',
+    ['1', '2'],
+    'CONCURRENT_TABLE_CHANGE',
+  ],
   ['CREATE TABLE u AS TABLE slow', 'CREATE VIEW u AS SELECT 2', ['1'], 'TABLE_OR_VIEW_ALREADY_EXISTS'],
 ])('%s, overtaken by %s, lands or is told', async (slow, quick, rows, code) => {
   const [one, other, warehouse] = twoSessions();
