@@ -25,6 +25,8 @@ export { schemaCatalog, type TableOutline } from './schema-catalog.ts';
 export * from './sql/dialect.ts';
 export * from './sql/fragment.ts';
 export { type Selection, SqlWriter } from './sql/plan-writer.ts';
+export { SparkSqlWriter } from './sql/spark/plans.ts';
+export { sparkType } from './sql/spark/spelling.ts';
 export type * from './syntax/relations.ts';
 export type * from './syntax/statements.ts';
 export type * from './syntax/terms.ts';

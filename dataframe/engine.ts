@@ -12,6 +12,7 @@ import type { QueryContext } from '../catalyst/functions/definition.ts';
 import { REQUIRED_BATCHES } from '../catalyst/optimizer/batches.ts';
 import { executeBatches, type RuleBatch } from '../catalyst/optimizer/rule-executor.ts';
 import type { RuleChange } from '../catalyst/optimizer/trace.ts';
+import { delegated } from '../catalyst/planner/delegation.ts';
 import { JoinChoices } from '../catalyst/planner/join-choices.ts';
 import type { PhysicalPlan } from '../catalyst/planner/physical-plan.ts';
 import { planQuery } from '../catalyst/planner/planner.ts';
@@ -174,10 +175,11 @@ export class Engine {
   }
 
   planOptimized(optimized: Result, context: QueryContext, joins?: JoinChoices): PhysicalPlan {
-    const { extensions } = this.settings;
+    const { extensions, clusterHost } = this.settings;
+    const query = clusterHost ? delegated(optimized, clusterHost(context.timeZone)) : optimized;
     const { machines, threads, memoryLimit } = this.scheduler.capacity;
     const costs = clusterCostModel(machines, threads / machines, memoryLimit);
-    return planQuery(optimized, extendedCosts(costs, extensions), context, {
+    return planQuery(query, extendedCosts(costs, extensions), context, {
       ...this.settings,
       strategies: extensions.flatMap(({ strategies = [] }) => strategies),
       onCandidate: joins?.record,
@@ -277,6 +279,8 @@ export class Engine {
   }
 
   private reuseFor(relation: Relation, shape: Shape, { reusesPlan }: PlanOptions): Reuse | undefined {
+    // Spark is sent values and files, which a general plan leaves open.
+    if (this.settings.clusterHost) return undefined;
     const { extensions } = this.settings;
     // The rules of an extension may depend on anything, such as who is asking.
     if (extensions.some(({ analyzerRules, optimizerRules }) => analyzerRules || optimizerRules)) return undefined;

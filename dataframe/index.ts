@@ -9,6 +9,7 @@ export type { DatabaseOptions } from '../sources/database/tables.ts';
 export { mysql } from '../sources/mysql/mysql.ts';
 export { postgres } from '../sources/postgres/postgres.ts';
 export { type RedisHashOptions, redisHashes } from '../sources/redis/redis.ts';
+export { type Spark, spark } from '../sources/spark/spark.ts';
 export { sqlite } from '../sources/sqlite/sqlite.ts';
 export type { Advice, AdviceOptions } from './advisor/advisor.ts';
 export { Column, type SortOrder } from './column.ts';

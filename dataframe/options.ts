@@ -8,6 +8,7 @@ import { TimeZone } from '../core/values/time-zone.ts';
 import type { ValueOptions } from '../core/values/to-js.ts';
 import type { PoolOptions, PoolSettings } from '../runtime/cluster/options.ts';
 import type { Confinement, Limits } from './confinement.ts';
+import { type ClusterHost, isSparkUrl, sparkCluster } from './spark-cluster.ts';
 
 export interface QuernOptions extends ValueOptions, PlannerOptions {
   /** How many threads a query may use, the calling thread included. By default, one for each core. */
@@ -22,7 +23,7 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly files?: readonly string[];
   /** Connectors by the names that `quern.read.format` takes. */
   readonly formats?: Readonly<Record<string, SourceFormat>>;
-  /** The URL of the Redis through which a pool of workers is reached. By default queries run on this machine. */
+  /** The Redis of a pool of workers, `redis://…`, or a Spark Connect server, `sc://…`. By default queries run on this machine. */
   readonly cluster?: string | undefined;
   /** Folders that are the same on the driver and on every worker. Any other local path is the driver's. */
   readonly sharedPaths?: readonly string[] | undefined;
@@ -57,6 +58,7 @@ export type Settings = Required<
     readonly memoryLimit: number;
     readonly limits: Limits | undefined;
     readonly workerPool: PoolSettings | undefined;
+    readonly clusterHost: ClusterHost | undefined;
   };
 
 export type ChildOptions = Pick<QuernOptions, 'timeZone' | 'confine'>;
@@ -95,7 +97,7 @@ export function redisUrl(name: string, url: string): string {
 }
 
 function poolSettingsOf({ cluster, sharedPaths = [], pool = {} }: QuernOptions): PoolSettings | undefined {
-  if (cluster === undefined) return undefined;
+  if (cluster === undefined || isSparkUrl(cluster)) return undefined;
   for (const name of ['patience', 'taskRows'] as const) positiveInteger(name, pool[name] ?? 1);
   return { ...pool, url: redisUrl('cluster', cluster), sharedPaths: sharedPaths.map((path) => resolve(path)) };
 }
@@ -121,6 +123,7 @@ export function settingsOf(options: QuernOptions): Settings {
     files: options.files ?? [],
     limits: limitsOf(options.confine),
     workerPool: poolSettingsOf(options),
+    clusterHost: sparkCluster(options.cluster, options.sharedPaths),
     formats: options.formats ?? {},
     extensions: options.extensions ?? [],
     optionalRules: options.optionalRules ?? true,

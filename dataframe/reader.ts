@@ -60,7 +60,7 @@ export function filesTable(formatName: string | undefined, request: ReadRequest)
     const { module, ...onThisThread } = table;
     if (module === undefined || files.some(({ readHere }) => readHere)) return onThisThread;
     const localPaths = files.map(({ path }) => path).filter((path) => !isRemote(path));
-    last = { basis, table: { ...table, localPaths } };
+    last = { basis, table: { ...table, localPaths, storedIn: { format: foldName(name), files } } };
     return last.table;
   };
 }

@@ -29,13 +29,16 @@ function hostedTables(plan: LogicalPlan): HostedTable[] | undefined {
   return tables.length > 0 && tables.every(({ host }) => host === tables[0].host) ? tables : undefined;
 }
 
+/** A scan of `table`, which a host has made for `plan`. */
+export const hostedScan = ({ output }: LogicalPlan, table: Table, replaces: readonly Table[] | undefined): Scan =>
+  new Scan({ table, columns: output, positions: output.map((_, i) => i), filters: [], replaces });
+
 /** `group` with one more alternative, if a host will compute it: a scan, priced by the rows that it transfers. */
 export function withHostedAlternative(group: Group): Group {
   const { plan } = group;
   const replaces = plan instanceof Scan ? undefined : hostedTables(plan);
   const table = replaces?.[0].host?.tableFor(plan);
   if (!table) return group;
-  const positions = plan.output.map((_, i) => i);
-  const node = new Scan({ table, columns: plan.output, positions, filters: [], replaces });
+  const node = hostedScan(plan, table, replaces);
   return { ...group, alternatives: [...group.alternatives, { node, inputs: [] }] };
 }

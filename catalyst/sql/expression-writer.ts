@@ -39,7 +39,7 @@ function digitsOf(type: DataType): { whole: number; scale: number } {
 }
 
 export class ExpressionWriter {
-  constructor(private readonly dialect: SqlDialect) {}
+  constructor(protected readonly dialect: SqlDialect) {}
 
   write(expression: Expression, columns: Operands): Operand {
     if (expression.kind === 'literal') return this.constant(expression.value, expression.type);
@@ -108,7 +108,7 @@ export class ExpressionWriter {
     return operand.type.kind === 'string' ? this.dialect.bytewise(operand.sql) : operand.sql;
   }
 
-  private constant(value: Value, type: DataType): Operand {
+  protected constant(value: Value, type: DataType): Operand {
     demand(value !== null && this.dialect.holds({ value, type }));
     const parameter = [{ value, type }];
     return { sql: parameter, type, fidelity: Fidelity.sorts, stored: parameter };
@@ -164,7 +164,7 @@ export class ExpressionWriter {
   }
 
   /** As a range of bytes, since LIKE has each system's own rules of case and escaping. */
-  private startsWith(text: Operand, prefix: string): Sql {
+  protected startsWith(text: Operand, prefix: string): Sql {
     const points = Array.from(prefix, (character) => character.codePointAt(0) ?? 0);
     const last = points.pop();
     demand(text.type.kind === 'string' && last !== undefined && last < 0x10ffff && points.length < MAX_LIST);

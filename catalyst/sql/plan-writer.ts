@@ -15,6 +15,8 @@ export interface Selection {
   /** Clauses that follow WHERE. Only the outermost selection has any. */
   readonly ending?: Sql | undefined;
   readonly isJoin?: boolean;
+  /** The order that its rows are meant to have, which the SQL does not ask for yet. */
+  readonly orders?: Sort['args']['orders'] | undefined;
   /** Some column may have a value where all the stored ones are NULL. */
   readonly isComputed?: boolean;
 }
@@ -33,12 +35,13 @@ function unlessDeclined<T>(write: () => T): T | undefined {
 
 const limitClause = (count: number | undefined): Sql => (count === undefined ? [] : sql` LIMIT ${String(count)}`);
 
-const selectOf = (items: readonly Sql[], { from, where, ending = [] }: Selection): Sql =>
+export const selectOf = (items: readonly Sql[], { from, where, ending = [] }: Selection): Sql =>
   sql`SELECT ${items.length > 0 ? joinSql(items, ', ') : '1'} FROM ${from}${where.length > 0 ? ' WHERE ' : ''}${joinSql(where, ' AND ')}${ending}`;
 
 /** Writes one statement for another system. It gives `undefined` for whatever would not mean the same there. */
 export class SqlWriter {
-  private readonly expressions: ExpressionWriter;
+  protected readonly expressions: ExpressionWriter;
+  protected readonly maxAliases: number = MAX_ALIASES;
   private aliases = 0;
 
   constructor(
@@ -71,7 +74,7 @@ export class SqlWriter {
   }
 
   /** A subquery promises no order, so only the root may have one. */
-  private outermost(plan: LogicalPlan): Selection {
+  protected outermost(plan: LogicalPlan): Selection {
     if (plan instanceof Scan) return { ...this.scan(plan), ending: limitClause(plan.args.limit) };
     if (plan instanceof Limit) {
       demand(plan.args.offset === 0 && Number.isSafeInteger(plan.args.count));
@@ -90,7 +93,7 @@ export class SqlWriter {
     return { ...input, ending: sql` ORDER BY ${joinSql(keys, ', ')}${limitClause(plan.args.limit)}` };
   }
 
-  private select(plan: LogicalPlan): Selection {
+  protected select(plan: LogicalPlan): Selection {
     // A scan's limit only says how many rows are enough, and the node that applies it is further up.
     if (plan instanceof Scan) return this.scan(plan);
     if (plan instanceof Join) return this.join(plan);
@@ -105,7 +108,7 @@ export class SqlWriter {
     return { ...input, columns, isComputed: true };
   }
 
-  private scan({ args: { table, filters, columns, positions } }: Scan): Selection {
+  protected scan({ args: { table, filters, columns, positions } }: Scan): Selection {
     const whole = this.filteredTable(table, filters);
     return { ...whole, columns: new Map(columns.map(({ id }, i) => [id, whole.columns.get(positions[i]) as Operand])) };
   }
@@ -122,7 +125,7 @@ export class SqlWriter {
     return { from: sql`${reference} ${alias}`, where, columns: new Map(operands.entries()) };
   }
 
-  private aggregate({ child, args: { keys, aggregates } }: Aggregate): Selection {
+  protected aggregate({ child, args: { keys, aggregates } }: Aggregate): Selection {
     demand(keys.length + aggregates.length > 0);
     const input = this.select(child);
     const keyOf = (key: Attribute): Operand => {
@@ -136,7 +139,7 @@ export class SqlWriter {
     return this.nested({ ...input, columns, ending });
   }
 
-  private join({ children, args: { type, condition } }: Join): Selection {
+  protected join({ children, args: { type, condition } }: Join): Selection {
     demand(type !== 'full' && type !== 'mark');
     const [left, other] = (type === 'right' ? children.toReversed() : children).map((child) => this.select(child));
     const isOuter = type === 'left' || type === 'right';
@@ -166,7 +169,7 @@ export class SqlWriter {
     );
   }
 
-  private nested(selection: Selection): Selection {
+  protected nested(selection: Selection): Selection {
     const alias = this.newAlias();
     const entries = [...selection.columns];
     const items = entries.map(([, column], i) => sql`${column.sql} AS c${String(i)}`);
@@ -176,8 +179,8 @@ export class SqlWriter {
     return { from: sql`(${selectOf(items, selection)}) ${alias}`, where: [], columns };
   }
 
-  private newAlias(): string {
-    demand(this.aliases < MAX_ALIASES);
+  protected newAlias(): string {
+    demand(this.aliases < this.maxAliases);
     return `t${++this.aliases}`;
   }
 }

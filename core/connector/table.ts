@@ -83,6 +83,12 @@ export interface ScanContext<Partition = unknown> extends ScanRequest, Resumable
   readonly loadModule?: (url: string) => Promise<unknown>;
 }
 
+export interface StoredFiles {
+  readonly format: string;
+  /** `folders` are those named like `year=2025` that give the file's rows more columns. */
+  readonly files: readonly { readonly path: string; readonly folders?: readonly string[] }[];
+}
+
 /** A source of rows. A schema and a `scan` are enough; the rest is optional. */
 export interface Table<Partition = unknown> {
   /** How plans and errors name the source. */
@@ -127,6 +133,8 @@ export interface Table<Partition = unknown> {
    * it has this and a `module`, and all of them are under `sharedPaths`.
    */
   readonly localPaths?: readonly string[] | undefined;
+  /** Says that its rows are just those of these files, so that a Spark cluster may read them in its place. */
+  readonly storedIn?: StoredFiles | undefined;
   /** For a source that has a language of its own: what it will run, for plans to show. */
   statement?(request: ScanRequest): string;
   /** The nanoseconds that fetching takes, for a source that is far slower than a local file. */

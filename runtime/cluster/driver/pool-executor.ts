@@ -11,11 +11,12 @@ import { HEARTBEAT_INTERVAL, HEARTBEAT_TIMEOUT, repeat } from '../heartbeat.ts';
 import type { PoolSettings } from '../options.ts';
 import { PROTOCOL, ROUTES, type Route } from '../protocol.ts';
 import { newProcessId, Registry } from '../registry.ts';
+import { sharedPathTest } from '../shared-paths.ts';
 import { Courier } from './courier.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Membership } from './membership.ts';
 import { PoolQuery } from './pool-query.ts';
-import { type Surroundings, sharedPathTest } from './stage-plan.ts';
+import type { Surroundings } from './stage-plan.ts';
 
 const DEFAULT_PATIENCE = 6000;
 const DEFAULT_LOCALITY_WAIT = 500;

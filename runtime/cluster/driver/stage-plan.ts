@@ -1,6 +1,4 @@
 /** Where a stage runs, and how it is cut into tasks. */
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname, resolve, sep } from 'node:path';
 import type { ScanOp } from '../../../catalyst/planner/physical-plan.ts';
 import { clamp, range, sumOf } from '../../../core/collections.ts';
 import { moduleFunctionsIn, withoutLoadableCode } from '../../executors/module-functions.ts';
@@ -21,23 +19,6 @@ const MAX_TASK_ROWS = 8_000_000;
 
 /** Every task builds its own tables from broadcast rows, each of which costs about as much as this many streamed ones. */
 const BROADCAST_ROW_WEIGHT = 16;
-
-/** The path that a write goes to need not exist yet. */
-const realPathOf = (path: string): string =>
-  existsSync(path) || dirname(path) === path ? realpathSync.native(path) : realPathOf(dirname(path));
-
-const isUnder = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-
-/** A link that leads out of the shared folders leads to another file on each machine. */
-export function sharedPathTest(sharedPaths: readonly string[]): (path: string) => boolean {
-  const folders = sharedPaths.flatMap((path) => [
-    resolve(path),
-    ...(existsSync(path) ? [realpathSync.native(path)] : []),
-  ]);
-  return (path) =>
-    [resolve(path), realPathOf(resolve(path))].every((each) => folders.some((folder) => isUnder(each, folder)));
-}
 
 /** Without the code that workers can load for themselves. */
 export const portable = (task: Task): Task =>

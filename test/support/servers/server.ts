@@ -41,19 +41,23 @@ const START_TIMEOUT = 60_000;
 export class ServerHome {
   readonly folder = mkdtempSync(join(tmpdir(), 'quern-server-'));
   private child: ChildProcess | undefined;
+  private readonly user: typeof USER;
+  private readonly patience: number;
 
-  constructor() {
-    if (USER) chownSync(this.folder, USER.uid, USER.gid);
+  constructor({ allowsRoot = false, patience = START_TIMEOUT } = {}) {
+    this.user = allowsRoot ? undefined : USER;
+    this.patience = patience;
+    if (this.user) chownSync(this.folder, this.user.uid, this.user.gid);
   }
 
   prepare(program: string, args: readonly string[]): void {
-    execFileSync(program, args, { ...USER, cwd: this.folder, stdio: 'pipe' });
+    execFileSync(program, args, { ...this.user, cwd: this.folder, stdio: 'pipe' });
   }
 
   /** Waits until `probe` succeeds. */
   async start(program: string, args: readonly string[], probe: () => Promise<unknown>): Promise<void> {
-    this.child = spawn(program, args, { ...USER, cwd: this.folder, stdio: 'ignore' });
-    for (const deadline = Date.now() + START_TIMEOUT; ; await setTimeout(50)) {
+    this.child = spawn(program, args, { ...this.user, cwd: this.folder, stdio: 'ignore' });
+    for (const deadline = Date.now() + this.patience; ; await setTimeout(50)) {
       try {
         await probe();
         return;
