@@ -1,7 +1,7 @@
 /** Calls in Spark's SQL. A documented function is Spark's own, and is called by name unless it has a form here. */
 import { quoteName, sameName } from '../../../core/names.ts';
-import { type ArrayType, isNested, type StructType, sameType } from '../../../core/types.ts';
-import type { Value } from '../../../core/values/value.ts';
+import { type ArrayType, isNested, type StructType, sameType, Text } from '../../../core/types.ts';
+import type { MapEntries, Value } from '../../../core/values/value.ts';
 import type { Call, Expression } from '../../expressions/expression.ts';
 import { isOperator } from '../../expressions/print.ts';
 import { call } from '../../functions/call.ts';
@@ -60,6 +60,15 @@ const withUnit =
   ([, ...args], { args: [unit] }) =>
     applied(name, [[wordOf(unit)], ...args]);
 
+const TAKE_OPTIONS = ['from_csv', 'from_json', 'to_csv', 'to_json', 'schema_of_csv', 'schema_of_json'];
+
+/** Spark takes the options, which come last, only as a bare call of `map`. */
+const withOptions: Form = (args, { name, args: given }) => {
+  const texts = ((constantOf(given[given.length - 1]) ?? []) as MapEntries).flat();
+  const options = texts.length > 0 ? [sql`map(${texts.map((text) => sparkLiteral(text, Text)).join(', ')})`] : [];
+  return applied(name, [...args.slice(0, -1), ...options]);
+};
+
 const FORMS: Readonly<Record<string, Form>> = {
   '/': divided,
   '~': ([value]) => sql`(~ ${value})`,
@@ -106,8 +115,8 @@ const FORMS: Readonly<Record<string, Form>> = {
   json_value_at: ([json, path]) => applied('get_json_object', [json, path]),
   decode_bytes: named('decode'),
   decimal_to_char: named('to_char'),
-  // Spark compares and groups nested values as they are.
-  sort_maps: ([value]) => value,
+  timestamp_from_fields: (args, { type }) => applied(`make_${type.kind}`, args),
+  ...Object.fromEntries(TAKE_OPTIONS.map((name) => [name, withOptions])),
 };
 
 /** For calls that give NULL where they would fail, unless `try_` and the function's name says that. */
@@ -121,6 +130,7 @@ const LENIENT_FORMS: Readonly<Record<string, Form>> = {
     demand(sameType(call('/', ...written.args).type, written.type));
     return applied('try_divide', args);
   },
+  timestamp_from_fields: (args, { type }) => applied(`try_make_${type.kind}`, args),
   parse_datetime(args, { type }) {
     demand(type.kind === 'timestamp');
     return applied('try_to_timestamp', args);
@@ -128,7 +138,7 @@ const LENIENT_FORMS: Readonly<Record<string, Form>> = {
 };
 
 /** The analyzer has given these other arguments than Spark's functions of the same names take. */
-const RESHAPED = new Set<string>(['window', 'window_time']);
+const RESHAPED = new Set(['window', 'window_time']);
 
 function formOf({ name, orNull }: Call): Form {
   const form = (orNull ? LENIENT_FORMS : FORMS)[name];

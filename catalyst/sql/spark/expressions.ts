@@ -1,7 +1,6 @@
-import type { DataType } from '../../../core/types.ts';
-import { Text } from '../../../core/types.ts';
+import { type DataType, Text } from '../../../core/types.ts';
 import type { Value } from '../../../core/values/value.ts';
-import type { AggregateCall, Expression, FramedCall } from '../../expressions/expression.ts';
+import { type AggregateCall, type Expression, type FramedCall, isCall } from '../../expressions/expression.ts';
 import type { FrameBound, WindowFrame } from '../../expressions/frames.ts';
 import { findFunction } from '../../functions/registry.ts';
 import type { SortOrder } from '../../functions/scalar/sort-key.ts';
@@ -95,6 +94,8 @@ export class SparkExpressionWriter extends ExpressionWriter {
   private folded(name: string, args: readonly Expression[], columns: Operands, distinct = false): Sql {
     demand(findFunction(name)?.doc);
     if (name === 'count' && args.length === 0) return sql`count(*)`;
-    return sql`${name}(${distinct ? 'DISTINCT ' : ''}${joinSql(this.list(args, columns), ', ')})`;
+    // `min_by` and `max_by` compare a nested key by its bytes, and Spark compares it as it is.
+    const plain = args.map((arg) => (isCall(arg, 'ordered_bytes') ? arg.args[0] : arg));
+    return sql`${name}(${distinct ? 'DISTINCT ' : ''}${joinSql(this.list(plain, columns), ', ')})`;
   }
 }
