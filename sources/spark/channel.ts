@@ -1,6 +1,6 @@
 /** Calls to a Spark Connect server over gRPC. */
 import type { ServiceError } from '@grpc/grpc-js';
-import { requireDriver } from '../database/errors.ts';
+import { requireLibrary } from '../../core/connector/index.ts';
 import type { Address } from './address.ts';
 import { PROTOCOL, type Responses } from './messages.ts';
 
@@ -20,10 +20,9 @@ export interface Channel {
 export const reasonOf = (error: unknown): string | undefined => (error as Partial<ServiceError> | undefined)?.details;
 
 /** It connects when it is first used, and keeps the process alive only during a call. */
-export async function openChannel({ endpoint, isLoopback, usesTls, token, headers }: Address): Promise<Channel> {
-  const { Client, credentials, Metadata } = await requireDriver('@grpc/grpc-js', import('@grpc/grpc-js'));
-  const { default: protobuf } = await requireDriver('protobufjs', import('protobufjs'));
-  const { root } = protobuf.parse(PROTOCOL, { keepCase: true });
+export function openChannel({ endpoint, isLoopback, usesTls, token, headers }: Address): Channel {
+  const { Client, credentials, Metadata } = requireLibrary<typeof import('@grpc/grpc-js')>('@grpc/grpc-js');
+  const { root } = requireLibrary<typeof import('protobufjs')>('protobufjs').parse(PROTOCOL, { keepCase: true });
   const client = new Client(`dns:${endpoint}`, usesTls ? credentials.createSsl() : credentials.createInsecure(), {
     'grpc.max_receive_message_length': -1,
     'grpc.keepalive_time_ms': KEEPALIVE_TIME,

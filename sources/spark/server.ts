@@ -36,7 +36,7 @@ export class SparkServer {
   readonly label: string;
   // Private to the language, so that logging shows no token.
   readonly #address: Address;
-  readonly #channel = lazy((): Promise<Channel> => openChannel(this.#address));
+  readonly #channel = lazy((): Channel => openChannel(this.#address));
   readonly #sessions = new Map<string, SparkSession>();
 
   constructor(url: string) {
@@ -55,8 +55,7 @@ export class SparkServer {
   ): AsyncGenerator<Responses[Method]> {
     const { user = 'quern', agent } = this.#address;
     try {
-      const channel = await this.#channel();
-      yield* channel.call(method, { ...request, userContext: { userId: user }, clientType: agent }, signal);
+      yield* this.#channel().call(method, { ...request, userContext: { userId: user }, clientType: agent }, signal);
     } catch (error) {
       signal?.throwIfAborted();
       throw this.failureOf(error);
