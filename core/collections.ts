@@ -4,6 +4,11 @@ export const sumOf = <T>(items: readonly T[], measure: (item: T) => number): num
   items.reduce((total, item) => total + measure(item), 0);
 
 /** Splits `items` into those that pass `test` and those that do not. */
+/** Like an array's `flatMap`, but it takes each item only when its results are asked for. */
+export function* flatMap<T, R>(items: Iterable<T>, each: (item: T) => Iterable<R>): Generator<R> {
+  for (const item of items) yield* each(item);
+}
+
 export function partition<T>(items: readonly T[], test: (item: T) => boolean): [T[], T[]] {
   const passed: T[] = [];
   const failed: T[] = [];
@@ -87,8 +92,30 @@ export function remembering<T>(compute: (text: string) => T): (text: string) => 
   return (text) => results.get(text) ?? getOrCreate(results, text, () => compute(text));
 }
 
-/** A function of an immutable object, which keeps each result for as long as the object lives. */
+/** Constructing a subclass of this adds the subclass's private fields to an object that exists already. */
+class Stamp {
+  constructor(target: object) {
+    // biome-ignore lint/correctness/noConstructorReturn: that is how the fields get onto `target`.
+    return target;
+  }
+}
+
+/**
+ * A function of an immutable object, which keeps each result in a private field of that object. A `WeakMap` would keep
+ * the results of short-lived objects until a full collection.
+ */
 export function rememberingFor<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const results = new WeakMap<K, V>();
-  return (key) => results.get(key) ?? getOrCreate(results, key, () => compute(key));
+  class Remembered extends Stamp {
+    readonly #result: V;
+
+    constructor(key: K, result: V) {
+      super(key);
+      this.#result = result;
+    }
+
+    static resultFor(key: K): V {
+      return (#result in key ? key : new Remembered(key, compute(key))).#result;
+    }
+  }
+  return (key) => Remembered.resultFor(key);
 }

@@ -3,9 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { lazy } from '../../core/collections.ts';
 
 /** The host is part of the name because containers that share a folder do not share process ids. */
-const prefix = (): string => `quern-spill-${hostname()}-`;
+const prefix = lazy(() => `quern-spill-${hostname()}-`);
 
 function remove(folder: string): void {
   if (existsSync(folder)) rmSync(folder, { recursive: true, force: true });

@@ -7,19 +7,24 @@ import { partitionCount, type Task } from '../scheduler/task.ts';
 import { TaskContext } from './task-context.ts';
 import { writeToSink } from './write-task.ts';
 
+const endOf = (task: Task): number => task.endPartition ?? partitionCount(task.stage.root, task);
+
+export const hasUnclaimed = (task: Task): boolean => Atomics.load(task.nextPartition, 0) < endOf(task);
+
+function* claimed(context: TaskContext): Generator<number> {
+  const [{ nextPartition }, end] = [context.task, endOf(context.task)];
+  for (let next = Atomics.add(nextPartition, 0, 1); next < end; next = Atomics.add(nextPartition, 0, 1)) {
+    context.partition = next;
+    yield next;
+  }
+}
+
 /** Runs the partitions that no other task takes first. With `reusesBlocks`, a block is valid until the next is asked for. */
 export async function* runTask(task: Task, { reusesBlocks = false } = {}): AsyncGenerator<OutputBlock> {
   invariant(task.stage.version === STAGE_VERSION, 'A stage is of another version');
   const context = new TaskContext(task);
-  const count = task.endPartition ?? partitionCount(task.stage.root, task);
-  function* claimed(): Generator<number> {
-    for (let next = Atomics.add(task.nextPartition, 0, 1); next < count; next = Atomics.add(task.nextPartition, 0, 1)) {
-      context.partition = next;
-      yield next;
-    }
-  }
   try {
-    const chunks = openPipeline(task.stage.root, context)(claimed());
+    const chunks = openPipeline(task.stage.root, context)(claimed(context));
     if (task.sink) return yield* writeToSink(chunks, task.sink, context);
     const writer = new BlockWriter(context, reusesBlocks);
     for await (const chunk of chunks) {

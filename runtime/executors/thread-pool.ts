@@ -5,6 +5,7 @@ import { defineError, messageOf, QuernError, type SerializedError } from '../../
 import type { OutputBlock, Stage } from '../scheduler/stage.ts';
 import type { Task } from '../scheduler/task.ts';
 import { workerStarter } from './bundled.ts';
+import { type Door, isOpen, newDoor, shut } from './door.ts';
 
 /** A stage travels as bytes, which a thread reads only if it does not remember the id. */
 export interface PackedStage {
@@ -13,14 +14,20 @@ export interface PackedStage {
 }
 
 export type Request =
-  | { readonly kind: 'run'; readonly task: Omit<Task, 'stage'> & { readonly stage: PackedStage } }
+  | {
+      readonly kind: 'run';
+      readonly id: number;
+      readonly task: Omit<Task, 'stage'> & { readonly stage: PackedStage };
+      readonly door: Door | undefined;
+    }
   | { readonly kind: 'release'; readonly outputId: number };
 
 export type Reply =
   | { readonly kind: 'ready'; readonly reserved: Int32Array }
-  | { readonly kind: 'done'; readonly outputId: number; readonly blocks: OutputBlock[] }
-  | { readonly kind: 'failed'; readonly outputId: number; readonly error: SerializedError };
+  | { readonly kind: 'done'; readonly id: number; readonly blocks: OutputBlock[] }
+  | { readonly kind: 'failed'; readonly id: number; readonly error: SerializedError };
 
+let lastRequestId = 0;
 let lastStageId = 0;
 const packed = rememberingFor((stage: Stage): PackedStage => ({ id: ++lastStageId, bytes: serialize(stage) }));
 
@@ -65,11 +72,17 @@ class Thread {
     return this.running.size;
   }
 
-  run(task: Task): Promise<OutputBlock[]> {
+  run(task: Task, door?: Door): Promise<OutputBlock[]> {
     return new Promise((resolve, reject) => {
       if (this.loss) throw this.loss;
-      this.worker.postMessage({ kind: 'run', task: { ...task, stage: packed(task.stage) } } satisfies Request);
-      this.running.set(task.outputId, { resolve, reject });
+      const id = ++lastRequestId;
+      this.worker.postMessage({
+        kind: 'run',
+        id,
+        task: { ...task, stage: packed(task.stage) },
+        door,
+      } satisfies Request);
+      this.running.set(id, { resolve, reject });
       this.outputs.add(task.outputId);
       this.worker.ref();
     });
@@ -84,8 +97,8 @@ class Thread {
   }
 
   private settle(reply: Exclude<Reply, { kind: 'ready' }>): void {
-    const waiting = this.running.get(reply.outputId);
-    this.running.delete(reply.outputId);
+    const waiting = this.running.get(reply.id);
+    this.running.delete(reply.id);
     if (this.running.size === 0) this.worker.unref();
     if (reply.kind === 'done') waiting?.resolve(reply.blocks);
     else waiting?.reject(QuernError.deserialize(reply.error));
@@ -100,7 +113,7 @@ class Thread {
 
 export interface Recruits {
   readonly results: readonly Promise<OutputBlock[]>[];
-  /** Threads that are still starting give no blocks, and are not waited for. */
+  /** Threads that have yet to begin give no blocks, and are not waited for. */
   dismissLatecomers(): void;
 }
 
@@ -116,15 +129,23 @@ export class ThreadPool {
   /** Has `count` threads run `task`, each as soon as it has started. */
   async recruit(task: Task, count: number): Promise<Recruits> {
     await this.start(count);
-    let dismissLatecomers = (): void => {};
-    const dismissed = new Promise<void>((resolve) => {
-      dismissLatecomers = resolve;
-    });
-    const results = this.threads.slice(0, count).map(async (thread) => {
-      if (!thread.isReady) await Promise.race([thread.ready, dismissed]);
-      return thread.isReady ? thread.run(task) : [];
-    });
-    return { results, dismissLatecomers };
+    const dismissals: (() => void)[] = [];
+    const results = this.threads.slice(0, count).map(
+      (thread) =>
+        new Promise<OutputBlock[]>((resolve, reject) => {
+          const door = newDoor();
+          dismissals.push(() => shut(door) && resolve([]));
+          const run = (): unknown => isOpen(door) && thread.run(task, door).then(resolve, reject);
+          if (thread.isReady) run();
+          else thread.ready.then(run);
+        }),
+    );
+    return {
+      results,
+      dismissLatecomers: () => {
+        for (const dismiss of dismissals) dismiss();
+      },
+    };
   }
 
   /** Has the least busy thread run `task`. */

@@ -5,10 +5,11 @@ import { getOrCreate, Recent } from '../../core/collections.ts';
 import { asQuernError } from '../../core/errors.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
 import type { Stage } from '../scheduler/stage.ts';
+import { shut } from './door.ts';
 import { allowOnlyModules } from './load-module.ts';
 import { reservedByThread } from './memory-account.ts';
 import { loadCode } from './module-functions.ts';
-import { collectTask } from './run-task.ts';
+import { collectTask, hasUnclaimed } from './run-task.ts';
 import type { Reply, Request } from './thread-pool.ts';
 
 const MOST_STAGES = 256;
@@ -19,14 +20,17 @@ const reply = (message: Reply): void => parentPort?.postMessage(message);
 
 parentPort?.on('message', async (request: Request) => {
   if (request.kind === 'release') return releaseOutput(request.outputId);
-  const { outputId, stage: packed, allowedModules } = request.task;
+  const { id, door } = request;
+  const { stage: packed, allowedModules } = request.task;
   if (allowedModules) allowOnlyModules(allowedModules);
   try {
     const stage = getOrCreate(stages, packed.id, () => deserialize(packed.bytes));
     if (request.task.loadsCode) await loadCode(stage);
-    reply({ kind: 'done', outputId, blocks: await collectTask({ ...request.task, stage }) });
+    const task = { ...request.task, stage };
+    const joins = !door || (hasUnclaimed(task) && shut(door));
+    reply({ kind: 'done', id, blocks: joins ? await collectTask(task) : [] });
   } catch (error) {
-    reply({ kind: 'failed', outputId, error: asQuernError(error).serialize() });
+    reply({ kind: 'failed', id, error: asQuernError(error).serialize() });
   }
 });
 

@@ -12,7 +12,7 @@ import { Chunk, Selector } from '../vectors/chunk.ts';
 import { ChunkKernel, type Frame } from '../vectors/chunk-kernel.ts';
 import { flatVector, type Vector } from '../vectors/vector.ts';
 import { elementAddress } from '../vectors/vector-reader.ts';
-import type { Operator } from './pipeline.ts';
+import { multiplied, type Operator } from './pipeline.ts';
 
 interface Buffers {
   /** The row and the element at which to go on, as two i32s. */
@@ -91,6 +91,17 @@ function buildGenerate({ g, bind, count, rowAt }: Frame<Buffers>, op: GenerateOp
   return { result: made };
 }
 
+function* generated(
+  chunk: Chunk,
+  buffers: Buffers,
+  { kernel, selector, byId }: { kernel: ChunkKernel<Buffers>; selector: Selector; byId: ReadonlyMap<number, Vector> },
+): Generator<Chunk> {
+  for (let count = kernel.run(chunk, buffers); count > 0; count = kernel.run(chunk, buffers)) {
+    const repeated = selector.select(chunk, buffers.rows, count);
+    yield new Chunk(count, (column) => byId.get(column.id) ?? repeated.column(column));
+  }
+}
+
 /** Elements are read in place: text and nested values are not copied, and neither are the columns of the input. */
 export const generate: Operator<GenerateOp> = ({ op }, [input], context) => {
   const { arena, batchSize: capacity } = context;
@@ -107,14 +118,8 @@ export const generate: Operator<GenerateOp> = ({ op }, [input], context) => {
     build: (frame) => buildGenerate(frame, op),
   });
 
-  return async function* (partitions) {
-    for await (const chunk of input(partitions)) {
-      const buffers = { progress: progress.reserveZeroed(8), capacity, rows, outputs };
-      for (let count = kernel.run(chunk, buffers); count > 0; count = kernel.run(chunk, buffers)) {
-        const repeated = selector.select(chunk, rows, count);
-        yield new Chunk(count, (column) => byId.get(column.id) ?? repeated.column(column));
-        if (context.shouldPause) await context.pause();
-      }
-    }
-  };
+  const expansion = { kernel, selector, byId };
+  const rowsOf = (chunk: Chunk): Iterable<Chunk> =>
+    generated(chunk, { progress: progress.reserveZeroed(8), capacity, rows, outputs }, expansion);
+  return (partitions) => multiplied(input(partitions), rowsOf, context);
 };

@@ -1,11 +1,14 @@
-import { define, type Expression, literal } from '../../catalyst/expressions/expression.ts';
+import { type Attribute, define, type Expression, literal } from '../../catalyst/expressions/expression.ts';
 import { anyOf, predicate } from '../../catalyst/expressions/predicates.ts';
 import { type SortOrder, sortKeyOf } from '../../catalyst/functions/scalar/sort-key.ts';
 import type { SortOp } from '../../catalyst/planner/physical-plan.ts';
+import { rememberingFor } from '../../core/collections.ts';
 import { valueReader } from '../../core/columns/values.ts';
 import { isNested } from '../../core/types.ts';
 import type { Value } from '../../core/values/value.ts';
-import { Selector } from '../vectors/chunk.ts';
+import type { TaskContext } from '../executors/task-context.ts';
+import type { StageNode } from '../scheduler/stage.ts';
+import { type Chunk, Selector } from '../vectors/chunk.ts';
 import { KeySorter } from '../vectors/key-sorter.ts';
 import { Projector } from '../vectors/projector.ts';
 import { RowBuffer } from '../vectors/row-buffer.ts';
@@ -24,47 +27,70 @@ function notAfter({ expression, descending, nullsFirst }: SortOrder, last: Value
   return [nullsFirst && expression.nullable ? anyOf([within, isNull]) : within];
 }
 
-/** A stable sort by keys encoded as bytes. With a limit it is a top-N, which never holds many more rows than it gives. */
-export const sort: Operator<SortOp> = (
-  { op: { orders, rangeKey, limit = Number.POSITIVE_INFINITY }, output },
-  [input],
-  context,
-) => {
-  const { arena, batchSize } = context;
-  const computedKey = define('sort_key', sortKeyOf(orders));
-  const key = rangeKey ?? computedKey.column;
-  const addKey = new Projector(context, rangeKey ? [] : [computedKey]);
-  const leading = orders[0].expression;
-  const columns = [...output, key, ...(Number.isFinite(limit) ? [leading] : [])];
-  let [rows, spare] = [new RowBuffer(context, columns), new RowBuffer(context, columns)];
-  const [sorter, selector] = [new KeySorter(arena), new Selector(arena)];
-  const sortRows = (): number => sorter.sort(rows.bufferOf(key).vector, rows.count);
+const keyDefinitionOf = rememberingFor((orders: readonly SortOrder[]) => define('sort_key', sortKeyOf(orders)));
 
-  function keepTop(): Expression[] {
-    spare.clear();
-    spare.append(selector.select(rows.toChunk(), sortRows(), limit));
-    [rows, spare] = [spare, rows];
-    return notAfter(orders[0], valueReader(rows.bufferOf(leading).toColumn(), leading.type)(limit - 1));
+/** A stable sort by keys encoded as bytes. With a limit it is a top-N, which never holds many more rows than it gives. */
+class Sorter {
+  private readonly limit: number;
+  private readonly leading: SortOrder<Attribute>;
+  private readonly key: Attribute;
+  private readonly addKey: Projector;
+  private readonly keySorter: KeySorter;
+  private readonly selector: Selector;
+  private rows: RowBuffer;
+  private spare: RowBuffer;
+
+  constructor(
+    { op: { orders, rangeKey, limit }, output }: StageNode<SortOp>,
+    private readonly context: TaskContext,
+  ) {
+    [this.limit, this.leading] = [limit ?? Number.POSITIVE_INFINITY, orders[0]];
+    this.key = rangeKey ?? keyDefinitionOf(orders).column;
+    this.addKey = new Projector(context, rangeKey ? [] : [keyDefinitionOf(orders)]);
+    const columns = [...output, this.key, ...(limit === undefined ? [] : [orders[0].expression])];
+    [this.rows, this.spare] = [new RowBuffer(context, columns), new RowBuffer(context, columns)];
+    [this.keySorter, this.selector] = [new KeySorter(context.arena), new Selector(context.arena)];
   }
 
-  const pipeline: Pipeline = async function* (partitions) {
-    rows.clear();
+  async *sort(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+    const { context, limit } = this;
+    const { arena, batchSize, timeZone } = context;
+    this.rows.clear();
     let contenders: RowFilter | undefined;
     let filterArena = arena.child();
-    for await (const chunk of input(partitions)) {
+    for await (const chunk of chunks) {
       const kept = contenders ? contenders.apply(chunk) : chunk;
-      if (kept.count > 0) rows.append(addKey.apply(kept));
-      if (rows.count < limit + Math.max(limit, MIN_SURPLUS) || limit === 0) continue;
+      if (kept.count > 0) this.rows.append(this.addKey.apply(kept));
+      if (this.rows.count < limit + Math.max(limit, MIN_SURPLUS) || limit === 0) continue;
       filterArena.dispose();
       filterArena = arena.child();
-      contenders = new RowFilter({ arena: filterArena, timeZone: context.timeZone }, keepTop());
+      contenders = new RowFilter({ arena: filterArena, timeZone }, this.keepTop());
     }
-    const [all, order] = [rows.toChunk(), sortRows()];
+    const [all, order] = [this.rows.toChunk(), this.sortRows()];
     const count = Math.min(all.count, limit);
     for (let start = 0; start < count; start += batchSize) {
-      yield selector.select(all, order + 4 * start, Math.min(batchSize, count - start));
+      yield this.selector.select(all, order + 4 * start, Math.min(batchSize, count - start));
       if (context.shouldPause) await context.pause();
     }
-  };
-  return rangeKey ? byPartition(pipeline) : pipeline;
+  }
+
+  private sortRows(): number {
+    return this.keySorter.sort(this.rows.bufferOf(this.key).vector, this.rows.count);
+  }
+
+  /** Gives the conditions that a row must meet to displace one of those that are kept. */
+  private keepTop(): Expression[] {
+    const { limit, leading } = this;
+    this.spare.clear();
+    this.spare.append(this.selector.select(this.rows.toChunk(), this.sortRows(), limit));
+    [this.rows, this.spare] = [this.spare, this.rows];
+    const values = this.rows.bufferOf(leading.expression).toColumn();
+    return notAfter(leading, valueReader(values, leading.expression.type)(limit - 1));
+  }
+}
+
+export const sort: Operator<SortOp> = (node, [input], context) => {
+  const sorter = new Sorter(node, context);
+  const pipeline: Pipeline = (partitions) => sorter.sort(input(partitions));
+  return node.op.rangeKey ? byPartition(pipeline) : pipeline;
 };

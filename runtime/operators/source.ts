@@ -1,13 +1,17 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import type { Batch } from '../../core/columns/batch.ts';
+import { flatMap } from '../../core/collections.ts';
+import type { Batch, ColumnData } from '../../core/columns/batch.ts';
 import type { SourceFilter, Table } from '../../core/connector/table.ts';
 import { defineError, messageOf, QuernError } from '../../core/errors.ts';
 import { type Bounds, boundsOf, intersectBounds } from '../../core/storage.ts';
 import { isBigintType } from '../../core/values/value.ts';
 import { loadModule } from '../executors/load-module.ts';
+import type { TaskContext } from '../executors/task-context.ts';
 import { scannedSpan } from '../scheduler/buckets.ts';
 import type { SourceOp } from '../scheduler/stage.ts';
+import type { Source } from '../scheduler/task.ts';
 import { BatchLoader } from '../vectors/batch-loader.ts';
+import type { Chunk } from '../vectors/chunk.ts';
 import { lookupRequests } from './lookup.ts';
 import type { Operator } from './pipeline.ts';
 import { scanWithRetries } from './retry.ts';
@@ -31,47 +35,34 @@ function hintsFor({ type }: Attribute, column: number, wanted: Bounds | undefine
   ];
 }
 
-export const source: Operator<SourceOp> = ({ op: { source, columns, request } }, _, context) => {
-  const { name, scanner, partitions: pieces } = context.task.sources[source];
-  const { batchSize } = context;
-  const loader = new BatchLoader(context.arena, columns, batchSize);
-  const guarded = (batch: Batch): Batch => ({
-    rowCount: batch.rowCount,
-    column(index) {
-      try {
-        const column = batch.column(index);
-        context.meter?.countBytes(column);
-        return column;
-      } catch (error) {
-        throw sourceFailure(name, error);
-      }
-    },
-  });
+class Scanner {
+  private readonly source: Source;
+  private readonly loader: BatchLoader;
 
-  function* piecesOf(partitions: Iterable<number>): Generator<unknown> {
-    for (const partition of partitions)
-      yield* pieces.slice(...scannedSpan(context.task.sources[source], partition, partition + 1));
+  constructor(
+    private readonly op: SourceOp,
+    private readonly context: TaskContext,
+  ) {
+    this.source = context.task.sources[op.source];
+    this.loader = new BatchLoader(context.arena, op.columns, context.batchSize);
   }
 
-  return async function* (partitions) {
+  async *scan(partitions: Iterable<number>): AsyncGenerator<Chunk> {
+    const { context, source, loader } = this;
+    const { name, scanner } = source;
+    const { columns, request } = this.op;
     const table = typeof scanner === 'string' ? await loadModule<Pick<Table, 'scan'>>(scanner) : scanner;
     const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context.hints.get(column.id)));
     const requests = lookupRequests(context, columns, request);
-    for (const partition of piecesOf(partitions))
+    const pieces = flatMap(partitions, (each) => source.partitions.slice(...scannedSpan(source, each, each + 1)));
+    const { batchSize, signal } = context;
+    for (const partition of pieces)
       for (const wanted of requests) {
         const arena = context.arena.child();
         try {
-          const scan = {
-            ...wanted,
-            partition,
-            hints,
-            batchSize,
-            signal: context.signal,
-            loadModule,
-            arena,
-          };
+          const scan = { ...wanted, partition, hints, batchSize, signal, loadModule, arena };
           for await (const batch of scanWithRetries(table, scan, name)) {
-            for (const chunk of loader.chunks(guarded(batch))) {
+            for (const chunk of loader.chunks(this.guarded(batch))) {
               yield chunk;
               if (context.shouldPause) await context.pause();
             }
@@ -82,5 +73,23 @@ export const source: Operator<SourceOp> = ({ op: { source, columns, request } },
           arena.dispose();
         }
       }
-  };
+  }
+
+  private guarded(batch: Batch): Batch {
+    const column = (index: number): ColumnData => {
+      try {
+        const data = batch.column(index);
+        this.context.meter?.countBytes(data);
+        return data;
+      } catch (error) {
+        throw sourceFailure(this.source.name, error);
+      }
+    };
+    return { rowCount: batch.rowCount, column };
+  }
+}
+
+export const source: Operator<SourceOp> = ({ op }, _, context) => {
+  const scanner = new Scanner(op, context);
+  return (partitions) => scanner.scan(partitions);
 };

@@ -1,18 +1,16 @@
 /** The small operators that pass chunks on as they come. */
 import type { CoalesceOp, ExpandOp, LimitOp, ProjectOp, UnionOp } from '../../catalyst/planner/physical-plan.ts';
-import { range } from '../../core/collections.ts';
+import { flatMap, range } from '../../core/collections.ts';
 import { rowsKernels } from '../../core/kernels/generated/rows.ts';
 import { Region } from '../../core/memory/arena.ts';
 import { partitionCount } from '../scheduler/task.ts';
-import { Selector } from '../vectors/chunk.ts';
+import { type Chunk, Selector } from '../vectors/chunk.ts';
 import { Projector } from '../vectors/projector.ts';
-import type { Operator } from './pipeline.ts';
+import { byPartition, changed, multiplied, type Operator } from './pipeline.ts';
 
 export const project: Operator<ProjectOp> = ({ op }, [input], context) => {
   const projector = new Projector(context, op.definitions);
-  return async function* (partitions) {
-    for await (const chunk of input(partitions)) yield projector.apply(chunk);
-  };
+  return (partitions) => changed(input(partitions), (chunk) => projector.apply(chunk));
 };
 
 export const expand: Operator<ExpandOp> = ({ op: { columns, projections } }, [input], context) => {
@@ -23,28 +21,34 @@ export const expand: Operator<ExpandOp> = ({ op: { columns, projections } }, [in
         columns.map((column, i) => ({ column, expression: row[i] })),
       ),
   );
-  return async function* (partitions) {
-    for await (const chunk of input(partitions)) for (const projector of projectors) yield projector.apply(chunk);
-  };
+  const copiesOf = (chunk: Chunk): Iterable<Chunk> => flatMap(projectors, (projector) => [projector.apply(chunk)]);
+  return (partitions) => multiplied(input(partitions), copiesOf, context);
 };
 
-export const limit: Operator<LimitOp> = ({ op: { count, offset } }, [input], { arena }) => {
-  const [positions, selector] = [new Region(arena), new Selector(arena)];
-  return async function* (partitions) {
-    let seen = 0;
-    for await (const chunk of input(partitions)) {
-      const first = Math.max(offset - seen, 0);
-      const kept = Math.min(offset + count - seen, chunk.count) - first;
-      if (kept === chunk.count) {
-        yield chunk;
-      } else if (kept > 0) {
-        rowsKernels().countRows(positions.reserve(4 * kept), first, 1, kept);
-        yield selector.select(chunk, positions.address, kept);
-      }
-      seen += chunk.count;
-      if (seen >= offset + count) return;
+async function* limited(
+  chunks: AsyncIterable<Chunk>,
+  { count, offset }: LimitOp,
+  positions: Region,
+  selector: Selector,
+): AsyncGenerator<Chunk> {
+  let seen = 0;
+  for await (const chunk of chunks) {
+    const first = Math.max(offset - seen, 0);
+    const kept = Math.min(offset + count - seen, chunk.count) - first;
+    if (kept === chunk.count) {
+      yield chunk;
+    } else if (kept > 0) {
+      rowsKernels().countRows(positions.reserve(4 * kept), first, 1, kept);
+      yield selector.select(chunk, positions.address, kept);
     }
-  };
+    seen += chunk.count;
+    if (seen >= offset + count) return;
+  }
+}
+
+export const limit: Operator<LimitOp> = ({ op }, [input], { arena }) => {
+  const [positions, selector] = [new Region(arena), new Selector(arena)];
+  return (partitions) => limited(input(partitions), op, positions, selector);
 };
 
 /** Its partitions are those of its first child, then those of the next. */
@@ -59,16 +63,13 @@ export const union: Operator<UnionOp> = ({ op: { columns, inputs }, children }, 
         columns.map((column, i) => ({ column, expression: input[i] })),
       ),
   );
-  return async function* (partitions) {
-    for (const position of partitions) {
-      const { index, partition } = places[position];
-      for await (const chunk of pipelines[index]([partition])) yield renamers[index].apply(chunk);
-    }
-  };
+  return byPartition(([position]) => {
+    const { index, partition } = places[position];
+    return changed(pipelines[index]([partition]), (chunk) => renamers[index].apply(chunk));
+  });
 };
 
 export const coalesce: Operator<CoalesceOp> = ({ op: { buckets = 1 }, children: [child] }, [input], { task }) =>
-  async function* (partitions) {
-    for (const partition of partitions)
-      yield* input(range(partitionCount(child, task)).filter((part) => part % buckets === partition));
-  };
+  byPartition(([partition]) =>
+    input(range(partitionCount(child, task)).filter((part) => part % buckets === partition)),
+  );

@@ -1,7 +1,7 @@
 import type { Block } from '../../core/columns/block.ts';
 import { newSpillFolder, removeSpillFolder } from '../exchange/spill-folder.ts';
 import { memoryAccount } from '../executors/memory-account.ts';
-import type { QuerySettings } from './task.ts';
+import { type QuerySettings, sharedCounter } from './task.ts';
 
 const whenCollected = new FinalizationRegistry<() => void>((cleanUp) => cleanUp());
 
@@ -11,7 +11,7 @@ export class QueryStorage {
   private users = 1;
 
   constructor(tempFolder: string) {
-    this.spill = { folder: newSpillFolder(tempFolder), isUsed: new Int32Array(new SharedArrayBuffer(4)) };
+    this.spill = { folder: newSpillFolder(tempFolder), isUsed: sharedCounter() };
   }
 
   /** Each block holds its memory, or the folder, for as long as anything refers to it. */

@@ -7,7 +7,18 @@ import type { Logbook } from '../profile/task-meter.ts';
 import type { Split } from './skew.ts';
 import { type OutputBlock, partOf, rowRangeOf, type Stage, type StageNode } from './stage.ts';
 
-export const sharedCounter = (): Int32Array => new Int32Array(new SharedArrayBuffer(4));
+/** Each counter has a cache line to itself. */
+const COUNTER_SIZE = 64;
+const COUNTERS_PER_PAGE = 64;
+
+let [page, countersLeft] = [new SharedArrayBuffer(0), 0];
+
+/** A word of shared memory that starts at 0. They come in pages, since each buffer is costly to collect. */
+export function sharedCounter(): Int32Array {
+  if (countersLeft === 0)
+    [page, countersLeft] = [new SharedArrayBuffer(COUNTERS_PER_PAGE * COUNTER_SIZE), COUNTERS_PER_PAGE];
+  return new Int32Array(page, --countersLeft * COUNTER_SIZE, 1);
+}
 
 /** What all the tasks of one query share. */
 export interface QuerySettings {

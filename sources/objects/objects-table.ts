@@ -1,4 +1,4 @@
-import { type Schema, type Table, type TableOpener, TimeZone } from '../../core/connector/index.ts';
+import { flatMap, range, type Schema, type Table, type TableOpener, TimeZone } from '../../core/connector/index.ts';
 import { objectsBatcher } from './objects-batch.ts';
 import { surveySchema } from './survey.ts';
 
@@ -10,13 +10,15 @@ export const tableOfObjects = (rows: readonly object[], schema: Schema, timeZone
   name: 'objects',
   schema,
   statistics: { rowCount: rows.length },
-  *scan({ columns, batchSize }) {
-    const fields = columns.map((position) => schema[position]);
-    const batchOf = objectsBatcher(fields, TimeZone.of(timeZone));
+  scan({ columns, batchSize }) {
+    const batchOf = objectsBatcher(
+      columns.map((position) => schema[position]),
+      TimeZone.of(timeZone),
+    );
     const size = Math.min(batchSize, MAX_BATCH_SIZE);
-    for (let first = 0; first < rows.length; first += size) {
-      yield batchOf(rows, first, Math.min(first + size, rows.length));
-    }
+    return flatMap(range(Math.ceil(rows.length / size)), (i) => [
+      batchOf(rows, i * size, Math.min((i + 1) * size, rows.length)),
+    ]);
   },
 });
 

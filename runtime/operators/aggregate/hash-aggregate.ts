@@ -1,6 +1,9 @@
 import type { AggregateOp } from '../../../catalyst/planner/physical-plan.ts';
+import { rememberingFor } from '../../../core/collections.ts';
+import type { TaskContext } from '../../executors/task-context.ts';
 import { Chunk } from '../../vectors/chunk.ts';
-import { byPartition, type Operator, type Pipeline } from '../pipeline.ts';
+import type { ChunkKernel } from '../../vectors/chunk-kernel.ts';
+import { byPartition, type Operator, type Pipeline, paced } from '../pipeline.ts';
 import { groupFinder } from './find-groups.ts';
 import { foldKernel } from './fold-kernel.ts';
 import { GroupLayout } from './group-layout.ts';
@@ -13,56 +16,73 @@ const MAX_PARTIAL_BYTES = 8 << 20;
 /** If by then it has not had this many rows for each group, it stops looking groups up. */
 const MIN_ROWS_PER_GROUP = 1.3;
 
-export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) => {
-  const { keys, phase } = op;
-  const layout = new GroupLayout(
-    keys,
-    op.aggregates.flatMap(({ state }) => state),
-  );
-  const table = new GroupTable(context, keys, layout);
-  const partialBytes = Math.min(MAX_PARTIAL_BYTES, context.task.settings.memoryLimit / 128);
-  const findGroups = keys.length > 0 ? groupFinder(context, keys, table, op.isStreaming) : undefined;
-  const fold = op.aggregates.length > 0 ? foldKernel(context, op, layout) : undefined;
+const layoutOf = rememberingFor(
+  ({ keys, aggregates }: AggregateOp) =>
+    new GroupLayout(
+      keys,
+      aggregates.flatMap(({ state }) => state),
+    ),
+);
 
-  async function* drain(count = table.count): AsyncGenerator<Chunk> {
-    const groups = table.toChunk();
-    for (const chunk of new Chunk(count, (column) => groups.column(column)).slices(context.batchSize)) {
-      yield chunk;
-      if (context.shouldPause) await context.pause();
-    }
+class Aggregator {
+  private readonly table: GroupTable;
+  private readonly findGroups: ((chunk: Chunk) => void) | undefined;
+  private readonly fold: ChunkKernel<GroupTable> | undefined;
+  private readonly splitLastRun: ((chunk: Chunk) => [Chunk, Chunk]) | undefined;
+
+  constructor(
+    private readonly op: AggregateOp,
+    private readonly context: TaskContext,
+  ) {
+    const { keys, isStreaming } = op;
+    this.table = new GroupTable(context, keys, layoutOf(op));
+    this.findGroups = keys.length > 0 ? groupFinder(context, keys, this.table, isStreaming) : undefined;
+    this.fold = op.aggregates.length > 0 ? foldKernel(context, op, this.table.layout) : undefined;
+    this.splitLastRun = isStreaming ? lastRunSplitter(context.arena, this.table) : undefined;
   }
 
-  const splitLastRun = op.isStreaming ? lastRunSplitter(context.arena, table) : undefined;
-
-  /** Gives every group but the last, which the next chunk may go on with. */
-  async function* passOnEnded([before, last]: [Chunk, Chunk]): AsyncGenerator<Chunk> {
-    if (before.count > 0) fold?.run(before, table);
-    yield* drain(table.count - 1);
+  async *aggregate(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+    const { op, table, context, splitLastRun } = this;
+    const partialBytes = Math.min(MAX_PARTIAL_BYTES, context.task.settings.memoryLimit / 128);
     table.clear();
-    findGroups?.(last);
-    fold?.run(last, table);
-  }
-
-  const aggregate: Pipeline = async function* (partitions) {
-    table.clear();
-    if (keys.length === 0) table.addEmptyGroup();
+    if (op.keys.length === 0) table.addEmptyGroup();
     let rows = 0;
-    for await (const chunk of input(partitions)) {
+    for await (const chunk of chunks) {
       const groupsBefore = table.count;
-      findGroups?.(chunk);
+      this.findGroups?.(chunk);
       if (splitLastRun && table.count > Math.max(groupsBefore, context.batchSize / 8)) {
-        yield* passOnEnded(splitLastRun(chunk));
+        yield* this.passOnEnded(splitLastRun(chunk));
         continue;
       }
-      fold?.run(chunk, table);
+      this.fold?.run(chunk, table);
       rows += chunk.count;
-      if (phase !== 'partial' || !(table.isAppending || table.end > partialBytes)) continue;
-      yield* drain();
+      if (op.phase !== 'partial' || !(table.isAppending || table.end > partialBytes)) continue;
+      yield* this.drain(table.count);
       table.isAppending = rows < MIN_ROWS_PER_GROUP * table.count;
       table.clear();
       rows = 0;
     }
-    yield* drain();
-  };
-  return phase === 'partial' ? aggregate : byPartition(aggregate);
+    yield* this.drain(table.count);
+  }
+
+  private drain(count: number): AsyncIterable<Chunk> {
+    const groups = this.table.toChunk();
+    return paced(new Chunk(count, (column) => groups.column(column)).slices(this.context.batchSize), this.context);
+  }
+
+  /** Gives every group but the last, which the next chunk may go on with. */
+  private async *passOnEnded([before, last]: [Chunk, Chunk]): AsyncGenerator<Chunk> {
+    const { table } = this;
+    if (before.count > 0) this.fold?.run(before, table);
+    yield* this.drain(table.count - 1);
+    table.clear();
+    this.findGroups?.(last);
+    this.fold?.run(last, table);
+  }
+}
+
+export const hashAggregate: Operator<AggregateOp> = ({ op }, [input], context) => {
+  const aggregator = new Aggregator(op, context);
+  const pipeline: Pipeline = (partitions) => aggregator.aggregate(input(partitions));
+  return op.phase === 'partial' ? pipeline : byPartition(pipeline);
 };

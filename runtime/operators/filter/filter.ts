@@ -1,6 +1,8 @@
 import type { FilterOp } from '../../../catalyst/planner/physical-plan.ts';
+import { lazy } from '../../../core/collections.ts';
 import { intersectBounds } from '../../../core/storage.ts';
 import { rowsIn } from '../../scheduler/stage.ts';
+import type { Chunk } from '../../vectors/chunk.ts';
 import { RowBuffer } from '../../vectors/row-buffer.ts';
 import { offerLookup } from '../lookup.ts';
 import type { Operator } from '../pipeline.ts';
@@ -8,6 +10,18 @@ import { readInput } from '../read.ts';
 import { keyTest } from './key-test.ts';
 import { RowFilter } from './row-filter.ts';
 import type { RowTest } from './row-test.ts';
+
+async function* filtered(
+  chunks: AsyncIterable<Chunk>,
+  open: () => Promise<RowFilter | undefined>,
+): AsyncGenerator<Chunk> {
+  const rowFilter = await open();
+  if (!rowFilter) return;
+  for await (const chunk of chunks) {
+    const kept = rowFilter.apply(chunk);
+    if (kept.count > 0) yield kept;
+  }
+}
 
 export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } }, [input], context) => {
   /** `undefined` if a join's build side is empty, so that no row can pass. */
@@ -28,14 +42,6 @@ export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } 
     return new RowFilter(context, conditions, keyTests);
   }
 
-  let opening: Promise<RowFilter | undefined> | undefined;
-  return async function* (partitions) {
-    opening ??= open();
-    const rowFilter = await opening;
-    if (!rowFilter) return;
-    for await (const chunk of input(partitions)) {
-      const kept = rowFilter.apply(chunk);
-      if (kept.count > 0) yield kept;
-    }
-  };
+  const opened = lazy(open);
+  return (partitions) => filtered(input(partitions), opened);
 };

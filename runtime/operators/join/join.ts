@@ -41,6 +41,7 @@ class Joiner {
   private readonly buildRows: Region;
   private readonly spare: Region;
   private readonly op: JoinOp;
+  private loading: Promise<void> | undefined;
   private build = new Chunk(0, () => flatVector('null', 0));
   private dictionary: Dictionary = { size: 0 };
 
@@ -63,7 +64,14 @@ class Joiner {
     [this.probeRows, this.buildRows, this.spare] = [0, 1, 2].map(() => new Region(arena));
   }
 
-  async load(chunks: AsyncIterable<Chunk>): Promise<void> {
+  async *run(probe: Pipeline, build: Pipeline, partitions: Iterable<number>): AsyncGenerator<Chunk> {
+    if (this.op.isPartitioned) this.loading = this.load(build(partitions));
+    this.loading ??= this.load(build([0]));
+    await this.loading;
+    yield* this.probe(probe(partitions));
+  }
+
+  private async load(chunks: AsyncIterable<Chunk>): Promise<void> {
     this.rows.clear();
     await this.rows.appendAll(chunks);
     this.build = this.rows.toChunk();
@@ -71,7 +79,7 @@ class Joiner {
     if (this.build.count > 0) await this.matcher.load(this.build);
   }
 
-  async *probe(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
+  private async *probe(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
     const { op, context, build, probeFlags, buildFlags } = this;
     if (build.count === 0 && op.keepsProbe !== 'unmatched' && op.keepsProbe !== 'marked') return;
     buildFlags?.reset(build.count);
@@ -131,12 +139,6 @@ class Joiner {
 
 export const join: Operator<JoinOp> = (node, [probe, build], context) => {
   const joiner = new Joiner(node, context);
-  let loading: Promise<void> | undefined;
-  const pipeline: Pipeline = async function* (partitions) {
-    if (node.op.isPartitioned) loading = joiner.load(build(partitions));
-    loading ??= joiner.load(build([0]));
-    await loading;
-    yield* joiner.probe(probe(partitions));
-  };
+  const pipeline: Pipeline = (partitions) => joiner.run(probe, build, partitions);
   return node.op.isPartitioned || node.op.keepsBuild ? byPartition(pipeline) : pipeline;
 };
