@@ -116,9 +116,16 @@ export interface Definition<E extends Expression = Expression> {
 }
 
 let lastColumnId = 0;
+let columnIdStep = 1;
+
+/** For a thread that runs the plans of another, and adds columns of its own such as sort keys. Their ids are below 0. */
+export function keepColumnIdsApart(): void {
+  [lastColumnId, columnIdStep] = [0, -1];
+}
 
 export function newColumn(name: string, { type, nullable }: Typed): Attribute {
-  return { kind: 'column', id: ++lastColumnId, name, type, nullable };
+  lastColumnId += columnIdStep;
+  return { kind: 'column', id: lastColumnId, name, type, nullable };
 }
 
 export const renew = (column: Attribute): Attribute => newColumn(column.name, column);

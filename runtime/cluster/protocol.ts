@@ -1,4 +1,5 @@
 /** The messages between drivers and workers. Whoever takes one checks it against its schema. */
+import { isFloat64Array, isNativeError, isUint8Array } from 'node:util/types';
 import { z } from 'zod';
 import { SKETCH_SIZE } from '../../core/columns/sketch.ts';
 import type { SerializedError } from '../../core/errors.ts';
@@ -16,7 +17,7 @@ export function parseMessage<T>(kind: string, schema: z.ZodType<T>, message: unk
 }
 
 const count = z.int().nonnegative();
-const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array);
+const bytes = z.custom<Uint8Array>(isUint8Array);
 const address = z.url({ protocol: /^https?$/ });
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
 
@@ -114,7 +115,7 @@ const taskResult = z.object({
   fingerprint: count,
   /** For a range exchange: evenly spaced keys. */
   samples: list(bytes),
-  readings: z.instanceof(Float64Array).optional(),
+  readings: z.custom<Float64Array>(isFloat64Array).optional(),
 });
 
 export type TaskResult = z.infer<typeof taskResult>;
@@ -124,7 +125,7 @@ const taskError: z.ZodType<SerializedError> = z.object({
   reason: z.string(),
   params: z.looseObject({}),
   origin: z.object({ text: z.string(), start: count, end: count }).or(z.undefined()),
-  cause: z.instanceof(Error).or(z.undefined()),
+  cause: z.custom<Error>(isNativeError).or(z.undefined()),
 });
 
 const report = z.object({ attempt: z.uuid(), outcome: z.union([z.object({ error: taskError }), taskResult]) });

@@ -1,6 +1,7 @@
 /** The entry point of a worker thread. */
 import { deserialize } from 'node:v8';
 import { parentPort } from 'node:worker_threads';
+import { keepColumnIdsApart } from '../../catalyst/expressions/expression.ts';
 import { getOrCreate, Recent } from '../../core/collections.ts';
 import { asQuernError } from '../../core/errors.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
@@ -34,4 +35,5 @@ parentPort?.on('message', async (request: Request) => {
   }
 });
 
+keepColumnIdsApart();
 reply({ kind: 'ready', reserved: reservedByThread });

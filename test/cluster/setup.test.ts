@@ -1,6 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { Quern } from 'quern';
@@ -75,6 +76,15 @@ describeWithRedis('setting a pool up', () => {
       partitions: () => [partition],
     };
     await expect(driver.quern.from(table).collect()).rejects.toMatchObject({ code: 'MODULE_NOT_LOADED' });
+  });
+
+  test("the columns that a new worker makes for itself are not taken for a new driver's", async () => {
+    if (context.pool.workers.length === 0) await context.pool.addWorker();
+    const program = `import { Quern } from 'quern';
+      const quern = new Quern({ cluster: '${context.pool.url}' });
+      console.log(await quern.sql('SELECT id FROM range(10) ORDER BY id % 4 DESC, id LIMIT 2').collect());`;
+    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program]);
+    expect(stdout).toBe('[ { id: 3 }, { id: 7 } ]\n');
   });
 
   test('with TLS, Redis and blocks are reached only through certificates that are trusted', async () => {
