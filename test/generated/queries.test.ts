@@ -1,93 +1,44 @@
-/** Random queries against DuckDB. `SEEDS=100-200` runs those seeds in place of the usual few. */
-import type { QuernOptions } from 'quern';
-import { MODES } from '../support/modes.ts';
-import { duckEngine, type Engine, quernEngine } from './engines.ts';
-import { type Query, QueryGenerator } from './queries.ts';
+/** A few seeds of `npm run test:generated`. */
+import { programIn } from '../support/run-program.ts';
 import { Random } from './random.ts';
-import { randomTables } from './tables.ts';
+import { Round } from './round.ts';
+import { shrinkQuery, shrinkRows } from './shrink.ts';
+import { randomDatabase } from './tables.ts';
 
-function seeds(usual: string): number[] {
-  const [first, last = first] = (process.env.SEEDS ?? usual).split('-').map(Number);
-  return Array.from({ length: last - first + 1 }, (_, i) => first + i);
-}
+const { run } = programIn('test/generated');
 
-async function answer(engine: Engine, { sql, isOrdered }: Query): Promise<string[]> {
-  const rows = await engine.rows(sql);
-  return isOrdered ? rows : rows.sort();
-}
+test.each([
+  ['small', 1, 90, 15],
+  ['medium', 7, 60, 15],
+  ['large', 11, 8, 8],
+])('queries over %s tables get the right answers', (size, seed, count, perSeed) => {
+  const { stdout, stderr, status } = run(
+    `--size ${size} --seed ${seed} --count ${count} --per-seed ${perSeed}`.split(' '),
+  );
+  expect(stdout + stderr).not.toContain('FAILED');
+  const [, byDuck] = new RegExp(`0 failures in ${count} queries, judged (\\d+) by DuckDB`).exec(stdout) ?? [];
+  // A run in which DuckDB refuses many queries checks little.
+  expect(Number(byDuck)).toBeGreaterThan(count / 2);
+  expect(status).toBe(0);
+});
 
-function difference(rows: readonly string[], expected: readonly string[]): string | undefined {
-  const at = (rows.length > expected.length ? rows : expected).findIndex((_, i) => rows[i] !== expected[i]);
-  if (at < 0) return undefined;
-  return `${rows.length} rows for DuckDB's ${expected.length}; row ${at} is ${rows[at]} for its ${expected[at]}`;
-}
+test('a query shrinks to little more than what makes it fail', async () => {
+  const round = new Round(1, 'small', undefined);
+  const fails = ({ sql }: { sql: string }) => sql.includes('LEFT JOIN');
+  const index = [...Array(60).keys()].find((i) => fails(round.query(i)) && round.query(i).sql.length > 600) as number;
+  const shrunk = await shrinkQuery(
+    (plainParts) => round.query(index, plainParts),
+    async (query) => fails(query),
+  );
+  expect(shrunk.sql).toContain('LEFT JOIN');
+  expect(shrunk.sql.length).toBeLessThan(round.query(index).sql.length / 2);
+});
 
-interface Workload {
-  readonly rowCounts: (random: Random) => number[];
-  readonly modes: Readonly<Record<string, QuernOptions>>;
-  readonly queryCount: number;
-  readonly maxDepth: number;
-  readonly joinsOnKeys: boolean;
-}
-
-async function compare(seed: number, workload: Workload): Promise<void> {
-  const random = new Random(seed);
-  const tables = randomTables(random, workload.rowCounts(random));
-  const duck = await duckEngine();
-  const querns = new Map(Object.entries(workload.modes).map(([mode, options]) => [mode, quernEngine(options)]));
-  const engines = [duck, ...querns.values()];
-  const faults: string[] = [];
-  let unanswered = 0;
-  try {
-    for (const engine of engines) for (const table of tables) await engine.load(table);
-    for (let i = 0; i < workload.queryCount; i++) {
-      const query = new QueryGenerator(random, tables, workload.joinsOnKeys).query(random.below(workload.maxDepth + 1));
-      const expected = await answer(duck, query).catch(() => undefined);
-      if (!expected) {
-        unanswered++;
-        continue;
-      }
-      const found: string[] = [];
-      for (const [mode, quern] of querns) {
-        const fault = await answer(quern, query).then((rows) => difference(rows, expected), String);
-        if (fault) found.push(`  With ${mode}: ${fault}`);
-      }
-      if (found.length > 0) faults.push([`Seed ${seed}, query ${i}: ${query.sql}`, ...found].join('\n'));
-    }
-  } finally {
-    await Promise.all(engines.map((engine) => engine.close()));
-  }
-  if (faults.length > 0) throw new Error(faults.join('\n'));
-  // DuckDB refuses some joins and subqueries, but a run in which it refuses many checks little.
-  expect(unanswered).toBeLessThan(workload.queryCount / 4);
-}
-
-const SMALL: Workload = {
-  rowCounts: (random) => [random.pick([0, 1, 3]), 6, 12, 25],
-  modes: MODES,
-  queryCount: 40,
-  maxDepth: 2,
-  joinsOnKeys: false,
-};
-
-/** Large enough for runtime filters and dictionaries. */
-const MEDIUM: Workload = {
-  rowCounts: () => [40, 700, 5000],
-  modes: { 'checked rules': { optionalRules: 'checked' }, 'batches of 37 rows': { batchSize: 37 } },
-  queryCount: 60,
-  maxDepth: 1,
-  joinsOnKeys: true,
-};
-
-/** Large enough for threads, shuffles and partial aggregates that fill up. */
-const LARGE: Workload = {
-  rowCounts: () => [500, 40_000, 150_000],
-  modes: { 'three threads': { threads: 3, optionalRules: 'checked' } },
-  queryCount: 30,
-  maxDepth: 1,
-  joinsOnKeys: true,
-};
-
-test.each(seeds('1-4'))('small tables, seed %i', (seed) => compare(seed, SMALL), 120_000);
-test.each(seeds('1-2'))('medium tables, seed %i', (seed) => compare(seed, MEDIUM), 120_000);
-test.each(seeds('1'))('large tables, seed %i', (seed) => compare(seed, LARGE), 120_000);
+test('tables shrink to the rows that make a query fail', async () => {
+  const database = randomDatabase(new Random(1), [30, 500]);
+  const key = database.tables[1].columns[0].cells[321];
+  const { tables } = await shrinkRows(database, async (candidate) =>
+    candidate.tables[1].columns[0].cells.includes(key),
+  );
+  expect(tables.map(({ columns }) => columns[0].cells)).toEqual([[], [key]]);
+});

@@ -1,0 +1,23 @@
+import { invalidArgument } from '../../core/errors.ts';
+import { withArena } from '../../core/memory/arena.ts';
+import { programIn } from '../support/run-program.ts';
+import { judge } from './judge.ts';
+
+const program = programIn('test/fuzz');
+
+test('damaged input gives rows or a clear error', () => {
+  const { stdout, stderr, status } = program.run(['--count', '25']);
+  expect(stdout + stderr).not.toContain('FAILED');
+  expect(stdout.match(/[1-9]\d* read, [1-9]\d* refused, 0 faults/g)).toHaveLength(10);
+  expect(status).toBe(0);
+});
+
+const staleNumber = () => withArena((arena) => arena.heap.view.getInt32(arena.allocate(4)));
+
+test.each([
+  ['Stale bytes', async () => [staleNumber()]],
+  ['A trap', () => Promise.reject(invalidArgument({ detail: 'No' }, { cause: new WebAssembly.RuntimeError() }))],
+  ['An unclear error', () => Promise.reject(new TypeError('No'))],
+])('%s is a fault', async (fault, run) => {
+  expect((await judge({ origin: 'this test', input: '', run })).fault).toContain(fault);
+});
