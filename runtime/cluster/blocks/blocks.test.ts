@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { type Block, readBlock, writeBlock } from '../../../core/columns/block.ts';
 import { columnOf, valueReader } from '../../../core/columns/values.ts';
-import { Double, Int, Text } from '../../../core/types.ts';
+import { arrayOf, Double, Int, Text } from '../../../core/types.ts';
 import { isBlockSound } from './check-block.ts';
 import { fingerprintOf } from './fingerprint.ts';
 import { FrameReader, frameOf } from './frames.ts';
@@ -33,6 +33,21 @@ test('a frame that is damaged or cut short is refused', async () => {
   await expect(receive(frame.subarray(0, -1))).rejects.toThrow('ends early');
   frame[frame.length - 9] ^= 1;
   await expect(receive(frame)).rejects.toThrow('checksum');
+});
+
+test('a nested value whose parts lie outside it is not sound', () => {
+  const type = arrayOf(arrayOf(Int));
+  const isSoundWith = (word: number, value: number) => {
+    const column = columnOf(type, [[[1, 2], null], null]);
+    Buffer.from(column.bytes.buffer, column.bytes.byteOffset).writeUInt32LE(value, 4 * word);
+    return isBlockSound(
+      writeBlock(2, [column], (size) => new Uint8Array(size)),
+      [type],
+    );
+  };
+  expect(isSoundWith(0, 2)).toBe(true);
+  // The outer count and first end, and the inner ones.
+  for (const word of [0, 1, 3, 4]) expect(isSoundWith(word, 1000)).toBe(false);
 });
 
 test('a block that would lead generated code out of bounds is not sound', () => {

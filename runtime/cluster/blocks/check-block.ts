@@ -3,6 +3,8 @@ import { lengthOf } from '../../../core/columns/batch.ts';
 import { type Block, readBlock } from '../../../core/columns/block.ts';
 import { isIntegerStorage, storageOf } from '../../../core/storage.ts';
 import type { DataType } from '../../../core/types.ts';
+import { encodingCheckFor } from '../../../core/values/check-encoding.ts';
+import { viewsOf } from '../../../core/values/encoding.ts';
 
 function allBelow(numbers: ArrayLike<number>, limit: number): boolean {
   for (let i = 0; i < numbers.length; i++) if (numbers[i] >= limit) return false;
@@ -25,7 +27,13 @@ function areEntriesSound(block: Block, column: FlatColumn, type: DataType): bool
   if (storage !== wanted && !(isIntegerStorage(storage) && isIntegerStorage(wanted))) return false;
   if (valid && !(valid.length === lengthOf(column) && allBelow(valid, 2))) return false;
   if (column.storage !== 'bytes') return isWithin(block, column.values);
-  return isWithin(block, column.offsets) && ascends(column.offsets) && column.offsets.at(-1) === column.bytes.length;
+  const { offsets, bytes } = column;
+  if (!isWithin(block, offsets) || !ascends(offsets) || offsets.at(-1) !== bytes.length) return false;
+  const [check, { view }] = [encodingCheckFor(type), viewsOf(bytes)];
+  for (let i = 0; check && i < offsets.length - 1; i++) {
+    if (valid?.[i] !== 0 && !check(view, offsets[i], offsets[i + 1])) return false;
+  }
+  return true;
 }
 
 function isColumnSound(block: Block, column: ColumnData, type: DataType): boolean {
