@@ -38,6 +38,9 @@ const planOf = ({ description, children }: OperatorProfile): string[] => [descri
           await local(`WITH a AS (TABLE plain), b AS (TABLE plain), c AS (TABLE plain) ${digest}`),
         );
       }
+      const lookUp = await run.quern.sql('SELECT v FROM a WHERE k = 5').profile();
+      expect(lookUp.tasks).toEqual([expect.objectContaining({ rows: 4, thread: 0 })]);
+      expect(lookUp.tasks[0].worker).toBeUndefined();
     } finally {
       await run.quern.close();
       await pool.stop();

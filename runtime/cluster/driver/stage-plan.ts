@@ -5,11 +5,12 @@ import { moduleFunctionsIn, withoutLoadableCode } from '../../executors/module-f
 import { holdsClosures } from '../../executors/thread-executor.ts';
 import { inputRowsOf } from '../../scheduler/partition-sizes.ts';
 import { partOf, rowsIn } from '../../scheduler/stage.ts';
-import { partitionCount, type Task } from '../../scheduler/task.ts';
+import { partitionCount, type Source, type Task } from '../../scheduler/task.ts';
 import { moduleName } from '../modules.ts';
 import { footprintOf, type Span } from './footprint.ts';
 import type { Member } from './membership.ts';
 import { hasModules, type Whereabouts } from './placement.ts';
+import { remoteOf } from './stage-reads.ts';
 
 /** More tasks than threads even out their ends, and leave less to wait for when one straggles. */
 const TASKS_PER_THREAD = 2;
@@ -36,6 +37,12 @@ export interface Surroundings {
   readonly taskRows: number;
 }
 
+/** A filter that a table's order or buckets narrow to one partition is answered sooner than a worker could be asked. */
+const isLookUp = ({ table, filters, onlyBuckets }: ScanOp, { partitions }: Source): boolean =>
+  (onlyBuckets !== undefined || (table.ordering !== undefined && filters.length > 0)) &&
+  partitions.length <= 1 &&
+  !partitions.some(remoteOf);
+
 /** Why a stage runs on the driver, if it does. */
 export function reasonToStay(
   task: Task,
@@ -51,7 +58,7 @@ export function reasonToStay(
   const modules = modulesOf(task, scans);
   if (workers.length > 0 && !workers.some((worker) => hasModules(worker, modules)))
     return `no worker has loaded all of ${modules.join(', ')}`;
-  const isSmall = scans.length === 0 && inputRowsOf(task, scans) < taskRows;
+  const isSmall = scans.every((scan, i) => isLookUp(scan, task.sources[i])) && inputRowsOf(task, []) < taskRows;
   return isSmall ? 'it is too small to be worth sending' : undefined;
 }
 

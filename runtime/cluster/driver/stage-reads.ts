@@ -17,7 +17,8 @@ export interface BlockOrigin {
 }
 
 /** A partition of a cached table holds its block, of which the driver has only the header if a worker made it. */
-const remoteOf = (partition: unknown): Block['remote'] => (partition as { block?: Block } | undefined)?.block?.remote;
+export const remoteOf = (partition: unknown): Block['remote'] =>
+  (partition as { block?: Block } | undefined)?.block?.remote;
 
 function pieceOf({ query, task, index }: BlockOrigin, [start, end]: Span, isShared: boolean): Piece {
   const { attempt, holder } = outputOf(task);
