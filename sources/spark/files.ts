@@ -12,6 +12,8 @@ const UNREADABLE_NAME = /^[._]|\._COPYING_$|:/;
 
 const hadoopPath = (path: string): string => (isRemote(path) ? path.replace(/^s3:/i, 's3a:') : `file:${resolve(path)}`);
 
+const withoutWildcards = (path: string): string => path.replace(/[\\*?[\]{}]/g, '\\$&');
+
 /** The folder above a file's partition folders, if those lie right above the file. */
 function baseOf({ path, folders = [] }: StoredFiles['files'][number]): string | undefined {
   const [folder, suffix] = [dirname(hadoopPath(path)), `/${folders.join('/')}`];
@@ -23,7 +25,7 @@ export function dataSourceOf({ storedIn, schema }: Table, isShared: (path: strin
   if (!storedIn || !FORMATS.has(storedIn.format)) return undefined;
   const { format, files } = storedIn;
   if (!files.every(({ path }) => isShared(path) && !UNREADABLE_NAME.test(basename(path)))) return undefined;
-  const options: Record<string, string> = { __globPaths__: 'false' };
+  const options: Record<string, string> = {};
   if (files.some(({ folders }) => folders?.length)) {
     const [base, ...others] = new Set(files.map(baseOf));
     if (base === undefined || others.length > 0) return undefined;
@@ -33,6 +35,6 @@ export function dataSourceOf({ storedIn, schema }: Table, isShared: (path: strin
     format,
     options,
     schema: schema.map(({ name, type }) => `${quoteName(name)} ${sparkType(type)}`).join(', '),
-    paths: files.map(({ path }) => hadoopPath(path)),
+    paths: files.map(({ path }) => withoutWildcards(hadoopPath(path))),
   };
 }

@@ -1,7 +1,8 @@
 /** Calls in Spark's SQL. A documented function is Spark's own, and is called by name unless it has a form here. */
 import { quoteName, sameName } from '../../../core/names.ts';
-import { type ArrayType, isNested, type StructType, sameType, Text } from '../../../core/types.ts';
+import { type ArrayType, isNested, Long, MAX_PRECISION, type StructType, sameType, Text } from '../../../core/types.ts';
 import type { MapEntries, Value } from '../../../core/values/value.ts';
+import { asDecimal } from '../../expressions/coercion.ts';
 import type { Call, Expression } from '../../expressions/expression.ts';
 import { isOperator } from '../../expressions/print.ts';
 import { call } from '../../functions/call.ts';
@@ -45,12 +46,21 @@ export function fieldOf(struct: Sql, { fields }: StructType, position: number): 
 /** With this many digits to spare, rounding a mean twice gives what rounding once does for up to a billion rows. */
 const SPARE_DIGITS = 9;
 
+/** The digits after the point that Spark keeps when it divides a remainder by a count. */
+const FRACTION_DIGITS = 18;
+
 /** The division in an average has a type of its own, to which Spark's quotient is rounded. */
-const divided: Form = (args, { args: operands, type }) => {
+const divided: Form = ([total, count], { args: operands, type }) => {
   const usual = call('/', ...operands).type;
-  if (type.kind === 'decimal' && usual.kind === 'decimal')
-    demand(usual.scale === type.scale || usual.scale >= type.scale + SPARE_DIGITS);
-  return sql`(${joinSql(args, ' / ')})`;
+  const plain = sql`(${total} / ${count})`;
+  if (type.kind !== 'decimal' || usual.kind !== 'decimal') return plain;
+  if (usual.scale === type.scale || usual.scale >= type.scale + SPARE_DIGITS) return plain;
+  // A wide total leaves Spark few digits after the point, so the fraction is worked out apart from the whole.
+  demand(sameType(operands[1].type, asDecimal(Long)));
+  demand(type.scale + SPARE_DIGITS <= FRACTION_DIGITS && type.precision < MAX_PRECISION);
+  const rest = sql`(${total} % ${count})`;
+  const parts = [sql`(${total} - ${rest})`, rest].map((part) => sql`CAST(${part} / ${count} AS ${sparkType(type)})`);
+  return sql`(${joinSql(parts, ' + ')})`;
 };
 
 const subscripted: Form = ([collection, key]) => sql`(${collection})[${key}]`;

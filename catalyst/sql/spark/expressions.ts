@@ -1,6 +1,12 @@
 import { type DataType, Text } from '../../../core/types.ts';
 import type { Value } from '../../../core/values/value.ts';
-import { type AggregateCall, type Expression, type FramedCall, isCall } from '../../expressions/expression.ts';
+import {
+  type AggregateCall,
+  type Expression,
+  expressionKey,
+  type FramedCall,
+  isCall,
+} from '../../expressions/expression.ts';
 import type { FrameBound, WindowFrame } from '../../expressions/frames.ts';
 import { findFunction } from '../../functions/registry.ts';
 import type { SortOrder } from '../../functions/scalar/sort-key.ts';
@@ -27,6 +33,9 @@ function frameClause({ start, end }: WindowFrame): string {
   demand(countsRows || !kinds.includes('rows'));
   return ` ${countsRows ? 'ROWS' : 'RANGE'} BETWEEN ${boundOf(start, 'PRECEDING')} AND ${boundOf(end, 'FOLLOWING')}`;
 }
+
+const testsForValue = (condition: Expression, value: Expression): boolean =>
+  isCall(condition, 'isnotnull') && expressionKey(condition.args[0]) === expressionKey(value);
 
 /** Expressions mean in Spark what they mean here, so only those that it has no words for are declined. */
 export class SparkExpressionWriter extends ExpressionWriter {
@@ -56,8 +65,10 @@ export class SparkExpressionWriter extends ExpressionWriter {
   }
 
   windowed(call: FramedCall, { partitionBy, orders }: WindowKeys, columns: Operands): Operand {
-    const { name, args, filter, frame, ignoreNulls, type } = call;
-    demand(!filter);
+    const { name, args, filter, frame, type } = call;
+    // Spark's windows take no FILTER, but this one is how `first` and `last` ignore NULLs.
+    demand(!filter || ((name === 'first' || name === 'last') && testsForValue(filter, args[0])));
+    const ignoreNulls = call.ignoreNulls || filter !== undefined;
     const definition = findFunction(name);
     const takesFrame = definition?.kind !== 'window' || definition.usesFrame;
     const partitions = joinSql(this.list(partitionBy, columns), ', ');

@@ -5,7 +5,7 @@ import { type Attribute, literal } from '../../expressions/expression.ts';
 import { aggregateFunction } from '../../functions/registry.ts';
 import { Generate } from '../../plans/generate.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
-import { type Aggregate, Expand, Join, Limit, Project, type Scan, Sort, Union, Values } from '../../plans/nodes.ts';
+import { type Aggregate, Expand, Join, Limit, Project, Scan, Sort, Union, Values } from '../../plans/nodes.ts';
 import { Window } from '../../plans/window.ts';
 import type { SqlDialect, SqlTable } from '../dialect.ts';
 import { demand, type Operand } from '../expression-writer.ts';
@@ -51,7 +51,8 @@ export class SparkSqlWriter extends SqlWriter {
   }
 
   protected override outermost(plan: LogicalPlan): Selection {
-    const selection = this.select(plan);
+    // Below a filter that Spark cannot run, whatever the table was offered still saves rows.
+    const selection = plan instanceof Scan ? super.scan(plan) : this.select(plan);
     return { ...selection, ending: this.expressions.orderBy(selection.orders ?? [], selection.columns) };
   }
 
