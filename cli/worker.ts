@@ -3,11 +3,10 @@ import { pathToFileURL } from 'node:url';
 import { invalidArgument, messageOf } from '../core/errors.ts';
 import { escapeControls } from '../core/values/exact-text.ts';
 import { redisUrl, settingsOf } from '../dataframe/options.ts';
+import { holdingProcess } from '../runtime/cluster/heartbeat.ts';
 import { PoolWorker } from '../runtime/cluster/worker/pool-worker.ts';
 import type { WorkerOptions } from './options.ts';
 import { tlsOf } from './tls.ts';
-
-const LONGEST_DELAY = 2 ** 31 - 1;
 
 const log = (line: string): void => console.error(escapeControls(line));
 
@@ -18,6 +17,15 @@ async function loadedUrlOf(path: string): Promise<string> {
     throw invalidArgument({ detail: `'${path}' cannot be loaded: ${messageOf(cause)}` }, { cause });
   });
   return url;
+}
+
+async function work(worker: PoolWorker, threads: number, graceSeconds: number): Promise<void> {
+  const stopped = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
+  await worker.start();
+  log(`Worker ${worker.id} is ready at ${worker.address}, with ${threads} ${threads === 1 ? 'thread' : 'threads'}.`);
+  await stopped;
+  log('Draining.');
+  await worker.drain(1000 * graceSeconds);
 }
 
 export async function runWorker(options: WorkerOptions): Promise<void> {
@@ -32,18 +40,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     tempFolder,
     log,
   });
-  // Nothing else holds the process while Redis is away.
-  const keepAlive = setInterval(() => {}, LONGEST_DELAY);
-  try {
-    const stopped = Promise.race([once(process, 'SIGTERM'), once(process, 'SIGINT')]);
-    await worker.start();
-    log(`Worker ${worker.id} is ready at ${worker.address}, with ${threads} ${threads === 1 ? 'thread' : 'threads'}.`);
-    await stopped;
-    log('Draining.');
-    await worker.drain(1000 * options.grace);
-  } finally {
-    clearInterval(keepAlive);
-  }
+  await holdingProcess(work(worker, threads, options.grace));
   // BullMQ waits for ever to close a connection to a Redis that is away.
   process.exit();
 }

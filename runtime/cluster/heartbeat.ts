@@ -13,3 +13,9 @@ export async function repeat(step: () => Promise<unknown>, interval: number, sig
     await step().catch(() => {});
   }
 }
+
+/** The pool's sockets and timers let a process end, which it must not while it waits for `work`. */
+export function holdingProcess<T>(work: Promise<T>): Promise<T> {
+  const timer = setInterval(() => {}, HEARTBEAT_TIMEOUT);
+  return work.finally(() => clearInterval(timer));
+}

@@ -122,7 +122,8 @@ export class Registry {
   /** Removes all the keys of a process. */
   async remove(role: Role, id: string): Promise<void> {
     if (role === 'workers') await this.withQueue(id, (queue) => queue.obliterate({ force: true }));
-    await this.closeQueue(id);
+    await this.queues.get(id)?.close();
+    this.queues.delete(id);
     await this.use((redis) => Promise.all([redis.del(recordKey(role, id)), redis.srem(indexKey(role), id)]));
   }
 
@@ -146,12 +147,6 @@ export class Registry {
       this.queues.set(worker, queue);
       return action(queue);
     });
-  }
-
-  async closeQueue(worker: string): Promise<void> {
-    const queue = this.queues.get(worker);
-    this.queues.delete(worker);
-    await queue?.close();
   }
 
   close(): void {

@@ -223,10 +223,12 @@ describeWithRedis('a healthy pool', () => {
     `import { Quern } from 'quern'; const quern = new Quern({ cluster: '${context.pool.url}' }); ${body}`,
   ];
 
-  test('an idle driver lets its process end', async () => {
+  test('a driver with a cache and an unfinished iterator lets its process end', async () => {
     const { stdout } = await run(
       process.execPath,
-      program("console.log(await quern.sql('FROM range(5)').cache().count());"),
+      program(
+        "const ids = quern.sql('FROM range(5)').cache(); await ids.toLocalIterator().next(); console.log(await ids.count());",
+      ),
     );
     expect(stdout).toBe('5\n');
   });

@@ -51,14 +51,14 @@ export function outputOf(task: TaskSlot): Output {
 
 /** Runs `use` when all of `tasks` have outputs, and again if it finds that one has been lost. */
 export async function withOutputs<T>(
-  tasks: () => readonly TaskSlot[],
+  tasks: readonly TaskSlot[],
   use: () => Promise<T>,
   onUnavailable: StageWork['onUnavailable'],
 ): Promise<T> {
+  const stages = new Set(tasks.map(({ stage }) => stage));
   for (let losses = 1; ; losses++) {
     try {
-      const stages = new Set(tasks().map(({ stage }) => stage));
-      await Promise.all(tasks().map((task) => (isAvailable(task) ? undefined : task.stage.provide(task))));
+      await Promise.all(tasks.map((task) => (isAvailable(task) ? undefined : task.stage.provide(task))));
       await Promise.all([...stages].map((stage) => stage.work.finish()));
       return await use();
     } catch (error) {
@@ -97,7 +97,7 @@ export class StageLineage {
       const output = await work.make(task);
       if (generation === this.generation) this.commit(task, output);
     };
-    while (task.output?.isLost ?? true) await withOutputs(() => work.needs(task), attempt, work.onUnavailable);
+    while (task.output?.isLost ?? true) await withOutputs(work.needs(task), attempt, work.onUnavailable);
   }
 
   /**

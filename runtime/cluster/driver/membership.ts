@@ -119,15 +119,14 @@ export class Membership {
 
   private async look(): Promise<void> {
     try {
-      const { records, expired } = await this.registry.list('workers');
-      this.update(records, this.isRedisAway ? [] : expired);
+      this.update((await this.registry.list('workers')).records);
       this.redisError = undefined;
     } catch (error) {
       this.redisError = error as QuernError;
     }
   }
 
-  private update(records: readonly AnyRecord[], expired: readonly string[]): void {
+  private update(records: readonly AnyRecord[]): void {
     const sinceLastLook = performance.now() - this.lastLook;
     this.lastLook = performance.now();
     for (const member of this.members.values()) member.silence += Math.min(sinceLastLook, HEARTBEAT_INTERVAL);
@@ -137,12 +136,11 @@ export class Membership {
       if (data?.protocol === PROTOCOL) this.hear(data);
     }
     const listed = new Set(records.map(({ id }) => id));
+    const wasIdle = sinceLastLook > HEARTBEAT_TIMEOUT && !this.isRedisAway;
     for (const member of this.members.values()) {
-      // A worker that left, or died while the driver was idle, is known by its missing record alone.
-      const hasLeft = !listed.has(member.id) && (member.record.isDraining || sinceLastLook > FORGET_AFTER);
-      const hasExpired = expired.includes(member.id) && sinceLastLook > HEARTBEAT_TIMEOUT;
-      if (hasLeft) member.lose('it left');
-      if (hasExpired || member.silence > HEARTBEAT_TIMEOUT) member.lose('its heartbeats stopped');
+      // Otherwise a missing record may only mean that Redis has restarted.
+      if (!listed.has(member.id) && (member.record.isDraining || wasIdle)) member.lose('it left');
+      if (member.silence > HEARTBEAT_TIMEOUT) member.lose('its heartbeats stopped');
       if (member.silence > FORGET_AFTER) this.forget(member);
     }
   }
@@ -157,6 +155,6 @@ export class Membership {
 
   private forget({ id }: Member): void {
     this.members.delete(id);
-    this.registry.closeQueue(id).catch(() => {});
+    this.registry.remove('workers', id).catch(() => {});
   }
 }

@@ -7,7 +7,7 @@ import { MIN_PARALLEL_ROWS } from '../../scheduler/partition-sizes.ts';
 import { type FindHeld, serveBlocks } from '../blocks/serve-blocks.ts';
 import { Endpoint, type Peer } from '../endpoint.ts';
 import type { Emit } from '../events.ts';
-import { HEARTBEAT_INTERVAL, HEARTBEAT_TIMEOUT, repeat } from '../heartbeat.ts';
+import { HEARTBEAT_INTERVAL, HEARTBEAT_TIMEOUT, holdingProcess, repeat } from '../heartbeat.ts';
 import type { PoolSettings } from '../options.ts';
 import { PROTOCOL, ROUTES, type Route } from '../protocol.ts';
 import { newProcessId, Registry } from '../registry.ts';
@@ -75,30 +75,14 @@ export class PoolExecutor implements Executor {
 
   readonly findHeld: FindHeld = (token) => this.queries.get(token)?.held;
 
-  /** Waits for Redis and a worker, and says which is missing if they do not come. */
-  async whenReady(signal: AbortSignal | undefined): Promise<void> {
-    const { membership } = this;
-    const isReady = (): boolean => !membership.isRedisAway && membership.available.length > 0;
-    const deadline = performance.now() + this.patience;
-    // An idle driver's connection and timers would let the process end.
-    const keepAlive = setInterval(() => {}, this.patience);
-    try {
-      while (membership.isStale || !isReady()) {
-        await membership.refresh();
-        if (isReady()) return;
-        if (performance.now() > deadline) throw membership.complaint;
-        await setTimeout(LOOK_INTERVAL / 2);
-        signal?.throwIfAborted();
-      }
-    } finally {
-      clearInterval(keepAlive);
-    }
+  whenReady(signal: AbortSignal | undefined): Promise<void> {
+    return holdingProcess(this.waitForWorker(signal));
   }
 
   begin(scope: QueryScope): Execution {
     const query = new PoolQuery(this, scope);
     this.queries.set(query.token, query);
-    this.ticker ??= setInterval(() => this.tick(), TICK_INTERVAL);
+    this.ticker ??= setInterval(() => this.tick(), TICK_INTERVAL).unref();
     return query;
   }
 
@@ -123,6 +107,20 @@ export class PoolExecutor implements Executor {
     await Promise.allSettled([...this.notices, this.isListed && this.registry.remove('drivers', this.id)]);
     this.endpoint.close();
     this.registry.close();
+  }
+
+  /** Says whether it is Redis or a worker that is missing, if they do not come. */
+  private async waitForWorker(signal: AbortSignal | undefined): Promise<void> {
+    const { membership } = this;
+    const isReady = (): boolean => !membership.isRedisAway && membership.available.length > 0;
+    const deadline = performance.now() + this.patience;
+    while (membership.isStale || !isReady()) {
+      await membership.refresh();
+      if (isReady()) return;
+      if (performance.now() > deadline) throw membership.complaint;
+      await setTimeout(LOOK_INTERVAL / 2);
+      signal?.throwIfAborted();
+    }
   }
 
   private get isBusy(): boolean {

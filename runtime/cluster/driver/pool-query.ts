@@ -12,6 +12,7 @@ import { partitionCount, type Task } from '../../scheduler/task.ts';
 import { Gatherer } from '../blocks/gather.ts';
 import { Inbox } from '../blocks/inbox.ts';
 import { cacheLost, unavailableBlocksIn } from '../errors.ts';
+import { holdingProcess } from '../heartbeat.ts';
 import { ROUTES, type Route } from '../protocol.ts';
 import type { DriverRecord } from '../registry.ts';
 import type { Attempt, Client } from './attempt.ts';
@@ -173,7 +174,7 @@ export class PoolQuery implements Execution, Client {
     return this.isCache && !unavailableBlocksIn(error) ? this.loseCache() : error;
   }
 
-  onUnavailable(error: unknown): void {
+  readonly onUnavailable = (error: unknown): void => {
     const { attempts = [], fault, reason = '' } = unavailableBlocksIn(error) ?? {};
     const queries = [this, ...this.lenders];
     const outputs = attempts.flatMap((attempt) => queries.flatMap((query) => query.outputs.get(attempt) ?? []));
@@ -183,7 +184,7 @@ export class PoolQuery implements Execution, Client {
     if (fault === 'refused') holder?.lose(reason);
     else if (outputs.some(({ isLost }) => !isLost)) holder?.blame(reason);
     for (const output of outputs) output.isLost = true;
-  }
+  };
 
   stop(reason: unknown): void {
     if (this.signal.aborted) return;
@@ -203,14 +204,7 @@ export class PoolQuery implements Execution, Client {
     });
     try {
       this.signal.throwIfAborted();
-      return await Promise.race([
-        withOutputs(
-          () => tasks,
-          use,
-          (error) => this.onUnavailable(error),
-        ),
-        stopped,
-      ]);
+      return await holdingProcess(Promise.race([withOutputs(tasks, use, this.onUnavailable), stopped]));
     } catch (error) {
       this.stop(error);
       await Promise.allSettled(this.underway);

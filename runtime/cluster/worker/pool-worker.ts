@@ -91,7 +91,7 @@ export class PoolWorker {
       DRIVER_CHECK_INTERVAL,
       signal,
     );
-    repeat(() => this.registry.sweep(), SWEEP_INTERVAL, signal);
+    repeat(() => this.tidyRedis(), SWEEP_INTERVAL, signal);
   }
 
   /** Gets no new tasks, and leaves once running queries need its blocks no more, or after `grace` milliseconds. */
@@ -189,6 +189,12 @@ export class PoolWorker {
     if (this.queries.get(query.driver.token) !== query) return;
     this.queries.delete(query.driver.token);
     await query.release();
+  }
+
+  private async tidyRedis(): Promise<void> {
+    // Whoever took this worker for dead, and was cut off while removing its queue, has left that paused.
+    await this.registry.withQueue(this.id, async (queue) => (await queue.isPaused()) && queue.resume());
+    await this.registry.sweep();
   }
 
   private serve(): void {
