@@ -2,7 +2,7 @@
 // inside as text, threads still start when an application bundles Quern in turn.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join, relative, sep } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -11,7 +11,7 @@ const outdir = join(root, 'dist', 'bundle');
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 
 /** Libraries that threads need for the main job are part of their code. Others are found beside the package. */
-const INLINED_IN_WORKER = /^(hyparquet|p-map)(\/|$)/;
+const INLINED_IN_WORKER = /^(hyparquet|hyparquet-writer|p-map)(\/|$)/;
 
 /** A module gives its own URL like this so that threads can load it. */
 const OWN_URL = /(?<=[:=] )import\.meta\.url\b/g;
@@ -59,6 +59,23 @@ const librariesBesidePackage = {
   },
 };
 
+/**
+ * esbuild starts a chunk for each set of lazy modules that share some code, and each chunk slows start-up. If all of
+ * them import the main entry point, its code stays together.
+ */
+const fewChunks = {
+  name: 'few-chunks',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' ? { path: relative(root, resolve(resolveDir, path)), namespace: 'lazy' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `import './dataframe/index.ts'; export * from ${JSON.stringify(join(root, path))};`,
+      resolveDir: root,
+    }));
+  },
+};
+
 const common = {
   absWorkingDir: root,
   bundle: true,
@@ -94,6 +111,8 @@ await build({
   outdir,
   format: 'esm',
   splitting: true,
+  // Node prints the line that an uncaught error comes from.
+  lineLimit: 120,
   packages: 'external',
-  plugins: [layout(worker.outputFiles[0].text)],
+  plugins: [layout(worker.outputFiles[0].text), fewChunks],
 });

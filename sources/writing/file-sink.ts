@@ -84,7 +84,7 @@ export function fileSink(path: string, formatName?: string): Sink<FileJob, Recei
     batchRows: writtenFormat(format).batchRows ?? 1,
     exists: () => (isLocal ? isTaken(path) : isObjectTaken(path)),
     async begin(request) {
-      const job = planJob(path, format, request);
+      const job = await planJob(path, format, request);
       await openEncoder(job.encoding);
       if (!isLocal) await checkObjects(job);
       else if (!job.isOneFile) checkDataset(job);

@@ -14,7 +14,7 @@ import {
 import { isRemote, publicPath } from '../stores/locations.ts';
 import type { Encoding } from './encoder.ts';
 import { formatOfName, writtenFormat } from './formats.ts';
-import { checkOptions, type WriteOptions } from './options.ts';
+import type { WriteOptions } from './options.ts';
 import { partitionColumns } from './partitions.ts';
 
 /** One write to a path, as plain data. */
@@ -53,7 +53,11 @@ function exportOptions(path: string, options: WriteOptions): WriteOptions {
   return { sep, allowFormulas: false, ...options, compression };
 }
 
-export function planJob(path: string, format: string, { schema, mode, partitionBy, options }: WriteRequest): FileJob {
+export async function planJob(
+  path: string,
+  format: string,
+  { schema, mode, partitionBy, options }: WriteRequest,
+): Promise<FileJob> {
   const refusal = (reason: string): Error =>
     invalidArgument({ detail: `Cannot write to '${publicPath(path)}': ${reason}` });
   const names = new Set<string>();
@@ -72,6 +76,8 @@ export function planJob(path: string, format: string, { schema, mode, partitionB
     throw refusal("it is not a folder, and its name has no format's extension");
   }
 
+  // It needs zod, which the threads that load this module should not wait for.
+  const { checkOptions } = await import('./options.ts');
   const checked = checkOptions(format, writtenFormat(format), options);
   const keys = partitionColumns(schema, partitionBy);
   const id = randomUUID();
