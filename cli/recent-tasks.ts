@@ -7,10 +7,11 @@ const PERIOD = 60_000;
 
 /** The tasks that a pool's status showed as running in the last minute. */
 export class RecentTasks {
-  private readonly bars = new Map<string, Bar>();
+  private ended: Bar[] = [];
+  /** By their descriptions. */
+  private open = new Map<string, Bar>();
 
   add({ drivers }: PoolStatus, now: number): void {
-    for (const [key, { end }] of this.bars) if (end < now - PERIOD) this.bars.delete(key);
     const running = drivers
       .flatMap(({ queries }) => queries)
       .flatMap(({ id, runningTasks }) =>
@@ -21,24 +22,24 @@ export class RecentTasks {
           description: `query ${id}, stage ${stage}, task ${task}, on ${worker}: ${cause}`,
         })),
       );
-    const lanesInUse = new Set(running.map(({ description }) => this.bars.get(description)?.lane));
+    const before = this.open;
+    const lanesInUse = new Set(running.map(({ description }) => before.get(description)?.lane));
+    this.open = new Map();
     for (const { worker, ...task } of running) {
       let slot = 1;
       while (lanesInUse.has(`${worker} #${slot}`)) slot++;
-      const bar = this.bars.get(task.description) ?? {
-        ...task,
-        lane: `${worker} #${slot}`,
-        start: now - SAMPLE_INTERVAL,
-      };
+      const bar = before.get(task.description) ?? { ...task, lane: `${worker} #${slot}`, start: now - SAMPLE_INTERVAL };
       lanesInUse.add(bar.lane);
-      this.bars.set(task.description, { ...bar, end: now });
+      before.delete(task.description);
+      this.open.set(task.description, { ...bar, end: now });
     }
+    this.ended = [...this.ended, ...before.values()].filter(({ end }) => end > now - PERIOD);
   }
 
   draw(now: number): Markup {
-    if (this.bars.size === 0) return markup`<p>No task was seen.</p>`;
+    if (this.ended.length + this.open.size === 0) return markup`<p>No task was seen.</p>`;
     const from = now - PERIOD;
-    const bars = [...this.bars.values()].map((bar) => ({
+    const bars = [...this.ended, ...this.open.values()].map((bar) => ({
       ...bar,
       start: Math.max(bar.start - from, 0),
       end: bar.end - from,

@@ -20,7 +20,7 @@ function box(operator: OperatorProfile, { x, y }: Point, totalTime: number): Mar
 <rect width="5" height="${HEIGHT}" fill="${colourOf(stage)}"/>
 <rect class="share" x="5" y="47" width="${share * (WIDTH - 5)}" height="22"/>
 <text class="name" x="12" y="19">${shortened(description)}</text>
-<text class="${estimateError(operator) >= LARGE_ERROR ? 'misjudged' : ''}" x="12" y="39">${formatCount(rows)} rows; ${describeEstimate(operator)}</text>
+<text class="${estimateError(operator) >= LARGE_ERROR ? 'misjudged' : ''}" x="12" y="39">${formatCount(rows)} ${rows === 1 ? 'row' : 'rows'}; ${describeEstimate(operator)}</text>
 <text x="12" y="62">${formatTime(time)} (${Math.round(100 * share)}%), ${isReused ? 'reuses ' : ''}stage ${stage}</text>
 </g>`;
 }
