@@ -30,6 +30,8 @@ export class Heap implements ByteViews {
   readonly memory = new WebAssembly.Memory({ initial: INITIAL_PAGES, maximum: MAX_PAGES, shared: true });
   bytes: Buffer = Buffer.from(this.memory.buffer);
   view: DataView = new DataView(this.memory.buffer);
+  /** The bytes that are allocated. */
+  used = 0;
   private readonly buffers = new WeakSet<ArrayBufferLike>([this.memory.buffer]);
   /** In address order. Address 0 is never given out, and stands for "none". */
   private readonly free: FreeRange[] = [{ start: ALIGNMENT, end: MAX_PAGES * PAGE_SIZE }];
@@ -50,12 +52,14 @@ export class Heap implements ByteViews {
     range.start += padded;
     if (range.start === range.end) this.free.splice(index, 1);
     this.sizes.set(address, padded);
+    this.used += padded;
     return address;
   }
 
   release(address: number): void {
     const end = address + (this.sizes.get(address) as number);
     this.sizes.delete(address);
+    this.used -= end - address;
     const following = this.free.findIndex((range) => range.start >= end);
     const index = following < 0 ? this.free.length : following;
     const [before, after] = [this.free[index - 1], this.free[index]];

@@ -1,3 +1,4 @@
+import { sumOf } from '../collections.ts';
 import type { Arena } from './arena.ts';
 
 /** Where the next free byte and the end of the current page are kept, from a scratch's `handle`. */
@@ -23,6 +24,13 @@ export class Scratch {
 
   static of(handle: number): Scratch {
     return Scratch.byHandle.get(handle >>> 0) as Scratch;
+  }
+
+  /** The bytes that its pages take, but for what is left of the last. */
+  get size(): number {
+    const { view } = this.arena.heap;
+    const left = view.getUint32(this.handle + LIMIT_OFFSET, true) - view.getUint32(this.handle + CURSOR_OFFSET, true);
+    return sumOf(this.pages, (page) => page.size) - left;
   }
 
   allocate(size: number): number {

@@ -2,12 +2,9 @@
  * Where this thread's output blocks are: in shared memory, which is pooled since touching fresh memory is slow, or on
  * disk once memory is short.
  */
-import { join } from 'node:path';
-import { threadId } from 'node:worker_threads';
 import { alignUp, getOrCreate, nextPowerOfTwo } from '../../core/collections.ts';
 import type { ColumnData } from '../../core/columns/batch.ts';
-import { type Block, headerSizeOf, writeBlock } from '../../core/columns/block.ts';
-import { Region } from '../../core/memory/arena.ts';
+import { type Block, writeBlock } from '../../core/columns/block.ts';
 import { isMemoryShort, memoryAccount } from '../executors/memory-account.ts';
 import type { TaskContext } from '../executors/task-context.ts';
 import type { QuerySettings } from '../scheduler/task.ts';
@@ -80,14 +77,15 @@ const outputOf = ({ outputId, settings, isKept }: BlockOwner): Output =>
 
 export const allocateBlock = (owner: BlockOwner, size: number): Uint8Array => allocate(outputOf(owner), size);
 
-/** The same block, on disk but for its header. */
-export function spillBlock(owner: BlockOwner, block: Block, headerSize: number): Block {
-  const { folder, isUsed } = owner.settings.spill;
+function fileOf(owner: BlockOwner): SpillFile {
   const output = outputOf(owner);
-  Atomics.store(isUsed, 0, 1);
-  output.file ??= new SpillFile(join(folder, `${owner.outputId}-${threadId}`));
-  return output.file.append(block, headerSize);
+  output.file ??= new SpillFile(owner.settings.spill);
+  return output.file;
 }
+
+/** The same block, on disk but for its header. */
+export const spillBlock = (owner: BlockOwner, block: Block, headerSize: number): Block =>
+  fileOf(owner).append(block, headerSize);
 
 /** Copies rows into a block of the task's output. */
 export function storeBlock(
@@ -98,16 +96,7 @@ export function storeBlock(
   const { outputId, settings, stage } = task;
   const owner = { outputId, settings, isKept: stage.destination.kind === 'cache' };
   if (!isMemoryShort(settings)) return writeBlock(rowCount, columns, (size) => allocateBlock(owner, size));
-
-  const staging = new Region(arena);
-  const block = writeBlock(rowCount, columns, (size) => {
-    meter?.countSpill(size);
-    const address = staging.reserve(size);
-    return new Uint8Array(arena.heap.buffer, address, size);
-  });
-  const spilled = spillBlock(owner, block, headerSizeOf(columns.length));
-  staging.release();
-  return spilled;
+  return fileOf(owner).write({ arena, meter }, rowCount, columns);
 }
 
 /** Takes back the blocks of an output that nothing reads any more. */

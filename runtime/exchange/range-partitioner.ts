@@ -10,6 +10,7 @@ import type { Arena } from '../../core/memory/arena.ts';
 import { BUCKET_COUNT, type OutputBlock, rowsIn } from '../scheduler/stage.ts';
 import { type Chunk, Selector } from '../vectors/chunk.ts';
 import { KeySorter } from '../vectors/key-sorter.ts';
+import { keyAt, rowsBefore } from './key-cuts.ts';
 
 const SAMPLE_SIZE = 8 * BUCKET_COUNT;
 
@@ -29,30 +30,17 @@ export class RangePartitioner {
   }
 }
 
-function keyReader(block: OutputBlock, position: number): (row: number) => Uint8Array {
-  const { offsets, bytes } = readBlock(block).column(position) as BytesColumn;
-  return (row) => bytes.subarray(offsets[row], offsets[row + 1]);
-}
-
-function countBelow(limit: Uint8Array, keyAt: (row: number) => Uint8Array, rowCount: number): number {
-  let [low, high] = [0, rowCount];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (Buffer.compare(keyAt(middle), limit) < 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+const keysOf = (block: OutputBlock, position: number): BytesColumn => readBlock(block).column(position) as BytesColumn;
 
 /** About `size` evenly spaced values of the column at `position`. */
 export function sampleKeys(blocks: readonly OutputBlock[], position: number, size: number): Uint8Array[] {
   const step = Math.max(rowsIn(blocks) / size, 1);
   return blocks.flatMap((block, i) => {
-    const [keyAt, { rowCount }] = [keyReader(block, position), block];
+    const [keys, { rowCount }] = [keysOf(block, position), block];
     const count = Math.ceil(rowCount / step);
     // Each block starts at another phase, so that small blocks do not all give their median.
     const phase = (i + 0.5) / blocks.length;
-    return range(count).map((sample) => Buffer.from(keyAt(Math.floor(((sample + phase) * rowCount) / count))));
+    return range(count).map((sample) => Buffer.from(keyAt(keys, Math.floor(((sample + phase) * rowCount) / count))));
   });
 }
 
@@ -63,8 +51,8 @@ export function splittersOf(samples: readonly Uint8Array[]): Uint8Array[] {
 }
 
 export function bucketEndsOf(block: OutputBlock, position: number, splitters: readonly Uint8Array[]): number[] {
-  const keyAt = keyReader(block, position);
-  return [...splitters.map((splitter) => countBelow(splitter, keyAt, block.rowCount)), block.rowCount];
+  const keys = keysOf(block, position);
+  return [...splitters.map((key) => rowsBefore({ key, endsOneKey: false }, keys)), block.rowCount];
 }
 
 /** Cuts blocks whose rows are in the order of the column at `position` into buckets of about equal size. */

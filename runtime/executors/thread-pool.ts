@@ -122,7 +122,7 @@ export class ThreadPool {
   private threads: Thread[] = [];
 
   constructor(
-    private readonly size: number,
+    readonly size: number,
     private readonly memoryInUse: Int32Array,
   ) {}
 

@@ -6,6 +6,8 @@ import { rememberingFor } from '../../core/collections.ts';
 import { valueReader } from '../../core/columns/values.ts';
 import { isNested } from '../../core/types.ts';
 import type { Value } from '../../core/values/value.ts';
+import { SortedRuns } from '../exchange/sorted-runs.ts';
+import { mustSpill, workingSizeOf } from '../executors/memory-account.ts';
 import type { TaskContext } from '../executors/task-context.ts';
 import type { StageNode } from '../scheduler/stage.ts';
 import { type Chunk, Selector } from '../vectors/chunk.ts';
@@ -34,6 +36,7 @@ class Sorter {
   private readonly limit: number;
   private readonly leading: SortOrder<Attribute>;
   private readonly key: Attribute;
+  private readonly columns: readonly Attribute[];
   private readonly addKey: Projector;
   private readonly keySorter: KeySorter;
   private readonly selector: Selector;
@@ -47,25 +50,52 @@ class Sorter {
     [this.limit, this.leading] = [limit ?? Number.POSITIVE_INFINITY, orders[0]];
     this.key = rangeKey ?? keyDefinitionOf(orders).column;
     this.addKey = new Projector(context, rangeKey ? [] : [keyDefinitionOf(orders)]);
-    const columns = [...output, this.key, ...(limit === undefined ? [] : [orders[0].expression])];
-    [this.rows, this.spare] = [new RowBuffer(context, columns), new RowBuffer(context, columns)];
+    this.columns = [...output, this.key, ...(limit === undefined ? [] : [orders[0].expression])];
+    [this.rows, this.spare] = [new RowBuffer(context, this.columns), new RowBuffer(context, this.columns)];
     [this.keySorter, this.selector] = [new KeySorter(context.arena), new Selector(context.arena)];
   }
 
   async *sort(chunks: AsyncIterable<Chunk>): AsyncGenerator<Chunk> {
     const { context, limit } = this;
-    const { arena, batchSize, timeZone } = context;
+    const { arena, timeZone } = context;
     this.rows.clear();
     let contenders: RowFilter | undefined;
+    let runs: SortedRuns | undefined;
     let filterArena = arena.child();
     for await (const chunk of chunks) {
       const kept = contenders ? contenders.apply(chunk) : chunk;
       if (kept.count > 0) this.rows.append(this.addKey.apply(kept));
+      if (mustSpill(context.task.settings, workingSizeOf(this.rows), runs !== undefined)) runs = await this.spill(runs);
       if (this.rows.count < limit + Math.max(limit, MIN_SURPLUS) || limit === 0) continue;
       filterArena.dispose();
       filterArena = arena.child();
       contenders = new RowFilter({ arena: filterArena, timeZone }, this.keepTop());
     }
+    yield* runs ? this.sortSpilled(await this.spill(runs)) : this.firstRows(limit);
+  }
+
+  private async spill(runs = new SortedRuns(this.context, this.columns, this.key)): Promise<SortedRuns> {
+    await runs.write(this.rows.toChunk().slices(this.context.batchSize));
+    this.rows.release();
+    this.spare.release();
+    return runs;
+  }
+
+  private async *sortSpilled(runs: SortedRuns): AsyncGenerator<Chunk> {
+    let wanted = this.limit;
+    for (const piece of runs.ranges().flat()) {
+      this.rows.clear();
+      await this.rows.appendAll(runs.read(piece));
+      yield* this.firstRows(wanted);
+      wanted -= this.rows.count;
+      if (wanted <= 0) break;
+    }
+    runs.dispose();
+  }
+
+  private async *firstRows(limit: number): AsyncGenerator<Chunk> {
+    const { context } = this;
+    const { batchSize } = context;
     const [all, order] = [this.rows.toChunk(), this.sortRows()];
     const count = Math.min(all.count, limit);
     for (let start = 0; start < count; start += batchSize) {

@@ -75,13 +75,14 @@ export class Scheduler {
   async *run(plan: QueryPlan, options: RunOptions): AsyncGenerator<OutputBlock> {
     const { timeZone, signal, mode, profiler, onProgress, lease } = options;
     signal?.throwIfAborted();
-    const { batchSize, memoryLimit } = this.options;
+    const { batchSize, memoryLimit, threads } = this.options;
     const storage = new QueryStorage(this.options.tempFolder);
     const settings: QuerySettings = {
       spill: storage.spill,
       timeZone,
       batchSize,
       memoryLimit,
+      threads,
       memoryInUse: this.memoryInUse,
       ...options.budget,
       timeLimit: options.timeLimit,

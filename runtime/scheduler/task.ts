@@ -26,6 +26,8 @@ export interface QuerySettings {
   /** Rows in a chunk. */
   readonly batchSize: number;
   readonly memoryLimit: number;
+  /** How many threads share `memoryLimit`. */
+  readonly threads: number;
   /** The kibibytes in use by all the queries of one Quern. */
   readonly memoryInUse: Int32Array;
   /** Where blocks go when memory is short, and a flag that is set once one has. */

@@ -82,6 +82,12 @@ export class ColumnBuffer {
     [this.count, this.byteCount, this.hasNulls, this.storage] = [0, 0, false, this.narrowest];
   }
 
+  /** Clears it, and gives its memory back. */
+  release(): void {
+    this.clear();
+    for (const region of [this.data, this.bytes, this.valid]) region.release();
+  }
+
   /** `fits` is a storage that the caller knows to hold every value, if it is narrower than the vector's. */
   append(chunk: Chunk, fits?: FixedStorage): void {
     const { heap } = this.workspace.arena;

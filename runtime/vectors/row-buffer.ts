@@ -32,6 +32,12 @@ export class RowBuffer {
     this.count = 0;
   }
 
+  /** Clears it, and gives its memory back. */
+  release(): void {
+    for (const buffer of this.byId.values()) buffer.release();
+    this.count = 0;
+  }
+
   has({ id }: Attribute): boolean {
     return this.byId.has(id);
   }

@@ -76,7 +76,14 @@ export class WorkerQuery {
     const budget = memoryLimit
       ? { memoryLimit: Math.min(memoryLimit, resources.memoryLimit), memoryInUse: sharedCounter() }
       : { memoryLimit: resources.memoryLimit, memoryInUse: resources.memoryInUse };
-    this.settings = { timeZone, batchSize, ...budget, spill: this.storage.spill, cancelled: sharedCounter() };
+    this.settings = {
+      timeZone,
+      batchSize,
+      threads: resources.threads.size,
+      ...budget,
+      spill: this.storage.spill,
+      cancelled: sharedCounter(),
+    };
     [this.sharedInbox, this.gatherer] = this.newGatherer();
   }
 

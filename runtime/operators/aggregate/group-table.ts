@@ -45,6 +45,19 @@ export class GroupTable {
     return this.end / this.layout.width - 1;
   }
 
+  /** In bytes. */
+  get size(): number {
+    return this.end + this.strings.size;
+  }
+
+  /** Clears it, and gives its memory back. */
+  release(): void {
+    this.mask = 0;
+    this.clear();
+    this.entries.release();
+    this.heads.release();
+  }
+
   /** Keeps the table's size, which the next rows are likely to need too. */
   clear(): void {
     this.end = this.layout.width;

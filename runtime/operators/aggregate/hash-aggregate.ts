@@ -1,5 +1,9 @@
+import { sortKeyOf } from '../../../catalyst/functions/scalar/sort-key.ts';
+import { ascending } from '../../../catalyst/planner/ordering.ts';
 import type { AggregateOp } from '../../../catalyst/planner/physical-plan.ts';
 import { rememberingFor } from '../../../core/collections.ts';
+import { SortedRuns } from '../../exchange/sorted-runs.ts';
+import { mustSpill, workingSizeOf } from '../../executors/memory-account.ts';
 import type { TaskContext } from '../../executors/task-context.ts';
 import { Chunk } from '../../vectors/chunk.ts';
 import type { ChunkKernel } from '../../vectors/chunk-kernel.ts';
@@ -47,6 +51,7 @@ class Aggregator {
     table.clear();
     if (op.keys.length === 0) table.addEmptyGroup();
     let rows = 0;
+    let runs: SortedRuns | undefined;
     for await (const chunk of chunks) {
       const groupsBefore = table.count;
       this.findGroups?.(chunk);
@@ -56,13 +61,44 @@ class Aggregator {
       }
       this.fold?.run(chunk, table);
       rows += chunk.count;
-      if (op.phase !== 'partial' || !(table.isAppending || table.end > partialBytes)) continue;
+      const isOverfull = this.isOverfull(runs !== undefined);
+      if (op.phase !== 'partial' && isOverfull) runs = await this.spill(runs);
+      if (op.phase !== 'partial' || !(table.isAppending || table.end > partialBytes || isOverfull)) continue;
       yield* this.drain(table.count);
       table.isAppending = rows < MIN_ROWS_PER_GROUP * table.count;
       table.clear();
       rows = 0;
     }
-    yield* this.drain(table.count);
+    yield* runs ? this.mergeSpilled(await this.spill(runs)) : this.drain(table.count);
+  }
+
+  private isOverfull(hasSpilled: boolean): boolean {
+    const { op, table, context } = this;
+    return op.keys.length > 0 && !op.isStreaming && mustSpill(context.task.settings, workingSizeOf(table), hasSpilled);
+  }
+
+  private async spill(earlier: SortedRuns | undefined): Promise<SortedRuns> {
+    const { keys, aggregates } = this.op;
+    const columns = [...keys, ...aggregates.flatMap(({ state }) => state)];
+    const runs = earlier ?? new SortedRuns(this.context, columns, sortKeyOf(keys.map(ascending)));
+    await runs.write(this.drain(this.table.count));
+    this.table.release();
+    return runs;
+  }
+
+  /** A group's states come back in the order of their rows, which aggregates such as `first` need. */
+  private async *mergeSpilled(runs: SortedRuns): AsyncGenerator<Chunk> {
+    const { op, table, context } = this;
+    const merge = this.fold && foldKernel(context, { ...op, phase: 'final' }, table.layout);
+    for (const pieces of runs.ranges()) {
+      for await (const chunk of runs.read(...pieces)) {
+        this.findGroups?.(chunk);
+        merge?.run(chunk, table);
+      }
+      yield* this.drain(table.count);
+      table.clear();
+    }
+    runs.dispose();
   }
 
   private drain(count: number): AsyncIterable<Chunk> {

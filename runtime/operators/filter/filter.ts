@@ -1,6 +1,7 @@
 import type { FilterOp } from '../../../catalyst/planner/physical-plan.ts';
 import { lazy } from '../../../core/collections.ts';
 import { intersectBounds } from '../../../core/storage.ts';
+import { mustSpill } from '../../executors/memory-account.ts';
 import { rowsIn } from '../../scheduler/stage.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import { RowBuffer } from '../../vectors/row-buffer.ts';
@@ -24,15 +25,27 @@ async function* filtered(
 }
 
 export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } }, [input], context) => {
+  /** Says whether they fit in memory. A runtime filter only saves work, so it is not worth spilling for. */
+  async function loadKeys(keys: RowBuffer, source: number): Promise<boolean> {
+    for await (const chunk of readInput(context, source, false)([0])) {
+      keys.append(chunk);
+      if (mustSpill(context.task.settings, keys.size, false)) return false;
+    }
+    return true;
+  }
+
   /** `undefined` if a join's build side is empty, so that no row can pass. */
   async function open(): Promise<RowFilter | undefined> {
     const keyTests: RowTest[] = [];
     for (const { column, source, sourceColumn, maxKeys, lookupBatchSize } of runtimeFilters) {
       if (rowsIn(context.task.inputs[source]) > maxKeys) continue;
-      if (lookupBatchSize) offerLookup(context, { column, source, sourceColumn }, lookupBatchSize);
       const arena = context.arena.child();
       const keys = new RowBuffer({ arena, timeZone: context.timeZone }, [sourceColumn]);
-      await keys.appendAll(readInput(context, source, false)([0]));
+      if (!(await loadKeys(keys, source))) {
+        arena.dispose();
+        continue;
+      }
+      if (lookupBatchSize) offerLookup(context, { column, source, sourceColumn }, lookupBatchSize);
       if (keys.count === 0) return undefined;
       const { test, bounds } = keyTest(context, column, keys.toChunk(), sourceColumn);
       arena.dispose();

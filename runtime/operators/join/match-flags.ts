@@ -29,6 +29,12 @@ export class MatchFlags {
     rowsKernels().flagRows(this.flags.address, rows, count);
   }
 
+  /** The flags of the first `count` rows, in place. */
+  view(count: number): Uint8Array {
+    const address = this.flags.reserve(count);
+    return this.arena.heap.bytes.subarray(address, address + count);
+  }
+
   /** What the join gives for `rows`, which start at flag `first`. It may be no rows. */
   keptOf(rows: Chunk, first = 0): Chunk {
     const flags = this.flags.address + first;

@@ -23,7 +23,7 @@ import { foldRow } from '../aggregate/fold-kernel.ts';
 import { GroupLayout } from '../aggregate/group-layout.ts';
 import { FrameFinder } from './frame-finder.ts';
 import { type Batch, forEachInBatch, Runs } from './runs.ts';
-import type { SortedRows, WindowEvaluator } from './sorted-rows.ts';
+import type { Segments, SortedRows, WindowEvaluator } from './sorted-rows.ts';
 
 /** A leaf of the tree holds 2 to this power of rows, and a node of level `n` holds 2 to the `n`. */
 const LEAF_LEVEL = 3;
@@ -43,6 +43,7 @@ interface Args {
   readonly owner: FramedAggregate;
   /** Where the byte strings of the states go. */
   readonly strings: Scratch;
+  readonly segment?: number;
 }
 
 /** What generated code does with states, each of which is an entry of `layout`. */
@@ -56,6 +57,9 @@ interface States {
 
 export class FramedAggregate implements WindowEvaluator {
   readonly prepare: WindowEvaluator['prepare'];
+  readonly summarize: WindowEvaluator['summarize'];
+  /** For excerpts: a spare state, and then the state of each segment. */
+  private readonly summaries: Region;
   private readonly layout: GroupLayout;
   private readonly tree: Region;
   private readonly running: Region;
@@ -69,10 +73,11 @@ export class FramedAggregate implements WindowEvaluator {
     private readonly call: FramedCall,
     private readonly state: readonly Attribute[],
     private readonly frames: FrameFinder,
+    takesExcerpts: boolean,
   ) {
     const { arena } = workspace;
     this.layout = new GroupLayout([], state);
-    [this.tree, this.running, this.results] = [0, 1, 2].map(() => new Region(arena));
+    [this.tree, this.running, this.results, this.summaries] = [0, 1, 2, 3].map(() => new Region(arena));
     [this.treeStrings, this.resultStrings] = [new Scratch(arena), new Scratch(arena)];
     const hasTree = needsTree(call.frame);
     const kernel = (name: string, build: (frame: Frame<Args>) => undefined): ChunkKernel<Args> =>
@@ -81,7 +86,23 @@ export class FramedAggregate implements WindowEvaluator {
         expressions: inputsOf(call),
         build,
       });
-    this.folder = kernel('fold_frames', (frame) => this.buildFrames(frame, hasTree));
+    const overhangs = takesExcerpts && !(call.frame.start.kind === 'rows' && call.frame.end.kind === 'rows');
+    const name = overhangs ? `fold_excerpts ${call.frame.start.kind} ${call.frame.end.kind}` : 'fold_frames';
+    this.folder = kernel(name, (frame) => this.buildFrames(frame, hasTree, overhangs));
+    if (overhangs) {
+      const [summarizer, strings] = [kernel('summarize', (frame) => this.buildSummary(frame)), new Scratch(arena)];
+      this.summarize = (sorted, segment) => {
+        const { width } = this.layout;
+        this.summaries.reserve((segment + 2) * width, segment > 0 ? (segment + 1) * width : 0);
+        summarizer.run(sorted.rows, {
+          sorted,
+          batch: { first: 0, count: sorted.rows.count },
+          owner: this,
+          strings,
+          segment,
+        });
+      };
+    }
     if (!hasTree) return;
     const planter = kernel('segment_tree', (frame) => this.buildTree(frame));
     this.prepare = (sorted, batch) => {
@@ -94,7 +115,7 @@ export class FramedAggregate implements WindowEvaluator {
   evaluate(sorted: SortedRows, batch: Batch): Vector[] {
     const { layout, resultStrings } = this;
     // Only a state that goes on from the start of its partition is worth keeping between batches.
-    if (batch.first === 0 || this.call.frame.start.kind !== 'unbounded') {
+    if (batch.first === (sorted.excerpt?.first ?? 0) || this.call.frame.start.kind !== 'unbounded') {
       this.running.reserveZeroed(layout.width + RANGE_SIZE);
       resultStrings.reset();
     }
@@ -154,7 +175,30 @@ export class FramedAggregate implements WindowEvaluator {
     });
   }
 
-  private buildFrames(frame: Frame<Args>, hasTree: boolean): undefined {
+  private buildSummary(frame: Frame<Args>): undefined {
+    const states = this.statesIn(frame);
+    const summary = frame.bind(I32, ({ owner, segment = 0 }) => owner.summaryAt(segment));
+    states.clear(summary);
+    forEachInBatch(frame, (row) => states.addRow(summary, row));
+  }
+
+  private summaryAt(segment: number): number {
+    return this.summaries.address + (segment + 1) * this.layout.width;
+  }
+
+  /** Adds to `entry` the segments that frames reach beyond one side of the excerpt. */
+  private addOverhang({ g, bind }: Frame<Args>, states: States, entry: Address, side: 'before' | 'after'): void {
+    const { kind } = this.call.frame[side === 'before' ? 'start' : 'end'];
+    const segmentsOf = ({ sorted }: Args): Segments =>
+      sorted.excerpt?.[kind === 'peers' ? 'peers' : 'partition'][side] ?? [0, 0];
+    const first = bind(I32, (args) => args.owner.summaryAt(segmentsOf(args)[0]));
+    g.repeat(
+      bind(I32, (args) => segmentsOf(args)[1] - segmentsOf(args)[0]),
+      (i) => states.addState(entry, first.add(i.mul(this.layout.width))),
+    );
+  }
+
+  private buildFrames(frame: Frame<Args>, hasTree: boolean, overhangs: boolean): undefined {
     const { g, bind } = frame;
     const { width } = this.layout;
     const states = this.statesIn(frame);
@@ -173,12 +217,19 @@ export class FramedAggregate implements WindowEvaluator {
         next.increment(g.i32(1).shl(level));
       });
     };
+    const after = overhangs ? bind(I32, ({ owner }) => owner.summaries.address) : undefined;
+    if (after) {
+      states.clear(after);
+      this.addOverhang(frame, states, after, 'after');
+    }
     forEachInBatch(frame, (_, index) => {
-      const { start, end } = frameAt(index);
+      const { start, end: wholeEnd } = frameAt(index);
+      const end = after ? wholeEnd.min(frame.count) : wholeEnd;
       g.if(start.ne(from).or(end.lt(next)), () => {
         states.clear(running);
         from.set(start);
-        next.set(start);
+        next.set(after ? start.max(0) : start);
+        if (after) g.if(start.lt(0), () => this.addOverhang(frame, states, running, 'before'));
       });
       g.while(
         () => next.lt(end),
@@ -186,6 +237,11 @@ export class FramedAggregate implements WindowEvaluator {
       );
       const result = results.add(index.mul(width));
       for (let offset = 0; offset < width; offset += 8) g.store('i64', result, g.load('i64', running, offset), offset);
+      if (after)
+        g.if(wholeEnd.gt(end), () => {
+          states.clear(result);
+          for (const part of [running, after]) states.addState(result, part);
+        });
     });
     g.store('i32', running, from, width);
     g.store('i32', running, next, width + 4);

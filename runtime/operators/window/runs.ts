@@ -52,6 +52,8 @@ export class Runs {
   private readonly starts: Region;
   private readonly kernel: ChunkKernel<Args>;
   private count = 0;
+  /** In an excerpt, how many runs of the partition have ended before it. */
+  private runsBefore = 0;
 
   constructor(workspace: Workspace, keys: readonly Expression[]) {
     [this.numbers, this.starts] = [new Region(workspace.arena), new Region(workspace.arena)];
@@ -67,7 +69,11 @@ export class Runs {
     const numbers = bind(I32, (args) => runsOf(args).numbers.address);
     const starts = bind(I32, (args) => runsOf(args).starts.address);
     return {
-      numberOf: (row) => positionAt(numbers, row),
+      numberOf: (row) =>
+        row.lt(0).choose(
+          bind(I32, (args) => -runsOf(args).runsBefore),
+          positionAt(numbers, row.max(0)),
+        ),
       spanOf(row) {
         const run = positionAt(numbers, row);
         return { start: positionAt(starts, run), end: positionAt(starts, run.add(1)) };
@@ -81,6 +87,19 @@ export class Runs {
     this.numbers.reserve(4 * sorted.count);
     this.starts.reserve(4 * (this.count + batch.count + 1), 4 * this.count);
     this.count = this.kernel.run(sorted, { batch, runs: this });
+  }
+
+  /** Has the first and the last run reach beyond the rows that were scanned. */
+  extend(rowsBefore: number, rowsAfter: number, runsBefore = 0): void {
+    const { view } = this.starts.arena.heap;
+    const end = this.starts.address + 4 * this.count;
+    view.setInt32(this.starts.address, -rowsBefore, true);
+    view.setInt32(end, view.getInt32(end, true) + rowsAfter, true);
+    this.runsBefore = runsBefore;
+  }
+
+  numberOf(row: number): number {
+    return this.runsBefore + this.numbers.arena.heap.view.getInt32(this.numbers.address + 4 * row, true);
   }
 
   private static build(frame: Frame<Args>, keys: readonly Expression[]): { result: Position } {
