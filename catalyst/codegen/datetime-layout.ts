@@ -1,6 +1,5 @@
 /** Datetime patterns as generated code writes and reads them. Whatever is out of the ordinary is left to JavaScript. */
-import { lazy } from '../../core/collections.ts';
-import { threadHeap } from '../../core/memory/heap.ts';
+import { perHeap, threadHeap } from '../../core/memory/heap.ts';
 import { MONTH_NAMES, WEEKDAY_NAMES } from '../../core/values/calendar.ts';
 import { type PatternPiece, patternPieces } from '../../core/values/datetime-pattern.ts';
 import type { I32 } from '../../core/wasm/binary.ts';
@@ -81,7 +80,7 @@ const FIRST_NAME: Record<string, number> = { M: -1, E: MONTH_NAMES.length, a: NA
 const NAME_SIZE = 16;
 
 /** Each name in 16 bytes, of which the last is its length. */
-const nameTable = lazy(() => {
+const nameTable = perHeap(() => {
   const heap = threadHeap();
   const table = heap.allocate(NAME_SIZE * NAMES.length);
   for (const [i, name] of NAMES.entries()) {

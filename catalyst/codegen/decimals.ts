@@ -1,7 +1,6 @@
 /** Decimals in generated code: scaling and dividing in 128 bits, and the plain spellings of numbers. */
-import { lazy } from '../../core/collections.ts';
 import { decimalsKernels } from '../../core/kernels/generated/decimals.ts';
-import { threadHeap } from '../../core/memory/heap.ts';
+import { perHeap, threadHeap } from '../../core/memory/heap.ts';
 import { type Bounds, boundsAround, intersectBounds } from '../../core/storage.ts';
 import { powerOfTen } from '../../core/values/decimal.ts';
 import type { I32, I64 } from '../../core/wasm/binary.ts';
@@ -16,7 +15,7 @@ export const LONGEST_STEP = 18;
 const KERNEL_BOUNDS: Bounds = { min: -(2n ** 126n), max: 2n ** 126n };
 
 /** Where a kernel leaves a result that it cannot return. */
-const resultCell = lazy(() => threadHeap().allocate(16));
+const resultCell = perHeap(() => threadHeap().allocate(16));
 
 function wideResult(g: Gen, bounds: Bounds): Whole {
   const cell = g.i32(resultCell());

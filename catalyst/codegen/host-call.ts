@@ -1,7 +1,6 @@
 /** Calls from generated code to JavaScript. Arguments and the result cross in cells of a frame in the heap. */
-import { lazy } from '../../core/collections.ts';
 import { limitExceeded, QuernError } from '../../core/errors.ts';
-import { threadHeap } from '../../core/memory/heap.ts';
+import { perHeap, threadHeap } from '../../core/memory/heap.ts';
 import { Scratch } from '../../core/memory/scratch.ts';
 import type { DataType } from '../../core/types.ts';
 import {
@@ -29,7 +28,7 @@ const NULL_OFFSET = 16;
 const MAX_ARGUMENTS = 10_000;
 
 /** One frame serves all calls: arguments are read before the function runs, and the result is written after. */
-export const hostFrame = lazy(() => threadHeap().allocate(BOX_SIZE * MAX_ARGUMENTS));
+export const hostFrame = perHeap(() => threadHeap().allocate(BOX_SIZE * MAX_ARGUMENTS));
 
 export function storeBox(address: Address, { type, isNull, payload }: SqlValue, offset = 0): void {
   storeCell(cellStorageOf(type), address, payload, offset);

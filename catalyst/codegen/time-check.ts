@@ -1,12 +1,11 @@
-import { lazy } from '../../core/collections.ts';
-import { threadHeap } from '../../core/memory/heap.ts';
+import { perHeap, threadHeap } from '../../core/memory/heap.ts';
 import { I32 } from '../../core/wasm/binary.ts';
 import type { Gen, Import } from '../../core/wasm/gen.ts';
 import { checkTime } from '../../core/watchdog.ts';
 
 const STEPS_BETWEEN_CHECKS = 256;
 
-const stepCounter = lazy(() => threadHeap().allocate(4));
+const stepCounter = perHeap(() => threadHeap().allocate(4));
 
 const check: Import<I32> = {
   params: [],

@@ -1,6 +1,6 @@
 /** Time zones in generated code. It looks offsets up by the day, in a cache that JavaScript fills. */
-import { getOrCreate, lazy } from '../../core/collections.ts';
-import { threadHeap } from '../../core/memory/heap.ts';
+import { getOrCreate } from '../../core/collections.ts';
+import { perHeap, threadHeap } from '../../core/memory/heap.ts';
 import { TimestampNtz } from '../../core/types.ts';
 import { MICROS_PER_DAY } from '../../core/values/calendar.ts';
 import type { TimeZone } from '../../core/values/time-zone.ts';
@@ -15,7 +15,7 @@ const SLOTS = 1 << 15;
 const SLOT_SIZE = 16;
 const OFFSET_BOUNDS = { min: -MICROS_PER_DAY, max: MICROS_PER_DAY };
 
-const offsetCache = lazy(() => {
+const offsetCache = perHeap(() => {
   const heap = threadHeap();
   const start = heap.allocate(SLOTS * SLOT_SIZE);
   heap.bytes.fill(0, start, start + SLOTS * SLOT_SIZE);

@@ -1,5 +1,4 @@
-import { lazy } from '../collections.ts';
-import { threadHeap } from '../memory/heap.ts';
+import { perHeap, threadHeap } from '../memory/heap.ts';
 import type { NumberType } from '../wasm/binary.ts';
 import type { Import } from '../wasm/gen.ts';
 
@@ -18,7 +17,7 @@ export function defineKernelLibrary<Functions, Shapes extends Signatures>(
   base64: string,
   signatures: Shapes,
 ): KernelLibrary<Functions, Shapes> {
-  const load = lazy(() => {
+  const load = perHeap(() => {
     const module = new WebAssembly.Module(Buffer.from(base64, 'base64'));
     return new WebAssembly.Instance(module, { env: { memory: threadHeap().memory } }).exports as Functions;
   });

@@ -15,7 +15,10 @@ export class Arena {
   private readonly children = new Set<Arena>();
   private readonly cleanups: (() => void)[] = [];
 
-  constructor(private readonly account: MemoryAccount = UNCOUNTED) {}
+  constructor(private readonly account: MemoryAccount = UNCOUNTED) {
+    this.heap.arenaCount++;
+    this.onDispose(() => this.heap.arenaCount--);
+  }
 
   /** An arena that can be disposed of early, and otherwise goes with this one. */
   child(): Arena {

@@ -2,6 +2,7 @@ import { alignUp, lazy } from '../collections.ts';
 import { defineError } from '../errors.ts';
 import type { ByteViews } from '../values/encoding.ts';
 import { copyBytes } from './copy.ts';
+import { noteGarbage, whenIdle } from './reclaim.ts';
 
 const PAGE_SIZE = 65_536;
 /** One page short of 4 GiB, so that every address and length fits 32 bits. */
@@ -32,6 +33,8 @@ export class Heap implements ByteViews {
   view: DataView = new DataView(this.memory.buffer);
   /** The bytes that are allocated. */
   used = 0;
+  /** The arenas that have not been disposed of. */
+  arenaCount = 0;
   private readonly buffers = new WeakSet<ArrayBufferLike>([this.memory.buffer]);
   /** In address order. Address 0 is never given out, and stands for "none". */
   private readonly free: FreeRange[] = [{ start: ALIGNMENT, end: MAX_PAGES * PAGE_SIZE }];
@@ -103,4 +106,28 @@ export class Heap implements ByteViews {
 /** Filling shared memory with a number goes byte by byte; filling it with a pattern is a `memcpy`. */
 const FILLERS = new Map([0, 1, 0xff].map((byte) => [byte, Buffer.alloc(4096, byte)]));
 
-export const threadHeap = lazy(() => new Heap());
+/** A smaller heap is worth less than the code that was compiled for it. */
+const MAX_IDLE_SIZE = 64 << 20;
+
+const bound: (() => void)[] = [];
+
+/** Like `lazy`, for whatever holds an address or compiled code: it is made anew when the heap has been replaced. */
+export function perHeap<T>(create: () => T): () => T {
+  let get = lazy(create);
+  bound.push(() => {
+    get = lazy(create);
+  });
+  return () => get();
+}
+
+export const threadHeap = perHeap(() => new Heap());
+
+/** A WebAssembly memory never shrinks, so a large one that no arena is using is dropped. */
+export function dropLargeHeap(): void {
+  const { arenaCount, bytes } = threadHeap();
+  if (arenaCount > 0 || bytes.length <= MAX_IDLE_SIZE) return;
+  for (const forget of bound) forget();
+  noteGarbage(bytes.length);
+}
+
+whenIdle(dropLargeHeap);

@@ -1,6 +1,5 @@
-import { lazy } from '../collections.ts';
 import { limitExceeded } from '../errors.ts';
-import { threadHeap } from '../memory/heap.ts';
+import { perHeap, threadHeap } from '../memory/heap.ts';
 import { encodeModule, I32, I64, type NumberType } from './binary.ts';
 import { Gen } from './gen.ts';
 import type { Staged } from './staged.ts';
@@ -19,7 +18,7 @@ const MAX_LOCALS = 49_000;
 const SLOT_SIZE = 8;
 
 /** Bound values are copied to locals before anything else runs, so all kernels of a thread share one frame. */
-const frameAddress = lazy(() => threadHeap().allocate(MAX_LOCALS * SLOT_SIZE));
+const frameAddress = perHeap(() => threadHeap().allocate(MAX_LOCALS * SLOT_SIZE));
 
 export function compileKernel<Context>(
   name: string,

@@ -5,6 +5,7 @@
 import { alignUp, getOrCreate, nextPowerOfTwo } from '../../core/collections.ts';
 import type { ColumnData } from '../../core/columns/batch.ts';
 import { type Block, writeBlock } from '../../core/columns/block.ts';
+import { noteGarbage, noteWork, whenIdle } from '../../core/memory/reclaim.ts';
 import { isMemoryShort, memoryAccount } from '../executors/memory-account.ts';
 import type { TaskContext } from '../executors/task-context.ts';
 import type { QuerySettings } from '../scheduler/task.ts';
@@ -12,15 +13,16 @@ import { SpillFile } from './spill-file.ts';
 
 const SMALLEST_SLAB = 1 << 16;
 const USUAL_SLAB = 1 << 21;
+const SLAB_SHARE_OF_LIMIT = 1 / 256;
 const MAX_POOLED_BYTES = 256 << 20;
 const POOLED_SHARE_OF_LIMIT = 1 / 16;
-const IDLE_MILLISECONDS = 10_000;
 
 interface Output {
   readonly account: TaskContext['account'];
   /** Its blocks outlive the query, so their memory is not pooled and their file stays. */
   readonly isKept: boolean;
   readonly poolLimit: number;
+  readonly usualSlab: number;
   readonly slabs: SharedArrayBuffer[];
   /** Bytes taken from the last slab. */
   used: number;
@@ -30,7 +32,6 @@ interface Output {
 const outputs = new Map<number, Output>();
 const pool = new Map<number, SharedArrayBuffer[]>();
 let pooledBytes = 0;
-let idleTimer: NodeJS.Timeout | undefined;
 
 let lastOutputId = 0;
 
@@ -43,15 +44,16 @@ function takeSlab(size: number): SharedArrayBuffer {
   return slab ?? new SharedArrayBuffer(size);
 }
 
-function emptyPool(): void {
+whenIdle(() => {
+  noteGarbage(pooledBytes);
   pool.clear();
   pooledBytes = 0;
-}
+});
 
 function allocate(output: Output, size: number): Uint8Array {
   let slab = output.slabs.at(-1);
   if (!slab || output.used + size > slab.byteLength) {
-    const slabSize = output.isKept ? size : Math.max(nextPowerOfTwo(size), slab ? USUAL_SLAB : SMALLEST_SLAB);
+    const slabSize = output.isKept ? size : Math.max(nextPowerOfTwo(size), slab ? output.usualSlab : SMALLEST_SLAB);
     output.account.reserve(slabSize);
     slab = output.isKept ? new SharedArrayBuffer(size) : takeSlab(slabSize);
     output.slabs.push(slab);
@@ -72,7 +74,8 @@ export interface BlockOwner {
 const outputOf = ({ outputId, settings, isKept }: BlockOwner): Output =>
   getOrCreate(outputs, outputId, (): Output => {
     const poolLimit = Math.min(MAX_POOLED_BYTES, POOLED_SHARE_OF_LIMIT * settings.memoryLimit);
-    return { account: memoryAccount(settings), isKept, poolLimit, slabs: [], used: 0 };
+    const usualSlab = Math.min(USUAL_SLAB, nextPowerOfTwo(SLAB_SHARE_OF_LIMIT * settings.memoryLimit));
+    return { account: memoryAccount(settings), isKept, poolLimit, usualSlab, slabs: [], used: 0 };
   });
 
 export const allocateBlock = (owner: BlockOwner, size: number): Uint8Array => allocate(outputOf(owner), size);
@@ -107,9 +110,13 @@ export function releaseOutput(outputId: number): void {
   if (!output.isKept) output.file?.remove();
   for (const slab of output.slabs) {
     output.account.release(slab.byteLength);
-    if (output.isKept || pooledBytes + slab.byteLength > output.poolLimit) continue;
+    if (output.isKept) continue;
+    if (pooledBytes + slab.byteLength > output.poolLimit) {
+      noteGarbage(slab.byteLength);
+      continue;
+    }
     getOrCreate(pool, slab.byteLength, () => []).push(slab);
     pooledBytes += slab.byteLength;
   }
-  idleTimer = idleTimer?.refresh() ?? setTimeout(emptyPool, IDLE_MILLISECONDS).unref();
+  noteWork();
 }

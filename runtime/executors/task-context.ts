@@ -1,5 +1,6 @@
 import { queryCancelled } from '../../core/errors.ts';
 import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
+import { noteWork } from '../../core/memory/reclaim.ts';
 import type { Bounds } from '../../core/storage.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
 import type { Value } from '../../core/values/value.ts';
@@ -61,6 +62,7 @@ export class TaskContext implements Workspace {
 
   dispose(): void {
     this.arena.dispose();
+    noteWork();
     this.meter?.stop();
   }
 

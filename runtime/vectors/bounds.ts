@@ -1,14 +1,13 @@
 import type { Whole } from '../../catalyst/codegen/whole.ts';
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import { lazy } from '../../core/collections.ts';
 import { rangesKernels } from '../../core/kernels/generated/ranges.ts';
-import { threadHeap } from '../../core/memory/heap.ts';
+import { perHeap, threadHeap } from '../../core/memory/heap.ts';
 import { type Bounds, isIntegerStorage, STORAGE_BOUNDS, storageOf } from '../../core/storage.ts';
 import type { Chunk } from './chunk.ts';
 import { ChunkKernel, type Frame, type Workspace } from './chunk-kernel.ts';
 import { simdWidth } from './vector.ts';
 
-const resultAddress = lazy(() => threadHeap().allocate(16));
+const resultAddress = perHeap(() => threadHeap().allocate(16));
 
 export const holdsIntegers = ({ type }: Attribute): boolean =>
   isIntegerStorage(storageOf(type)) && type.kind !== 'boolean';

@@ -7,6 +7,7 @@ import { present, type SqlValue } from '../../catalyst/codegen/sql-value.ts';
 import type { Attribute, Call, Expression } from '../../catalyst/expressions/expression.ts';
 import { getOrCreate, rememberingFor } from '../../core/collections.ts';
 import type { Arena } from '../../core/memory/arena.ts';
+import { perHeap } from '../../core/memory/heap.ts';
 import { Scratch } from '../../core/memory/scratch.ts';
 import type { DataType } from '../../core/types.ts';
 import { I32 } from '../../core/wasm/binary.ts';
@@ -73,12 +74,12 @@ interface Known {
   readonly compiled: Map<string, unknown>;
 }
 
-const knownByFirst = rememberingFor((_: Expression) => [] as Known[]);
+const knownByFirst = perHeap(() => rememberingFor((_: Expression) => [] as Known[]));
 const MOST_KNOWN = 4;
 
 /** Several kernels read the same columns, and a stage that runs again has the same expressions. */
 function knownFor(expressions: readonly Expression[], timeZone: string): Known {
-  const candidates = expressions.length > 0 ? knownByFirst(expressions[0]) : [];
+  const candidates = expressions.length > 0 ? knownByFirst()(expressions[0]) : [];
   const isSame = ({ program }: Known): boolean =>
     program.timeZone === timeZone &&
     program.expressions.length === expressions.length &&

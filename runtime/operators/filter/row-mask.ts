@@ -1,13 +1,12 @@
-import { lazy } from '../../../core/collections.ts';
 import { rangesKernels } from '../../../core/kernels/generated/ranges.ts';
 import { type Arena, Region } from '../../../core/memory/arena.ts';
-import { threadHeap } from '../../../core/memory/heap.ts';
+import { perHeap, threadHeap } from '../../../core/memory/heap.ts';
 import type { Vector } from '../../vectors/vector.ts';
 
 /** Below this share of set bits, visiting them beats looking every byte up. */
 const SPARSE_SHARE = 0.04;
 
-const positionTable = lazy(() => {
+const positionTable = perHeap(() => {
   const address = threadHeap().allocate(2048);
   rangesKernels().fillPositionTable(address);
   return address;

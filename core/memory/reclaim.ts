@@ -1,0 +1,34 @@
+/** Gives a thread's memory back to the system. */
+
+const IDLE_MILLISECONDS = 10_000;
+
+/** V8 starts a full collection once array buffers have grown by this much since the last. */
+const COLLECTION_THRESHOLD = 64 << 20;
+
+const cleanUps: (() => void)[] = [];
+let idleTimer: NodeJS.Timeout | undefined;
+let garbage = 0;
+
+/** `cleanUp` runs each time that the thread has had no work for a while. */
+export function whenIdle(cleanUp: () => void): void {
+  cleanUps.push(cleanUp);
+}
+
+export function noteWork(): void {
+  idleTimer = idleTimer?.refresh() ?? setTimeout(cleanUpAll, IDLE_MILLISECONDS).unref();
+}
+
+function cleanUpAll(): void {
+  for (const cleanUp of cleanUps) cleanUp();
+}
+
+/**
+ * Says that this thread has let go of `size` bytes of shared memory. The collector does not count those, and may never
+ * run for them. It does count an array buffer, which takes no memory as long as nothing touches it.
+ */
+export function noteGarbage(size: number): void {
+  garbage += size;
+  if (garbage < COLLECTION_THRESHOLD) return;
+  garbage = 0;
+  new ArrayBuffer(4 * COLLECTION_THRESHOLD);
+}
