@@ -31,7 +31,7 @@ test('times the queries that agree, and reports those that fail or differ', () =
   const [{ queries, geometricMean }] = JSON.parse(all.stdout).modes;
   expect(queries[1].problem).toBe('Quern differs from DuckDB: ["1"] against ["2"]');
   expect(queries[2].problem).toContain('Quern failed: [UNRESOLVED_COLUMN');
-  expect(geometricMean.DuckDB.warmMillis).toBeCloseTo(queries[0].times.DuckDB.warmMillis);
+  expect(geometricMean.rival.warmMillis).toBeCloseTo(queries[0].times.rival.warmMillis);
   expect(all.status).toBe(1);
 
   const one = run([...args, '--mode', 'parquet', '--filter', 'agrees']);

@@ -7,12 +7,13 @@ import { messageOf } from '../core/errors.ts';
 import { findTables } from '../test/support/parquet-tables.ts';
 import { withCluster } from '../test/support/servers/pool.ts';
 import { type Limits, type ModeResult, measure, type Query } from './measure.ts';
-import { MODES, type Mode } from './peer.ts';
+import { MODES, type Mode, PEER_NAMES, type PeerName } from './peer.ts';
 import { formatResult } from './report.ts';
 
 interface Options extends Limits {
   readonly tables: string;
   readonly queries: string;
+  readonly rival: PeerName;
   readonly filter?: string;
   readonly mode?: Mode;
   readonly threads: number;
@@ -37,7 +38,7 @@ async function run(options: Options, cluster: string | undefined): Promise<void>
   if (!json) console.log(`${setting.cpu}, Node ${setting.node}, threads: ${threads}, warm runs: ${runs}`);
   const modes: ModeResult[] = [];
   for (const mode of options.mode ? [options.mode] : MODES) {
-    const result = await measure({ tables, mode, threads, cluster }, queries, options);
+    const result = await measure(options.rival, { tables, mode, threads, cluster }, queries, options);
     if (result.queries.some((query) => 'problem' in query)) process.exitCode = 1;
     if (!json) console.log(`\n${formatResult(result)}`);
     modes.push(result);
@@ -47,11 +48,12 @@ async function run(options: Options, cluster: string | undefined): Promise<void>
 
 await program
   .name('npm run bench --')
-  .description('Times Quern beside other engines, compares their answers, and prints Markdown.')
+  .description('Times Quern beside another engine, compares their answers, and prints Markdown.')
   .requiredOption('--tables <folder>', 'a Parquet file, or a folder of them, for each table')
   .requiredOption('--queries <folder>', 'a .sql file for each query')
   .option('--filter <pattern>', 'run only the queries whose names match this regular expression')
   .addOption(new Option('--mode <mode>', 'where the tables are (default: each in turn)').choices(MODES))
+  .addOption(new Option('--rival <name>', 'the engine to compare with').choices(PEER_NAMES).default('DuckDB'))
   .option('--runs <count>', 'warm runs of each query', positiveInteger, 3)
   .option('--threads <count>', 'threads for each engine', positiveInteger, availableParallelism())
   .option('--cluster [url]', 'run Quern on this pool (default: start Redis, and a worker for each thread)')

@@ -16,19 +16,23 @@ export interface Times {
   readonly warmMillis: number;
 }
 
-export type ByPeer<T> = Record<PeerName, T>;
+const SIDES = ['quern', 'rival'] as const;
+type Side = (typeof SIDES)[number];
+
+export type BySide<T> = Record<Side, T>;
 
 export type QueryResult = { readonly name: string } & (
-  | { readonly times: ByPeer<Times> }
+  | { readonly times: BySide<Times> }
   | { readonly problem: string }
 );
 
 export interface ModeResult {
   readonly mode: Mode;
-  readonly engines: ByPeer<{ readonly loadMillis: number; readonly peakBytes: number }>;
+  readonly rival: PeerName;
+  readonly engines: BySide<{ readonly loadMillis: number; readonly peakBytes: number }>;
   readonly queries: readonly QueryResult[];
   /** Over the queries that every engine answered alike, if there are any. */
-  readonly geometricMean: ByPeer<Times> | undefined;
+  readonly geometricMean: BySide<Times> | undefined;
 }
 
 export interface Limits {
@@ -38,8 +42,7 @@ export interface Limits {
 
 const LOAD_SECONDS = 3600;
 
-const byPeer = <T>(create: (name: PeerName) => T): ByPeer<T> =>
-  Object.fromEntries(PEER_NAMES.map((name) => [name, create(name)])) as ByPeer<T>;
+const bySide = <T>(create: (side: Side) => T): BySide<T> => ({ quern: create('quern'), rival: create('rival') });
 
 /** An engine in a process of its own, which is started again if a query takes it down. */
 class EngineProcess {
@@ -48,7 +51,7 @@ class EngineProcess {
   private child: Subprocess<ChildMethods> | undefined;
 
   constructor(
-    private readonly name: PeerName,
+    readonly name: PeerName,
     private readonly workload: Workload,
   ) {}
 
@@ -83,35 +86,38 @@ function spellingFor(name: PeerName, sql: string): string {
 }
 
 /** The engines take turns, in an order that flips each round, so that a change in the machine's load hits all alike. */
-async function timeQuery(sql: string, engines: ByPeer<EngineProcess>, limits: Limits): Promise<ByPeer<Times>> {
-  const millis = byPeer((): number[] => []);
+async function timeQuery(sql: string, engines: BySide<EngineProcess>, limits: Limits): Promise<BySide<Times>> {
+  const millis = bySide((): number[] => []);
   for (let round = 0; round <= limits.runs; round++) {
-    const runs = {} as ByPeer<Run>;
-    for (const name of round % 2 === 0 ? PEER_NAMES : PEER_NAMES.toReversed()) {
-      runs[name] = await engines[name].run(spellingFor(name, sql), limits.timeout);
-      millis[name].push(runs[name].millis);
+    const runs = {} as BySide<Run>;
+    for (const side of round % 2 === 0 ? SIDES : SIDES.toReversed()) {
+      runs[side] = await engines[side].run(spellingFor(engines[side].name, sql), limits.timeout);
+      millis[side].push(runs[side].millis);
     }
-    for (const name of PEER_NAMES.slice(1)) {
-      const difference = findDifference(runs.Quern.answer, runs[name].answer);
-      if (difference) throw new Error(`Quern differs from ${name}: ${difference}`);
-    }
+    const difference = findDifference(runs.quern.answer, runs.rival.answer);
+    if (difference) throw new Error(`Quern differs from ${engines.rival.name}: ${difference}`);
   }
-  return byPeer((name) => ({ firstMillis: millis[name][0], warmMillis: Math.min(...millis[name].slice(1)) }));
+  return bySide((side) => ({ firstMillis: millis[side][0], warmMillis: Math.min(...millis[side].slice(1)) }));
 }
 
-function geometricMean(results: readonly QueryResult[]): ByPeer<Times> | undefined {
+function geometricMean(results: readonly QueryResult[]): BySide<Times> | undefined {
   const timed = results.flatMap((result) => ('times' in result ? [result.times] : []));
   if (timed.length === 0) return undefined;
-  const mean = (name: PeerName, key: keyof Times): number =>
-    Math.exp(sumOf(timed, (times) => Math.log(times[name][key])) / timed.length);
-  return byPeer((name) => ({ firstMillis: mean(name, 'firstMillis'), warmMillis: mean(name, 'warmMillis') }));
+  const mean = (side: Side, key: keyof Times): number =>
+    Math.exp(sumOf(timed, (times) => Math.log(times[side][key])) / timed.length);
+  return bySide((side) => ({ firstMillis: mean(side, 'firstMillis'), warmMillis: mean(side, 'warmMillis') }));
 }
 
-export async function measure(workload: Workload, queries: readonly Query[], limits: Limits): Promise<ModeResult> {
-  const engines = byPeer((name) => new EngineProcess(name, workload));
+export async function measure(
+  rival: PeerName,
+  workload: Workload,
+  queries: readonly Query[],
+  limits: Limits,
+): Promise<ModeResult> {
+  const engines = bySide((side) => new EngineProcess(side === 'quern' ? 'Quern' : rival, workload));
   const results: QueryResult[] = [];
   try {
-    for (const name of PEER_NAMES) await engines[name].start();
+    for (const side of SIDES) await engines[side].start();
     for (const { name, sql } of queries) {
       const outcome = await timeQuery(sql, engines, limits).then(
         (times) => ({ times }),
@@ -120,11 +126,12 @@ export async function measure(workload: Workload, queries: readonly Query[], lim
       results.push({ name, ...outcome });
     }
   } finally {
-    for (const name of PEER_NAMES) await engines[name].stop();
+    for (const side of SIDES) await engines[side].stop();
   }
   return {
     mode: workload.mode,
-    engines: byPeer((name) => ({ loadMillis: engines[name].loadMillis, peakBytes: engines[name].peakBytes })),
+    rival,
+    engines: bySide((side) => ({ loadMillis: engines[side].loadMillis, peakBytes: engines[side].peakBytes })),
     queries: results,
     geometricMean: geometricMean(results),
   };

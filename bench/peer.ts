@@ -24,9 +24,10 @@ export interface Peer {
 export const PEERS = {
   Quern: async () => (await import('./peers/quern.ts')).quernPeer,
   DuckDB: async () => (await import('./peers/duckdb.ts')).duckdbPeer,
+  Polars: async () => (await import('./peers/polars.ts')).polarsPeer,
+  Spark: async () => (await import('./peers/spark.ts')).sparkPeer,
 } satisfies Record<string, () => Promise<Peer>>;
 
 export type PeerName = keyof typeof PEERS;
 
-/** Quern comes first, and is what the others are compared with. */
 export const PEER_NAMES = Object.keys(PEERS) as PeerName[];

@@ -1,11 +1,11 @@
-import type { ByPeer, ModeResult, Times } from './measure.ts';
-import { PEER_NAMES } from './peer.ts';
+import type { BySide, ModeResult, Times } from './measure.ts';
 
 const PHASES = [
   { label: 'first', key: 'firstMillis' },
   { label: 'warm', key: 'warmMillis' },
 ] as const;
-const RIVALS = PEER_NAMES.slice(1);
+
+export const ratioOf = ({ quern, rival }: BySide<Times>, key: keyof Times): number => rival[key] / quern[key];
 
 /** A Markdown table that is also aligned as plain text. */
 export function markdownTable(rows: readonly string[][]): string {
@@ -16,17 +16,15 @@ export function markdownTable(rows: readonly string[][]): string {
   return [rows[0], rule, ...rows.slice(1)].map(line).join('\n');
 }
 
-const timeCells = (times: ByPeer<Times>): string[] =>
+const timeCells = (times: BySide<Times>): string[] =>
   PHASES.flatMap(({ key }) => [
-    ...PEER_NAMES.map((name) => times[name][key].toFixed(1)),
-    ...RIVALS.map((name) => `${(times[name][key] / times.Quern[key]).toFixed(2)}x`),
+    times.quern[key].toFixed(1),
+    times.rival[key].toFixed(1),
+    `${ratioOf(times, key).toFixed(2)}x`,
   ]);
 
-export function formatResult({ mode, engines, queries, geometricMean }: ModeResult): string {
-  const headings = PHASES.flatMap(({ label }) => [
-    ...PEER_NAMES.map((name) => `${name} ${label}`),
-    ...RIVALS.map((name) => `vs ${name}`),
-  ]);
+export function formatResult({ mode, rival, engines, queries, geometricMean }: ModeResult): string {
+  const headings = PHASES.flatMap(({ label }) => [`Quern ${label}`, `${rival} ${label}`, `vs ${rival}`]);
   const problems = queries.flatMap((query) =>
     'problem' in query ? [`- ${query.name}: ${query.problem.split('\n')[0]}`] : [],
   );
@@ -38,11 +36,10 @@ export function formatResult({ mode, engines, queries, geometricMean }: ModeResu
   ]);
   const resources = markdownTable([
     ['engine', 'load (ms)', 'peak memory (MiB)'],
-    ...PEER_NAMES.map((name) => [
-      name,
-      engines[name].loadMillis.toFixed(0),
-      (engines[name].peakBytes / 2 ** 20).toFixed(0),
-    ]),
+    ...Object.entries({ quern: 'Quern', rival }).map(([side, name]) => {
+      const { loadMillis, peakBytes } = side === 'quern' ? engines.quern : engines.rival;
+      return [name, loadMillis.toFixed(0), (peakBytes / 2 ** 20).toFixed(0)];
+    }),
   ]);
   const title = mode === 'cached' ? '## Cached' : '## From Parquet';
   return [title, times, problems.join('\n'), resources].filter(Boolean).join('\n\n');

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { FORMATS, type Format } from './workload.ts';
 
 /** Runs a query over the file, as the table `orders`, and gives its one row. */
@@ -7,16 +6,6 @@ export type Scan = (format: Format, path: string, sql: string) => Promise<readon
 interface Reader {
   readonly formats: readonly Format[];
   open(threads: number): Promise<Scan>;
-}
-
-/** The little that is used of nodejs-polars, which may not be installed. */
-interface Polars {
-  scanCSV(path: string): unknown;
-  scanJson(path: string): unknown;
-  scanParquet(path: string): unknown;
-  scanIPC(path: string): unknown;
-  readAvro(path: string): unknown;
-  SQLContext(tables: object): { execute(sql: string): { collect(): Promise<{ row(index: number): unknown[] }> } };
 }
 
 const POLARS_METHODS = {
@@ -51,8 +40,7 @@ export const READERS = {
   Polars: {
     formats: FORMATS,
     async open(threads) {
-      process.env.POLARS_MAX_THREADS = String(threads);
-      const polars: Polars = createRequire(import.meta.url)('nodejs-polars');
+      const polars = (await import('../peers/polars.ts')).loadPolars(threads);
       return async (format, path, sql) => {
         const orders = polars[POLARS_METHODS[format]](path);
         return (await polars.SQLContext({ orders }).execute(sql).collect()).row(0);

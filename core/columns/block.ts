@@ -74,7 +74,8 @@ function buffersOf(column: StoredColumn): (ArrayBufferView | undefined)[] {
   return [entries.offsets, entries.bytes.subarray(0, entries.offsets.at(-1)), entries.valid, codes];
 }
 
-export const byteSizeOf = (column: ColumnData): number => sumOf(buffersOf(column), (buffer) => buffer?.byteLength ?? 0);
+export const byteSizeOf = (column: ColumnData): number =>
+  sumOf(buffersOf(column), (buffer) => buffer?.byteLength ?? 0) - (column.storage === 'bytes' ? column.offsets[0] : 0);
 
 /** Copies columns into bytes from `allocate`, which must be 8-byte aligned. */
 export function writeBlock(
