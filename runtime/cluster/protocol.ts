@@ -88,6 +88,8 @@ const taskBody = taskReads.extend({
   batchSize: count.min(1),
   /** Set if the query has a budget of its own. */
   memoryLimit: z.number().positive().optional(),
+  /** Milliseconds, since machines' clocks may differ. */
+  time: z.object({ left: z.number(), limit: z.number() }).optional(),
   isProfiled: z.boolean(),
   sources: list(z.object({ name: z.string(), module: z.string(), bucketEnds: list(count).optional() })),
   sink: z

@@ -217,6 +217,14 @@ describeWithRedis('a healthy pool', () => {
     expect(commands.join()).not.toContain('open-sesame');
   });
 
+  test("a confined query's time limit stops a worker's loop that never pauses", async () => {
+    const confined = context.driver().quern.child({ confine: { timeout: 1000 } });
+    const sql = `SELECT aggregate(a, 0L, (s, x) -> aggregate(a, s, (u, y) -> u + y))
+      FROM (SELECT sequence(id, 900000) AS a FROM range(1))`;
+    await expect(confined.sql(sql).collect()).rejects.toMatchObject({ code: 'TIME_LIMIT_EXCEEDED' });
+    await expectNothingHeld();
+  });
+
   const program = (body: string) => [
     '--input-type=module',
     '-e',

@@ -119,6 +119,7 @@ export class PoolStage implements StageWork {
 
   private bodyOf(partitions: Span): TaskBody {
     const { settings, shufflePartitions, split, logbook, sources, sink } = this.task;
+    const { timeLimit } = settings;
     const [first, end] = partitions;
     return {
       ...this.reads.describe(partitions),
@@ -131,6 +132,7 @@ export class PoolStage implements StageWork {
       timeZone: settings.timeZone,
       batchSize: settings.batchSize,
       memoryLimit: this.query.scope.ownMemoryLimit,
+      time: timeLimit && { left: timeLimit.endsAt - Date.now(), limit: timeLimit.limit },
       isProfiled: logbook !== undefined,
       sources: this.planned.scans.map(({ table }, i) => ({
         name: sources[i].name,

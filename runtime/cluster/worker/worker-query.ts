@@ -162,13 +162,14 @@ export class WorkerQuery {
     outputId: number,
     cancelled: Int32Array,
   ): Task {
-    const { first, end, shufflePartitions, split, isProfiled, sources, sink } = body;
+    const { first, end, shufflePartitions, split, isProfiled, sources, sink, time } = body;
+    const timeLimit = time && { endsAt: Date.now() + time.left, limit: time.limit };
     const { urlOf } = this;
     const stage = unpackStage(body.stage, urlOf);
     return {
       outputId,
       stage,
-      settings: { ...this.settings, cancelled },
+      settings: { ...this.settings, cancelled, timeLimit },
       sources: sources.map(({ module, ...source }, i) => ({
         ...source,
         scanner: urlOf(module),
