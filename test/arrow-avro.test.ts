@@ -56,6 +56,21 @@ describe.each([
   });
 });
 
+test('Arrow metadata that claims billions of items is refused at once', async () => {
+  const bytes = Buffer.from(arrow.tableToIPC(arrow.tableFromArrays({ id: Int32Array.of(1) }), 'file'));
+  const footerStart = bytes.length - 10 - bytes.readInt32LE(bytes.length - 10);
+  const reasons = [];
+  for (let at = footerStart; at < bytes.length - 12; at += 4) {
+    const copy = Buffer.from(bytes);
+    copy.writeInt32LE(2 ** 31 - 1, at);
+    await quern.read
+      .arrow(save(copy))
+      .collect()
+      .catch(({ params }) => reasons.push(params.reason));
+  }
+  expect(reasons).toContain('its metadata is damaged');
+});
+
 describe('apache-arrow', () => {
   const column = arrow.vectorFromArray;
   const part = new arrow.Table({

@@ -20,8 +20,8 @@ interface Block {
 async function readBlocks(file: CheckedFile): Promise<{ schema: Schema; blocks: Block[] }> {
   const footer = await readFooter(file);
   if (footer) {
-    const dictionaries = Array.from(footer.dictionaryBatches(), ({ offset }) => ({ offset, isDictionary: true }));
-    const batches = Array.from(footer.recordBatches(), ({ offset }) => ({ offset, isDictionary: false }));
+    const dictionaries = footer.dictionaries.map((offset) => ({ offset, isDictionary: true }));
+    const batches = footer.batches.map((offset) => ({ offset, isDictionary: false }));
     return { schema: footer.schema, blocks: [...dictionaries, ...batches] };
   }
   const first = await readMessage(file, 0);
