@@ -7,6 +7,7 @@ import { factorDisjunctions } from './rules/factor-disjunctions.ts';
 import { foldConstants } from './rules/fold-constants.ts';
 import { inferFromDisjunctions } from './rules/infer-from-disjunctions.ts';
 import { inferFromEqualities } from './rules/infer-from-equalities.ts';
+import { inferFromGuarded } from './rules/infer-from-guarded.ts';
 import { mergeEqualAggregates } from './rules/merge-equal-aggregates.ts';
 import { mergeLimits } from './rules/merge-limits.ts';
 import { pruneColumns } from './rules/prune-columns.ts';
@@ -47,7 +48,14 @@ export const OPTIMIZER_BATCHES: readonly RuleBatch[] = [
   {
     name: 'Infer',
     repeat: 'once',
-    rules: [inferFromDisjunctions, pushDownFilters, inferFromEqualities, foldConstants, simplifyLogic],
+    rules: [
+      inferFromDisjunctions,
+      inferFromGuarded,
+      pushDownFilters,
+      inferFromEqualities,
+      foldConstants,
+      simplifyLogic,
+    ],
   },
   pushDown,
   {

@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../core/collections.ts';
 import type { Estimator, JoinKey } from '../cost/estimator.ts';
 import { type Attribute, columnsIn, type Expression, isCall } from '../expressions/expression.ts';
+import { mayHold, needsGuard } from '../expressions/guards.ts';
 import { conjunctsOf, equatedColumns, predicate } from '../expressions/predicates.ts';
 import { implied, isDeterministic } from '../expressions/properties.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
@@ -183,8 +184,9 @@ export class JoinGraph {
     this.others.push({ condition, mask: isSingle(mask) ? within : mask, selectivity });
   }
 
-  /** What a disjunction implies for each relation has already filtered it, and must not count twice. */
+  /** What a disjunction or a guarded condition implies for each relation has already filtered it, and must not count twice. */
   private residualSelectivity(condition: Expression, mask: Mask): number {
+    if (isSingle(mask) && needsGuard(condition) && mayHold(condition)) return 1;
     const joined = this.relations.filter((_, relation) => isCall(condition, 'or') && mask & (1 << relation));
     const applied = joined.flatMap(({ plan }) => implied(condition, plan.outputIds) ?? []);
     return Math.min(

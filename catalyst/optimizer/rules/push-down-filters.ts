@@ -1,6 +1,7 @@
 import { partition, uniqueBy } from '../../../core/collections.ts';
 import { containsType, isFloating } from '../../../core/types.ts';
 import { type Expression, expressionKey, idsOf, substitute, usesAny, usesOnly } from '../../expressions/expression.ts';
+import { needsGuard } from '../../expressions/guards.ts';
 import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
 import { isDeterministic, isSafe } from '../../expressions/properties.ts';
 import { Barrier } from '../../plans/barrier.ts';
@@ -24,7 +25,7 @@ import { defineRule } from '../rule.ts';
 
 /**
  * Moves conditions towards the scans. One that may fail never moves ahead of an earlier one that stays, since that
- * one may be its guard. Volatile conditions do not move, and nothing moves past them.
+ * one may be its guard, and so may a join that drops rows. Volatile conditions do not move, and nothing moves past them.
  */
 export const pushDownFilters = defineRule('PushDownFilters', 'top-down', (plan) => {
   if (plan instanceof Join) return pushJoinCondition(plan);
@@ -90,10 +91,13 @@ function pushInto(child: LogicalPlan, conjuncts: readonly Expression[]): Logical
 /** Inlining a large definition at every level of a stack of projections would grow without bound. */
 const MAX_INLINED_LENGTH = 2000;
 
+const definitionsIn = ({ args }: Project): Map<number, Expression> =>
+  new Map(args.definitions.map(({ column, expression }) => [column.id, expression]));
+
 function pushThroughProject(project: Project, conjuncts: readonly Expression[]): LogicalPlan | undefined {
   const { definitions } = project.args;
   if (!definitions.every(({ expression }) => isDeterministic(expression))) return undefined;
-  const byId = new Map(definitions.map(({ column, expression }) => [column.id, expression]));
+  const byId = definitionsIn(project);
   const isSmall = (conjunct: Expression): boolean =>
     usesOnly(conjunct, project.child.outputIds) ||
     expressionKey(substitute(conjunct, byId)).length < MAX_INLINED_LENGTH;
@@ -107,15 +111,30 @@ function pushThroughProject(project: Project, conjuncts: readonly Expression[]):
   );
 }
 
+/** Whether `conjunct` is what links some of the tables under `plan`, which would otherwise make a cross product. */
+function linksTables(conjunct: Expression, plan: LogicalPlan): boolean {
+  if (!(plan instanceof Join || plan instanceof Project || plan instanceof Filter)) return false;
+  const inlined = plan instanceof Project ? substitute(conjunct, definitionsIn(plan)) : conjunct;
+  const input = plan.children.find((child) => usesOnly(inlined, child.outputIds));
+  return input === undefined || linksTables(inlined, input);
+}
+
+const waitsForJoin = (conjunct: Expression, side: LogicalPlan): boolean =>
+  needsGuard(conjunct) && !linksTables(conjunct, side);
+
 function pushIntoJoin(join: Join, conjuncts: readonly Expression[]): LogicalPlan | undefined {
   const { type, condition } = join.args;
   if (type === 'inner' && isDeterministic(condition))
     return pushJoinCondition(join.withArgs({ condition: allOf([condition, ...conjuncts]) }));
   // Only a side whose rows all come through unchanged can be filtered first.
   const preserved = type === 'right' ? join.right : type === 'full' ? undefined : join.left;
+  const dropsRows = type === 'semi' || type === 'anti';
   return pushSome(
     conjuncts,
-    (conjunct) => preserved !== undefined && usesOnly(conjunct, preserved.outputIds),
+    (conjunct) =>
+      preserved !== undefined &&
+      usesOnly(conjunct, preserved.outputIds) &&
+      !(dropsRows && waitsForJoin(conjunct, preserved)),
     (moved) => join.mapChildren((side) => (side === preserved ? filtered(side, moved) : side)),
   );
 }
@@ -127,11 +146,13 @@ function pushJoinCondition(join: Join): Join {
   const conjuncts = conjunctsOf(condition);
   const [toLeft, rest] = partition(
     conjuncts,
-    (conjunct) => !keepsUnmatchedLeft(type) && !usesAny(conjunct, join.right.outputIds),
+    (conjunct) =>
+      !keepsUnmatchedLeft(type) && !usesAny(conjunct, join.right.outputIds) && !waitsForJoin(conjunct, join.left),
   );
   const [toRight, kept] = partition(
     rest,
-    (conjunct) => !keepsUnmatchedRight(type) && !usesAny(conjunct, join.left.outputIds),
+    (conjunct) =>
+      !keepsUnmatchedRight(type) && !usesAny(conjunct, join.left.outputIds) && !waitsForJoin(conjunct, join.right),
   );
   if (kept.length === conjuncts.length) return join;
   return new Join({ ...join.args, condition: allOf(kept) }, filtered(join.left, toLeft), filtered(join.right, toRight));

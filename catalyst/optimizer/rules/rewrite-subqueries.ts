@@ -1,5 +1,6 @@
 import { partition } from '../../../core/collections.ts';
 import { type Expression, isCall, literal, somePart, transformUp, usesAny } from '../../expressions/expression.ts';
+import { partitionGuarded } from '../../expressions/guards.ts';
 import { allOf, conjunctsOf } from '../../expressions/predicates.ts';
 import { filtered, withColumns } from '../../plans/build.ts';
 import type { LogicalPlan } from '../../plans/logical-plan.ts';
@@ -46,9 +47,9 @@ function joinInputs(plan: LogicalPlan, childFor: (subquery: Expression) => numbe
   return rewritten.withChildren(children);
 }
 
-/** The plain conditions go first, so that the subqueries run for fewer rows. */
+/** The plain conditions go first, so that the subqueries run for fewer rows, unless a subquery may be their guard. */
 function rewriteFilter(child: LogicalPlan, conjuncts: readonly Expression[]): LogicalPlan {
-  const [nested, plain] = partition(conjuncts, hasSubquery);
+  const [nested, plain] = partitionGuarded(conjuncts, hasSubquery);
   return nested.reduce(
     (input: LogicalPlan, conjunct) => {
       const isNegated = isCall(conjunct, 'not');

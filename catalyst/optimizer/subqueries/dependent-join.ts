@@ -11,6 +11,7 @@ import {
   substitute,
   usesAny,
 } from '../../expressions/expression.ts';
+import { needsGuard, partitionGuarded } from '../../expressions/guards.ts';
 import { allOf, conjunctsOf, predicate } from '../../expressions/predicates.ts';
 import { isNullWhenNull } from '../../expressions/properties.ts';
 import { aggregateFunction } from '../../functions/registry.ts';
@@ -62,11 +63,14 @@ function liftConditions(plan: LogicalPlan, outer: Ids): Lifted | undefined {
     (plan instanceof Aggregate && plan.args.keys.length > 0);
   const below = passes ? liftConditions(plan.child, outer) : undefined;
   if (!below) return undefined;
+  // Below the lifted conditions, an expression would meet the rows that they leave out.
+  const isGuarded = (expression: Expression): boolean => below.conditions.length > 0 && needsGuard(expression);
   if (plan instanceof Filter) {
-    const [correlated, local] = partition(conjunctsOf(plan.args.condition), (conjunct) => usesAny(conjunct, outer));
+    const isLifted = (conjunct: Expression): boolean => usesAny(conjunct, outer) || isGuarded(conjunct);
+    const [correlated, local] = partitionGuarded(conjunctsOf(plan.args.condition), isLifted);
     return { plan: filtered(below.plan, local), conditions: [...below.conditions, ...correlated] };
   }
-  if (plan.references.some(({ id }) => outer.has(id))) return undefined;
+  if (plan.references.some(({ id }) => outer.has(id)) || plan.expressions.some(isGuarded)) return undefined;
   return plan instanceof Aggregate
     ? liftOverGroups(plan, below, outer)
     : { ...below, plan: plan.withChildren([below.plan]) };
@@ -111,6 +115,7 @@ function joinOneRow(left: LogicalPlan, right: LogicalPlan, outer: Ids): LogicalP
   for (; core instanceof Project; core = core.child) layers.unshift(core);
   if (!(core instanceof Aggregate) || core.args.keys.length > 0 || core.references.some(({ id }) => outer.has(id)))
     return undefined;
+  if (core.expressions.some(needsGuard)) return undefined;
   const below = liftConditions(core.child, outer);
   const lifted = below && liftOverGroups(core, below, outer);
   if (!lifted) return undefined;
