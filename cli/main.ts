@@ -37,6 +37,7 @@ queryCommand('sql')
   .description("run statements, in which a quoted path is a table: SELECT * FROM 'sales.csv'")
   .argument('[text]', 'statements with semicolons between them (default: standard input)')
   .option('-f, --file <file>', 'read the statements from a file')
+  .option('--stdin <format>', 'read standard input, as csv, json, parquet or the like, into the table stdin')
   .option('--explain', "print each query's plan in place of its result")
   .addOption(new Option('--profile <page.html>', 'write a profile of the last query').conflicts('explain'))
   .addOption(

@@ -20,6 +20,7 @@ export interface CommandOptions extends EngineOptions {
 
 export interface SqlOptions extends CommandOptions {
   readonly file?: string;
+  readonly stdin?: string;
   readonly explain?: boolean;
   readonly profile?: string;
   readonly output?: string;

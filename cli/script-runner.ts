@@ -81,14 +81,15 @@ export class ScriptRunner {
       if ((await result.schema()).length > 0) await writeStandardOutput(escapeLines(await result.explain()));
       return;
     }
+    // A statement's empty result would have a profile too, which would replace the last query's.
+    if (action.onProfile && (await result.schema()).length === 0) return;
     const { schema, batches } = await result.streamValues(action);
     try {
       if (schema.length === 0) return;
       for await (const text of FORMATS[this.options.format](schema, batches, this.style)) {
-        action.signal?.throwIfAborted();
         // Rows that go to a pipe may reach the same terminal.
         this.bar.remove();
-        await writeStandardOutput(text);
+        await writeStandardOutput(text, action.signal);
       }
     } finally {
       await batches.return(undefined);

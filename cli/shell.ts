@@ -10,6 +10,14 @@ import { ScriptRunner } from './script-runner.ts';
 const PROMPT = 'quern> ';
 const CONTINUATION_PROMPT = '  ...> ';
 const EXIT = /^\s*(exit|quit)\s*;?\s*$/i;
+const HELP = /^\s*(\.?help|\\?\?)\s*;?\s*$/i;
+
+const GREETING = 'End a statement with ; and leave with exit or Ctrl-D. Type help for more.';
+const HELP_TEXT = `SELECT * FROM 'sales.csv';    A quoted path is a table
+SHOW TABLES;                  Also SHOW FUNCTIONS, and DESCRIBE a table or a function
+EXPLAIN SELECT …;             The plan; EXPLAIN ANALYZE also runs it
+Tab                           Completes tables, columns, functions and paths
+Ctrl-C                        Cancels the query, or drops what is typed`;
 
 /** Asks the lexer, so that a semicolon in a string or a comment ends nothing. */
 function progressOf(text: string): 'blank' | 'partial' | 'complete' {
@@ -63,6 +71,11 @@ class Shell {
     this.prompt();
     for await (const line of this.lines) {
       if (!this.pending && EXIT.test(line)) return;
+      if (!this.pending && HELP.test(line)) {
+        console.error(HELP_TEXT);
+        this.prompt();
+        continue;
+      }
       this.pending += this.pending ? `\n${line}` : line;
       // Only a semicolon can end a statement, so a long one is not lexed again for each of its lines.
       const progress = this.pending === line || line.includes(';') ? progressOf(this.pending) : 'partial';
@@ -115,8 +128,7 @@ export async function runShell(options: CommandOptions): Promise<void> {
   const runner = new ScriptRunner(options);
   const terminal = Boolean(process.stdin.isTTY && process.stderr.isTTY);
   const shell = new Shell(runner, terminal, terminal ? await loadHistory() : []);
-  if (terminal)
-    console.error('End a statement with ; and leave with exit or Ctrl-D. Tab completes. Ctrl-C cancels a query.');
+  if (terminal) console.error(GREETING);
   try {
     await shell.run();
   } finally {

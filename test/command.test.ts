@@ -1,9 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { builtProgram, programIn } from './support/run-program.ts';
 
-const { write, run } = programIn('cli');
+const { cwd, write, run } = programIn('cli');
 const sql = (text, ...options) => run(['sql', text, ...options]);
 const start = (...args) => spawn(process.execPath, [builtProgram('cli'), ...args], { timeout: 25_000 });
 
@@ -89,6 +92,7 @@ test.each([
   [['SELECT 1', '--memory-limit', 'lots'], 'lots'],
   [['SELECT 1', '--threads', '0'], 'above 0'],
   [['-f', 'absent.sql'], 'absent.sql'],
+  [['SELECT 1', '-o', 'report.xlsx'], '.xlsx files cannot be written'],
 ])('refuses %j', (args, cause) => {
   expect(run(['sql', ...args])).toMatchObject({ status: 1, stderr: expect.stringContaining(cause) });
 });
@@ -100,6 +104,20 @@ test('streams, and stops quietly when its reader leaves', async () => {
   child.stdout.destroy();
   expect(await once(child, 'close')).toEqual([0, null]);
   expect(await errors).toEqual([]);
+});
+
+test('reads a table from a pipe', () => {
+  const { stdout } = run(['sql', 'SELECT sum(n) AS n FROM stdin', '--stdin', 'csv', '--format', 'csv'], 'n\n1\n2\n');
+  expect(stdout).toBe('n\n3\n');
+});
+
+test('an interrupted write leaves nothing behind', async () => {
+  write('out/kept', '');
+  const child = start('sql', 'SELECT max(hash(id)) FROM range(1000000000000)', '-o', join(cwd, 'out/n.csv'));
+  while (child.exitCode === null && readdirSync(join(cwd, 'out')).length === 1) await setTimeout(20);
+  child.kill('SIGINT');
+  expect(await once(child, 'close')).toEqual([130, null]);
+  expect(readdirSync(join(cwd, 'out'))).toEqual(['kept']);
 });
 
 test('the shell gathers lines up to a semicolon, and goes on after an error', () => {

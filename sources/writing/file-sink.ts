@@ -12,7 +12,7 @@ import {
 } from '../../core/connector/index.ts';
 import { isRemote, publicPath } from '../stores/locations.ts';
 import { FileWriter, type WrittenFile } from './file-writer.ts';
-import { formatOfName, isGzipped, openEncoder, writtenFormat } from './formats.ts';
+import { formatOfName, isGzipped, openEncoder, WRITTEN_FORMATS, writtenFormat } from './formats.ts';
 import { type FileJob, planJob, targetOf } from './job.ts';
 import { splitByFolder } from './partitions.ts';
 import { checkDataset, isTaken, place, publishDataset, publishFile, recover } from './publish.ts';
@@ -71,11 +71,21 @@ async function gatherDataset(job: FileJob, receipts: readonly Receipt[], ready: 
 
 const removeStaging = ({ staging }: FileJob): void => rmSync(staging, { recursive: true, force: true });
 
+/** Whoever asks for `report.xlsx` does not want a folder of Parquet. */
+function folderFormat(path: string): string {
+  const [extension] = /(?<=[^/\\])\.[a-z]+$/i.exec(path) ?? [];
+  if (extension === undefined) return 'parquet';
+  const formats = [...WRITTEN_FORMATS.keys()].join(', ');
+  throw invalidArgument({
+    detail: `${extension} files cannot be written, only ${formats}. For a folder, end the path with /`,
+  });
+}
+
 /** One file if `path` has a format's extension, and otherwise a dataset folder. The format is Parquet by default. */
 export function fileSink(path: string, formatName?: string): Sink<FileJob, Receipt> {
   if (path === '') throw invalidArgument({ detail: 'The path to write to is empty' });
   const isLocal = !isRemote(path);
-  const format = foldName(formatName ?? formatOfName(path) ?? 'parquet');
+  const format = foldName(formatName ?? formatOfName(path) ?? folderFormat(path));
   if (isLocal) recover(targetOf(path));
   return {
     name: `'${publicPath(path)}'`,

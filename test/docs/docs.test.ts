@@ -51,18 +51,19 @@ test('the samples compile and run', () => {
   copyFileSync('test/fixtures/xlsx/sales.xlsx', join(folder, 'budget.xlsx'));
   const files = PAGES_WITH_SAMPLES.flatMap((page) => filesOf(page.replaceAll('/', '-'), read(page)));
   for (const [name, content] of files) writeFileSync(join(folder, name), content);
-  const programs = files.map(([name]) => name).filter((name) => name.endsWith('.ts'));
+  const names = files.map(([name]) => name);
+  const programs = names.filter((name) => name.endsWith('.ts'));
   const node = (...args: string[]) =>
     spawnSync(process.execPath, args, { cwd: folder, encoding: 'utf8', timeout: 60_000 });
 
   const settings =
-    '--ignoreConfig --strict --skipLibCheck --module nodenext --types node --rewriteRelativeImportExtensions';
-  const compiled = node(resolve('node_modules/typescript/bin/tsc'), ...settings.split(' '), ...programs);
+    '--ignoreConfig --strict --skipLibCheck --module nodenext --types node --allowJs --rootDir . --outDir built --rewriteRelativeImportExtensions';
+  const compiled = node(resolve('node_modules/typescript/bin/tsc'), ...settings.split(' '), ...names);
   expect([compiled.stdout, compiled.status]).toEqual(['', 0]);
 
-  const main = `await (await import('./tables.js')).writeFiles();
+  const main = `await (await import('./built/tables.js')).writeFiles();
     for (const program of ${JSON.stringify(programs)}) {
-      await import('./' + program.replace(/ts$/, 'js')).catch((error) => console.error(program, String(error)));
+      await import('./built/' + program.replace(/ts$/, 'js')).catch((error) => console.error(program, String(error)));
     }
     process.exit(); // A stream never ends.`;
   const { stderr, status } = node('--input-type=module', '--eval', main);
