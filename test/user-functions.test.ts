@@ -169,3 +169,26 @@ test('map, flatMap and mapPartitions', async () => {
   });
   expect(await values(running)).toEqual([3, 5, 6]);
 });
+
+test('functions of BIGINT are exact on both sides of 2^53', async () => {
+  const values = [
+    0,
+    -1,
+    2 ** 31,
+    -(2 ** 32) - 1,
+    2 ** 53 - 1,
+    1 - 2 ** 53,
+    2n ** 53n + 1n,
+    -(2n ** 53n),
+    -(2n ** 63n),
+    null,
+  ];
+  const same = quern.udf.scalar('same_long', { args: ['bigint'], returns: 'bigint' }, (n) => n);
+  const half = quern.udf.scalar('half_long', { args: ['bigint'], returns: 'bigint' }, (n) => Number(n) / 2);
+  const frame = quern.createDataFrame(
+    values.map((n) => ({ n })),
+    'n BIGINT',
+  );
+  expect(await frame.select((c) => ({ n: same(c.n) })).toColumns()).toEqual({ n: values });
+  await expect(frame.select(half('n')).collect()).rejects.toMatchObject({ code: 'FAILED_EXECUTE_UDF' });
+});
