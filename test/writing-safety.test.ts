@@ -138,3 +138,16 @@ test('a write that cannot be what was meant is refused', async () => {
   await failsWith(quern.sql('SELECT 1 AS a, 2 AS A').write.csv(at('out')), 'COLUMN_ALREADY_EXISTS');
   expect(readdirSync(folder)).toEqual([]);
 });
+
+test.each(['parquet', 'arrow', 'avro'])('an append that would make %s files unreadable is refused', async (format) => {
+  const append = (values: string) => rows(values).write.mode('append').format(format).save(at('out'));
+  await append('(1, 1)');
+  await append('(2L, 1)');
+  await failsWith(append("('three', 1)"), 'DATASET_SCHEMA_MISMATCH');
+  expect(await numbersIn('out')).toEqual([1, 2]);
+});
+
+test('the name of a file that cannot be written does not become a folder', async () => {
+  await failsWith(rows('(1, 1)').write.save(at('out.xlsx')), 'INVALID_ARGUMENT');
+  expect(readdirSync(folder)).toEqual([]);
+});

@@ -11,6 +11,7 @@ import {
   type WriteContext,
 } from '../../core/connector/index.ts';
 import { isRemote, publicPath } from '../stores/locations.ts';
+import { checkAppendable } from './append-check.ts';
 import { FileWriter, type WrittenFile } from './file-writer.ts';
 import { formatOfName, isGzipped, openEncoder, WRITTEN_FORMATS, writtenFormat } from './formats.ts';
 import { type FileJob, planJob, targetOf } from './job.ts';
@@ -86,13 +87,14 @@ export function fileSink(path: string, formatName?: string): Sink<FileJob, Recei
   if (path === '') throw invalidArgument({ detail: 'The path to write to is empty' });
   const isLocal = !isRemote(path);
   const format = foldName(formatName ?? formatOfName(path) ?? folderFormat(path));
+  const exists = (): boolean | Promise<boolean> => (isLocal ? isTaken(path) : isObjectTaken(path));
   if (isLocal) recover(targetOf(path));
   return {
     name: `'${publicPath(path)}'`,
     module: import.meta.url,
     localPaths: [dirname(targetOf(path))],
     batchRows: writtenFormat(format).batchRows ?? 1,
-    exists: () => (isLocal ? isTaken(path) : isObjectTaken(path)),
+    exists,
     async begin(request) {
       const job = await planJob(path, format, request);
       await openEncoder(job.encoding);
@@ -106,6 +108,8 @@ export function fileSink(path: string, formatName?: string): Sink<FileJob, Recei
     async commit(job, receipts) {
       const ready = join(job.staging, 'ready');
       const written = receipts.flatMap(({ files }) => files);
+      if (job.mode === 'append' && !job.isOneFile && written.length > 0 && (await exists()))
+        await checkAppendable(job, written[0].path);
       await (job.isOneFile ? joinFiles(job, written, ready) : gatherDataset(job, receipts, ready));
       if (!isLocal) await publishObjects(job, ready);
       else if (job.isOneFile) publishFile(job, ready);
