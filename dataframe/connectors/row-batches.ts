@@ -9,6 +9,7 @@ import type { Schema } from '../../core/types.ts';
 import { describeValue } from '../../core/values/from-js.ts';
 import type { TimeZone } from '../../core/values/time-zone.ts';
 import { objectsBatch } from '../../sources/objects/objects-batch.ts';
+import { isRow, snapshotOf } from '../../sources/objects/rows.ts';
 
 const notAnObject = defineError(
   'INVALID_ROW',
@@ -70,8 +71,7 @@ async function* gather(
   }
 
   function hold(row: unknown): void {
-    if (typeof row !== 'object' || row === null || Array.isArray(row))
-      throw notAnObject({ source: name, value: describeValue(row) });
+    if (!isRow(row)) throw notAnObject({ source: name, value: describeValue(row) });
     held.push(row);
     total++;
   }
@@ -84,7 +84,7 @@ async function* gather(
       if (mark) yield* passCheckpoint();
       const isPage = Array.isArray(item);
       if (isPage) item.forEach(hold);
-      else hold(item);
+      else hold(isRow(item) ? snapshotOf(item) : item);
       if (total >= limit) break;
       if (!isPage && held.length < MAX_BATCH_ROWS && Date.now() - lastSent < MAX_GATHERING_TIME) continue;
       yield* send(held.length);

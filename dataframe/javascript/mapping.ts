@@ -10,6 +10,7 @@ import { describeValue } from '../../core/values/from-js.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import type { ValueOptions } from '../../core/values/to-js.ts';
 import { objectsBatch } from '../../sources/objects/objects-batch.ts';
+import { isRow, snapshotOf } from '../../sources/objects/rows.ts';
 import { rowAppender } from '../rows.ts';
 import { type SchemaLike, toSchema } from '../zod-schema.ts';
 
@@ -40,10 +41,10 @@ function refuseAsRow(given: unknown): never {
   throw new TypeError('it gave a promise. Use `mapPartitions` or `udf.async`.');
 }
 
+const checkedRow = (row: unknown): object => (isRow(row) ? snapshotOf(row) : refuseAsRow(row));
+
 const checkedRows = (rows: Iterable<object>): object[] =>
-  rows?.[Symbol.iterator]
-    ? Array.from(rows, (row) => (typeof row === 'object' && row !== null && !isPromise(row) ? row : refuseAsRow(row)))
-    : refuseAsRow(rows);
+  rows?.[Symbol.iterator] ? Array.from(rows, checkedRow) : refuseAsRow(rows);
 
 export const eachRow = (name: string, change: (row: never) => Iterable<object>): Mapping => ({
   name,
@@ -68,7 +69,8 @@ export const allRows = (change: (rows: AsyncIterable<never>) => Rows<object> | P
     }
     const results: object[] = [];
     try {
-      for await (const row of await change(rows())) if (results.push(row) === pageSize) yield results.splice(0);
+      for await (const row of await change(rows()))
+        if (results.push(checkedRow(row)) === pageSize) yield results.splice(0);
     } catch (cause) {
       throw cause instanceof QuernError ? cause : failureOf('mapPartitions', latest, cause);
     }

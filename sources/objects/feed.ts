@@ -3,7 +3,7 @@ import { addAbortSignal, Readable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import type { Subscribable } from 'rxjs';
 import { invalidArgument, limitExceeded } from '../../core/connector/index.ts';
-import { checkRow } from './objects-batch.ts';
+import { checkRow, snapshotOf } from './rows.ts';
 
 export type Feed<Row> = Iterable<Row> | AsyncIterable<Row> | Subscribable<Row>;
 
@@ -32,7 +32,7 @@ function subscribedTo(source: Subscribable<object>): Readable {
         if (queue.readableLength === MAX_WAITING_ROWS)
           throw limitExceeded({ what: "The number of an Observable's waiting rows", limit: MAX_WAITING_ROWS });
         checkRow(row, count++);
-        queue.push(row);
+        queue.push(snapshotOf(row));
       } catch (error) {
         queue.push(new Failure(error));
       }
@@ -48,7 +48,7 @@ async function* checked(rows: Iterable<object> | AsyncIterable<object>): AsyncGe
   try {
     for await (const row of rows) {
       checkRow(row, count++);
-      yield row;
+      yield snapshotOf(row);
     }
   } catch (error) {
     yield new Failure(error);

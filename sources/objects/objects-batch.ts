@@ -3,7 +3,6 @@ import {
   type ColumnData,
   columnOf,
   defineError,
-  describeValue,
   type Field,
   fromJsConverter,
   propertyOf,
@@ -13,12 +12,7 @@ import {
   type TimeZone,
 } from '../../core/connector/index.ts';
 import { quickReader } from './quick-columns.ts';
-
-const notAnObject = defineError(
-  'INVALID_ROW',
-  (p: { index: number; value: string }) =>
-    `Element ${p.index} of the array is ${p.value}, but each row must be an object.`,
-);
+import { checkRows, checkSpelling } from './rows.ts';
 
 const badValue = defineError(
   'VALUE_TYPE_MISMATCH',
@@ -47,15 +41,6 @@ function convertColumn(
   return columnOf(type, values);
 }
 
-export function checkRow(row: unknown, index: number): void {
-  if (typeof row !== 'object' || row === null || Array.isArray(row))
-    throw notAnObject({ index, value: describeValue(row) });
-}
-
-export function checkRows(rows: readonly unknown[], first: number, end: number): void {
-  for (let index = first; index < end; index++) checkRow(rows[index], index);
-}
-
 /** Makes batches of the objects from `first` up to `end`. A column is converted only if it is asked for. */
 export function objectsBatcher(
   fields: Schema,
@@ -72,5 +57,7 @@ export function objectsBatcher(
   };
 }
 
-export const objectsBatch = (rows: readonly object[], fields: Schema, zone: TimeZone): Batch =>
-  objectsBatcher(fields, zone)(rows, 0, rows.length);
+export function objectsBatch(rows: readonly object[], fields: Schema, zone: TimeZone): Batch {
+  checkSpelling(rows, fields);
+  return objectsBatcher(fields, zone)(rows, 0, rows.length);
+}

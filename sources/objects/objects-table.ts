@@ -1,5 +1,6 @@
 import { flatMap, range, type Schema, type Table, type TableOpener, TimeZone } from '../../core/connector/index.ts';
 import { objectsBatcher } from './objects-batch.ts';
+import { checkSpelling } from './rows.ts';
 import { surveySchema } from './survey.ts';
 
 /** The objects of a batch stay in the processor's cache while one column after another is read from them. */
@@ -11,6 +12,7 @@ export const tableOfObjects = (rows: readonly object[], schema: Schema, timeZone
   schema,
   statistics: { rowCount: rows.length },
   scan({ columns, batchSize }) {
+    checkSpelling(rows, schema);
     const batchOf = objectsBatcher(
       columns.map((position) => schema[position]),
       TimeZone.of(timeZone),

@@ -14,7 +14,7 @@ import {
   Timestamp,
   Void,
 } from '../../core/connector/index.ts';
-import { checkRows } from './objects-batch.ts';
+import { checkRows } from './rows.ts';
 
 const [ABSENT, BOOLEAN, STRING, WHOLE, FRACTION, DATE, OTHER] = [1, 2, 4, 8, 16, 32, 64];
 
