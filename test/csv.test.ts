@@ -142,3 +142,11 @@ test('each row is either read or rejected, whichever columns are used', async ()
     [8, '6,"open'],
   ]);
 });
+
+test('a long quoted text that lies across a cut can be streamed', async () => {
+  const rows = `1,${'x'.repeat(997)}\n`.repeat(4100);
+  const essay = 'A line, with a comma\nand one without\n'.repeat(10_000);
+  let count = 0;
+  for await (const batch of read(`n,text\n${rows}2,"${essay}"\n${rows}`).toBatches()) count += batch.length;
+  expect(count).toBe(8201);
+});

@@ -92,6 +92,23 @@ test("a join's keys keep the scan out of other folders", async () => {
   await expect(table.count()).rejects.toMatchObject({ code: 'MALFORMED_CSV_RECORD' });
 });
 
+test('so do keys of text', async () => {
+  const rows = `m,n\n${'1,2\n'.repeat(20_000)}`;
+  const table = quern.read.csv(folderOf({ 'k=a/a.csv': rows, 'k=b/a.csv': `${rows}1,2,too many`, 'k=c/a.csv': rows }));
+  const keys = quern.createDataFrame([{ k: 'a' }, { k: 'c' }, { k: null }, { k: 'z' }]).filter("k <> 'z'");
+  expect(await table.join(keys, 'k').count()).toBe(40_000);
+});
+
+test('a declared schema gives no name the values of another', async () => {
+  const read = (text) =>
+    quern.read
+      .schema('id INT, age INT, total INT')
+      .csv(folderOf({ 'a.csv': text }))
+      .collect();
+  expect(await read('id,years,sum\n1,2,3')).toEqual([{ id: 1, age: 2, total: 3 }]);
+  await expect(read('age,id,sum\n2,1,3')).rejects.toMatchObject({ code: 'CSV_COLUMNS_MISMATCH' });
+});
+
 test('CSV files are merged by column name, unless they share none', async () => {
   const folder = folderOf({ 'a.csv': `id,city\n${'1,Oslo\n'.repeat(2000)}`, 'b.csv': 'age;ID\n30;2' });
   expect(await quern.read.csv(folder).distinct().orderBy('id').collect()).toEqual([

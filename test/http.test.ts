@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { Quern } from 'quern';
@@ -121,4 +122,11 @@ test('SQL text reaches only URLs under its roots', async () => {
 test('the web is not written to', async () => {
   const { url } = await serve('csv');
   await expect(quern.sql('SELECT 1 AS n').write.csv(url)).rejects.toMatchObject({ code: 'UNSUPPORTED_WRITE_TARGET' });
+});
+
+test.each(['orc/stripes.orc', 'arrow/zstd.arrow', 'xlsx/sales.xlsx'])('%s reads as it does from disk', async (name) => {
+  const [path, format] = [fileURLToPath(new URL(`fixtures/${name}`, import.meta.url)), name.split('.')[1]];
+  files[format] = readFileSync(path);
+  const { url } = await serve(format);
+  expect(await quern.read.load(url).collect()).toEqual(await quern.read.load(path).collect());
 });

@@ -109,6 +109,15 @@ withS3('S3', () => {
     expect(await quern.read.csv('s3://lake/one.csv').count()).toBe(3);
   });
 
+  test.each(['json', 'arrow', 'avro'])('%s is written and read', async (format) => {
+    await numbers(5000).write.format(format).partitionBy('k').save(`s3://lake/as-${format}`);
+    const totals = quern.read
+      .load(`s3://lake/as-${format}`)
+      .filter('k = 1')
+      .selectExpr('count(*) AS n', 'max(id) AS last');
+    expect(await totals.collect()).toEqual([{ n: 1667, last: 4999 }]);
+  });
+
   test('globs, gzip and the roots of SQL text work as on disk', async () => {
     const files = { 'a.csv': 'n\n1', 'b/c.csv.gz': gzipSync('n\n2'), _SUCCESS: '', 'notes.md': 'x' };
     for (const [name, contents] of Object.entries(files)) await put(`s3://lake/open/${name}`, contents);

@@ -21,6 +21,8 @@ export class TaskContext implements Workspace {
   readonly timeLimit: TimeLimit | undefined;
   /** By column id, the range that runtime filters have shown a scan's column must be in. */
   readonly hints = new Map<number, Bounds>();
+  /** Likewise, the few values that a column of text must have. */
+  readonly textHints = new Map<number, readonly Value[]>();
   /** By column id, the only keys that a scan need fetch, and how many it takes at a time. */
   readonly lookups = new Map<number, { readonly keys: readonly Value[]; readonly batchSize: number }>();
   readonly meter: TaskMeter | undefined;

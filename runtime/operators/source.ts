@@ -3,7 +3,7 @@ import { flatMap } from '../../core/collections.ts';
 import type { Batch, ColumnData } from '../../core/columns/batch.ts';
 import type { SourceFilter, Table } from '../../core/connector/table.ts';
 import { defineError, messageOf, QuernError } from '../../core/errors.ts';
-import { type Bounds, boundsOf, intersectBounds } from '../../core/storage.ts';
+import { boundsOf, intersectBounds } from '../../core/storage.ts';
 import { isBigintType } from '../../core/values/value.ts';
 import { loadModule } from '../executors/load-module.ts';
 import type { TaskContext } from '../executors/task-context.ts';
@@ -25,7 +25,9 @@ const sourceFailed = defineError(
 export const sourceFailure = (name: string, error: unknown): QuernError =>
   error instanceof QuernError ? error : sourceFailed({ source: name, reason: messageOf(error) }, { cause: error });
 
-function hintsFor({ type }: Attribute, column: number, wanted: Bounds | undefined): SourceFilter[] {
+function hintsFor({ id, type }: Attribute, column: number, { hints, textHints }: TaskContext): SourceFilter[] {
+  const [wanted, values] = [hints.get(id), textHints.get(id)];
+  if (values?.length) return [{ kind: 'in', column, values }];
   const { min, max } = wanted ? intersectBounds(wanted, boundsOf(type)) : { min: 1n, max: 0n };
   if (min > max) return [];
   const asValue = (bound: bigint): bigint | number => (isBigintType(type) ? bound : Number(bound));
@@ -52,7 +54,7 @@ class Scanner {
     const { name, scanner } = source;
     const { columns, request } = this.op;
     const table = typeof scanner === 'string' ? await loadModule<Pick<Table, 'scan'>>(scanner) : scanner;
-    const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context.hints.get(column.id)));
+    const hints = columns.flatMap((column, i) => hintsFor(column, request.columns[i], context));
     const requests = lookupRequests(context, columns, request);
     const pieces = flatMap(partitions, (each) => source.partitions.slice(...scannedSpan(source, each, each + 1)));
     const { batchSize, signal } = context;

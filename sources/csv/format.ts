@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
-import { foldName, getOrCreate, type Schema, sumOf, type Table, Text, TimeZone } from '../../core/connector/index.ts';
+import { foldName, getOrCreate, sumOf, type Table, Text, TimeZone } from '../../core/connector/index.ts';
 import { ColumnGuess, candidatesFor, valueTest } from '../text/guess.ts';
 import { inArena } from '../text/in-arena.ts';
 import { type ListedRequest, type OpenContext, rememberingFormat } from '../text/remembered.ts';
 import { type TextRange, TextWindow, wholeFile } from '../text/text-window.ts';
 import { emptyFiles, otherColumns } from './errors.ts';
-import { findLayout, type Layout, type LayoutHints } from './layout.ts';
+import { fieldsOf } from './fields.ts';
+import { findLayout, type LayoutHints } from './layout.ts';
 import type { CsvOptions } from './options.ts';
 import { type BadCut, rangesOf } from './ranges.ts';
 import { REJECTS_SCHEMA } from './rejects.ts';
@@ -14,22 +15,6 @@ import { type CsvFile, type CsvPartition, type Misfit, module, scan } from './sc
 
 /** For the estimate of the number of rows. */
 const USUAL_FIELD_SIZE = 8;
-
-/** Columns are found by name. A declared schema goes by position unless the header has all of its names. */
-function fieldsOf(
-  range: TextRange,
-  { names, hasHeader }: Layout,
-  expected: readonly string[],
-  schema?: Schema,
-): number[] {
-  const positions = new Map(names.map((name, field) => [foldName(name), field]));
-  const byName = expected.map((name) => positions.get(foldName(name)) ?? -1);
-  const isSameWidth = names.length === expected.length;
-  if (hasHeader && !schema) return byName;
-  if (!byName.includes(-1) && (isSameWidth || schema)) return byName;
-  if (isSameWidth && (schema || !hasHeader)) return expected.map((_, field) => field);
-  throw otherColumns({ path: range.file.path, found: names, expected });
-}
 
 /** The columns of all the headers. A file that shares none with those before it is taken for a mistake. */
 function mergedNames(files: readonly Omit<CsvFile, 'fields'>[]): string[] {
@@ -59,7 +44,10 @@ async function findFiles(
   const names = hints.schema?.map(({ name }) => name) ?? mergedNames(found);
   return {
     names,
-    files: found.map((file) => ({ ...file, fields: fieldsOf(file.range, file.layout, names, hints.schema) })),
+    files: found.map((file) => ({
+      ...file,
+      fields: fieldsOf({ ...file.layout, path: file.range.file.path }, names, hints.schema !== undefined),
+    })),
   };
 }
 

@@ -6,6 +6,7 @@ import type { Layout } from './layout.ts';
 import { type Dialect, MAX_COLUMNS, Splitter } from './splitter.ts';
 
 const LF = 10;
+const CONVINCING_RECORDS = 64;
 
 /** Says that a file may have been cut inside quotes. */
 export interface BadCut {
@@ -20,7 +21,7 @@ export const doubtingCuts = (error: unknown, { file }: TextRange): unknown =>
 
 /**
  * A line may start inside quotes or outside, so this reads on in both ways, until one fails or they agree. If no quote
- * closes in the window it takes the line to be outside. Should that be wrong, the part before ends in an open quote.
+ * closes in the window, the line is outside if records follow. Should that be wrong, the part before ends in an open quote.
  */
 function findRecord({ start, end, arena }: TextWindow, dialect: Dialect, width: number): number | undefined {
   const { bytes } = arena.heap;
@@ -30,7 +31,8 @@ function findRecord({ start, end, arena }: TextWindow, dialect: Dialect, width: 
   bytes[line - 1] = dialect.quote.charCodeAt(0);
   const { fields } = splitter.split(line - 1, end, MAX_COLUMNS, 1);
   const inside = splitter.split(line - 1, end, fields, 1);
-  if (inside.count === 0) return line;
+  if (inside.count === 0)
+    return splitter.split(line, end, width, CONVINCING_RECORDS).reason === 'paused' ? line : undefined;
   if (splitter.lastRecordEnd(line, inside.next) === inside.next) return inside.next;
   return splitter.split(line, end, width, 2).reason === 'paused' ? undefined : inside.next;
 }

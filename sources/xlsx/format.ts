@@ -3,7 +3,6 @@ import {
   columnOf,
   type DataType,
   foldName,
-  type Schema,
   sqlTypeName,
   sumOf,
   type Table,
@@ -12,22 +11,15 @@ import {
   uniqueBy,
   type Value,
 } from '../../core/connector/index.ts';
-import { emptyFiles, otherColumns } from '../csv/errors.ts';
+import { emptyFiles } from '../csv/errors.ts';
+import { fieldsOf } from '../csv/fields.ts';
 import type { FileFormat } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
 import { misfitValue } from '../text/errors.ts';
 import { ColumnGuess, candidatesFor, shareEvidence, valueTest } from '../text/guess.ts';
 import { parserFor, type Reading } from '../text/reading.ts';
 import { checkOptions, type XlsxOptions } from './options.ts';
-import { positionOf, readTable, type Sheet } from './sheet.ts';
-
-/** Columns go by name. A declared schema that names others goes by position. */
-function positionsIn(sheet: Sheet, names: readonly string[], declared: Schema | undefined): number[] {
-  const byName = names.map((name) => positionOf(sheet, name));
-  if (!declared || !byName.includes(-1) || sheet.names.length === 0) return byName;
-  if (sheet.names.length === names.length) return names.map((_, i) => i);
-  throw otherColumns({ path: sheet.path, found: sheet.names, expected: names });
-}
+import { readTable, type Sheet } from './sheet.ts';
 
 interface Part {
   readonly sheet: Sheet;
@@ -79,7 +71,7 @@ export const format: FileFormat = {
           foldName,
         );
       if (names.length === 0) throw emptyFiles({ path: paths.join(', ') });
-      const parts = sheets.map((sheet) => ({ sheet, positions: positionsIn(sheet, names, declared) }));
+      const parts = sheets.map((sheet) => ({ sheet, positions: fieldsOf(sheet, names, declared !== undefined) }));
 
       const typeOf = (i: number): DataType | undefined =>
         declared?.[i].type ?? (options.inferSchema === false ? Text : undefined);

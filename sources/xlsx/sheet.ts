@@ -1,5 +1,5 @@
 import { readSheet } from 'read-excel-file/node';
-import { foldName, limitExceeded, range, type Schema } from '../../core/connector/index.ts';
+import { isSliceOver, limitExceeded, nextSlice, range, type Schema } from '../../core/connector/index.ts';
 import { CheckedFile, failureIn } from '../binary/scan.ts';
 import { columnNames, findTable, type IsValue, type Row, startsWithHeader } from '../csv/header.ts';
 import { checkSecondRow, looksLikeTotals, unclearTotals } from '../csv/margins.ts';
@@ -47,9 +47,20 @@ async function readCells(
   const open = openFile(file, signal);
   try {
     const bytes = await new CheckedFile(open, file.size).read(0, file.size);
-    const rows = await readSheet(bytes, sheet ?? 1, { trim: false, parseNumber: (digits) => ({ digits }) });
-    return (rows as Stored[][]).map((row) => row.map(cellOf));
+    // The library takes no signal, but this is called all through its work.
+    const parseNumber = (digits: string): Stored => {
+      signal.throwIfAborted();
+      return { digits };
+    };
+    const rows: (Cell | undefined)[][] = [];
+    for (const row of await readSheet(bytes, sheet ?? 1, { trim: false, parseNumber })) {
+      if (isSliceOver()) await nextSlice();
+      signal.throwIfAborted();
+      rows.push((row as Stored[]).map(cellOf));
+    }
+    return rows;
   } catch (cause) {
+    signal.throwIfAborted();
     throw failureIn(file, cause);
   } finally {
     open.close();
@@ -95,7 +106,3 @@ export async function readTable(
     rows: rows.map(({ line, cells }) => ({ line, cells: columns.map((i) => cells[i]) })),
   };
 }
-
-/** Where a column is in a sheet, or -1. */
-export const positionOf = ({ names }: Sheet, name: string): number =>
-  names.findIndex((own) => foldName(own) === foldName(name));

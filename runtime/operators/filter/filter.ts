@@ -5,7 +5,7 @@ import { mustSpill } from '../../executors/memory-account.ts';
 import { rowsIn } from '../../scheduler/stage.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import { RowBuffer } from '../../vectors/row-buffer.ts';
-import { offerLookup } from '../lookup.ts';
+import { offerLookup, offerTextHint } from '../lookup.ts';
 import type { Operator } from '../pipeline.ts';
 import { readInput } from '../read.ts';
 import { keyTest } from './key-test.ts';
@@ -46,6 +46,7 @@ export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } 
         continue;
       }
       if (lookupBatchSize) offerLookup(context, { column, source, sourceColumn }, lookupBatchSize);
+      else offerTextHint(context, { column, source, sourceColumn });
       if (keys.count === 0) return undefined;
       const { test, bounds } = keyTest(context, column, keys.toChunk(), sourceColumn);
       arena.dispose();

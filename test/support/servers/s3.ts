@@ -35,7 +35,7 @@ export async function startS3(secretAccessKey: string): Promise<S3Server> {
     const { ok, status } = await client.fetch(`${endpoint}/lake/_ready`, { method: 'PUT', body: 'yes' });
     if (!ok) throw new Error(`SeaweedFS answers ${status}`);
   });
-  // After its first write, a new server holds back others until it has run for 15 seconds.
+  // After its first write, a new server holds back others until it has run for 15 seconds. No flag of 4.18 shortens that.
   await client.fetch(`${endpoint}/lake/_ready`, { method: 'PUT', body: 'warm' });
   const env = {
     AWS_ENDPOINT_URL_S3: endpoint,
