@@ -4,8 +4,8 @@ import { jsLiteral } from '../catalyst/syntax/js-literal.ts';
 import { callTerm, nameTerm, type OrderTerm, type Term } from '../catalyst/syntax/terms.ts';
 import type { WindowSpec as Spec } from '../catalyst/syntax/windows.ts';
 import { invalidArgument } from '../core/errors.ts';
-import { parseName } from './column-name.ts';
-import type { Condition, Refs } from './types/frames.ts';
+import { changeField, parseName } from './column-name.ts';
+import type { ColumnTypeOf, Condition, Refs } from './types/frames.ts';
 import type {
   Addend,
   AnyNull,
@@ -22,7 +22,7 @@ import type {
   TypeOf,
   Wider,
 } from './types/operands.ts';
-import type { ColumnFor, FieldName, FieldOf, ItemOf } from './types/parts.ts';
+import type { ColumnFor, FieldName, FieldOf, FieldPath, ItemOf, WithField, WithoutFields } from './types/parts.ts';
 import type { Integral, Interval, Numeric, SqlType, TypeOfName } from './types/sql-types.ts';
 
 type Either<Nullable, Other> = AnyNull<Typed<SqlType, Nullable> | Other>;
@@ -213,6 +213,18 @@ export class Column<Type extends SqlType = 'untyped', Nullable extends boolean =
   /** A field of a struct, or of each struct in an array. */
   getField<Name extends string>(name: Name & FieldName<Type>): ColumnFor<FieldOf<Type, Name> | null> {
     return new Column(callTerm('.', this.term, valueTerm(name)));
+  }
+
+  /** This struct with a field added or replaced. A name such as `'address.city'` reaches into an inner struct. */
+  withField<Name extends string, O extends Operand>(
+    name: Name,
+    value: O,
+  ): Column<WithField<Type, Name, ColumnTypeOf<O>>, Nullable> {
+    return new Column(changeField(this.term, name, valueTerm(value)));
+  }
+
+  dropFields<Names extends FieldPath<Type>>(...names: Names[]): Column<WithoutFields<Type, Names>, Nullable> {
+    return new Column(names.reduce((struct, name) => changeField(struct, name), this.term));
   }
 
   alias(name: string): Column<Type, Nullable> {

@@ -1,8 +1,10 @@
 import { newTag } from '../catalyst/syntax/derived.ts';
+import { mark } from '../catalyst/syntax/frame-marks.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
+import { nameTerm } from '../catalyst/syntax/terms.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { describeValue } from '../core/values/from-js.ts';
-import { columnRefs } from './column.ts';
+import { Column, columnRefs } from './column.ts';
 import type { DataFrame } from './data-frame.ts';
 import { conditionTerm, namesIn } from './items.ts';
 import { Query } from './query.ts';
@@ -34,6 +36,11 @@ function relationOf(frame: unknown): Relation {
 /** The methods of a DataFrame that take another: joins and set operations. */
 export abstract class CombinableFrame<C, V> extends Query<Row<C, V>> implements Frame<C> {
   declare readonly columnTypes: C;
+
+  /** A column of this very DataFrame, even after a join with one that has the same name. */
+  col<N extends Name<C>>(name: N): Refs<C>[N] {
+    return new Column({ ...nameTerm(...namesIn(name)), tag: mark(this.relation), isRenamable: true }) as Refs<C>[N];
+  }
 
   /**
    * Joins on the columns that both sides have under these names, or on a condition over the two sides.

@@ -11,10 +11,11 @@ import { aggregateTerms, evaluated, filterTerm, itemTerms, namedTerms, namesIn, 
 import { allRows, eachRow, type Mapping, mapped, type Rows } from './javascript/mapping.ts';
 import type { ColumnsOfSchema, RowOf } from './javascript/types.ts';
 import { DataFrameNaFunctions } from './na-functions.ts';
+import { positiveInteger } from './options.ts';
 import type { Session } from './query.ts';
 import { DataFrameStatFunctions } from './stat-functions.ts';
 import { unpivoted, withColumns } from './steps/columns.ts';
-import { repartitioned, withoutDuplicates } from './steps/rows.ts';
+import { withoutDuplicates } from './steps/rows.ts';
 import { randomParts, type SampleOptions, sampled } from './steps/sampling.ts';
 import { DESCRIBED, type Statistic, summarized } from './steps/summary.ts';
 import type {
@@ -209,15 +210,17 @@ export class DataFrame<C = UntypedColumns, V = DefaultValues> extends Combinable
     return randomParts(this.relation, weights, seed).map((part) => this.next(part)) as never;
   }
 
-  /** A count of 1 gathers the rows into one partition. Otherwise the engine partitions them by their measured size. */
-  repartition(countOrKey: number | Name<C> | Typed, ...keys: (Name<C> | Typed)[]): DataFrame<C, V> {
-    return typeof countOrKey === 'number'
-      ? this.next(repartitioned(this.relation, countOrKey, itemTerms(keys)))
-      : this.next(repartitioned(this.relation, undefined, itemTerms([countOrKey, ...keys])));
+  /** Shuffles the rows into `count` partitions, or so that equal keys share one. A write makes a file of each. */
+  repartition(countOrKey: number | Name<C> | Expressions<C>, ...others: (Name<C> | Expressions<C>)[]): DataFrame<C, V> {
+    const count = typeof countOrKey === 'number' ? positiveInteger('count', countOrKey) : undefined;
+    const keys = itemTerms(count ? others : [countOrKey, ...others]);
+    return this.next({ kind: 'repartition', input: this.relation, method: 'shuffle', count, keys });
   }
 
+  /** Joins neighbouring partitions until there are at most `count`. The rows keep their order. */
   coalesce(count: number): DataFrame<C, V> {
-    return this.repartition(count);
+    positiveInteger('count', count);
+    return this.next({ kind: 'repartition', input: this.relation, method: 'coalesce', count, keys: [] });
   }
 
   /** The count, mean, standard deviation, minimum and maximum of these columns, or of all that hold numbers or text. */

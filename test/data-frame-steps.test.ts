@@ -7,6 +7,8 @@ const mixed = quern.sql`SELECT * FROM VALUES ('a', 1, 1.5d, true, date'2024-01-0
   ('b', 2, double('nan'), null, null, null), (null, null, null, false, null, 2.50), ('a', 7, 4d, null, null, null)
   t(s, i, d, b, day, m)`;
 
+const tens = quern.sql`SELECT 10 * id AS k FROM range(1, 3)`;
+
 /** The header, and then the rows, each as one string. */
 async function lines(frame) {
   const [schema, rows] = [await frame.schema(), await frame.collect({ rowMode: 'array' })];
@@ -136,7 +138,19 @@ test.each([
   [() => pair.alias('l').crossJoin(pair.alias('r')).withColumn('z', 0).filter('l.k > r.k').select('r.k'), 'k | 1'],
   [() => selfJoined.withColumnsRenamed({ k: 'k_1', k_1: 'k' }), 'k_1 k | 1 2'],
   [() => selfJoined.transform((frame, name) => frame.toDF(name, 'b'), 'a'), 'a b | 1 2'],
-  [() => pair.repartition(8, 'k').coalesce(2).select(col('k').bitwiseXOR(3).as('x')), 'x | 2 | 1'],
+  [() => pair.repartition(8, 'k').coalesce(2).select(col('k').bitwiseXOR(3).as('x')).orderBy('x'), 'x | 1 | 2'],
+  [() => pair.crossJoin(tens).filter(tens.col('k').gt(pair.col('k').multiply(10))), 'k k_1 | 1 20'],
+  [
+    () =>
+      pair
+        .filter('k = 1')
+        .crossJoin(tens)
+        .select(tens.col('k').plus(pair.col('k')).as('n'))
+        .orderBy('n'),
+    'n | 11 | 21',
+  ],
+  [() => tens.orderBy(tens.col('k').desc()).select(tens.col('k')), 'k | 20 | 10'],
+  [() => tens.orderBy('k').select(tens.col('k')), 'k | 10 | 20'],
   [
     () => quern.sql`SELECT * FROM range(0, 9, 1, 3)`.coalesce(1).selectExpr('spark_partition_id() p').distinct(),
     'p | 0',
@@ -155,6 +169,12 @@ test.each([
   [() => pair.unionByName(ones), 'UNRESOLVED_COLUMN_AMONG_FIELD_NAMES'],
   [() => pair.union([{ k: 3 }]), 'INVALID_ARGUMENT'],
   [() => pair.dropDuplicates('kk'), 'UNRESOLVED_COLUMN.WITH_SUGGESTION'],
+  [() => pair.select(tens.col('k')), 'UNRESOLVED_COLUMN.WITH_SUGGESTION'],
+  [() => pair.crossJoin(pair).select(pair.col('k')), 'AMBIGUOUS_REFERENCE'],
+  [() => pair.selectExpr('struct(k) s').select(col('s').dropFields('k')), 'DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS'],
+  [() => quern.createDataFrame([Promise.resolve({ k: 1 })]), 'INVALID_ROW'],
+  [() => quern.createDataFrame([{ k: 1 }, new Map([['k', 2]])], 'k INT'), 'INVALID_ROW'],
+  [() => quern.createDataFrame([{ Total: 1 }], 'total INT'), 'PROPERTY_CASE_MISMATCH'],
   [() => pair.repartition('kk'), 'UNRESOLVED_COLUMN.WITH_SUGGESTION'],
   [() => pair.na.fill({ kk: 0 }), 'UNRESOLVED_COLUMN.WITH_SUGGESTION'],
   [() => pair.na.drop('k'), 'INVALID_ARGUMENT'],
@@ -262,4 +282,26 @@ test('a pivot looks for its values anew in each action', async () => {
     false,
     true,
   ]);
+});
+
+test('withField and dropFields change a struct, and leave a NULL one NULL', async () => {
+  const frame = quern.createDataFrame([{ s: { a: 1, b: 2, inner: { c: 3, d: 4 } } }, { s: null }]);
+  const changed = frame.select((c) => ({
+    s: c.s.withField('A', 'one').withField('inner.e', c.s.getField('b')).dropFields('b', 'inner.c', 'none'),
+  }));
+  expect(await changed.collect()).toEqual([{ s: { A: 'one', inner: { d: 4, e: 2 } } }, { s: null }]);
+});
+
+test('an object that is filled again for each row gives different rows', async () => {
+  const row = { k: 0 };
+  function* refilled() {
+    for (row.k = 1; row.k < 3; row.k++) yield row;
+  }
+  const frames = [
+    quern.createDataFrame(refilled()),
+    pair.map('k BIGINT', ({ k }) => Object.assign(row, { k })),
+    pair.limit(1).flatMap('k BIGINT', refilled),
+    pair.mapPartitions('k BIGINT', refilled),
+  ];
+  for (const frame of frames) expect(await lines(frame)).toBe('k | 1 | 2');
 });

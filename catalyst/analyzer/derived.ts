@@ -7,7 +7,10 @@ import { findName } from './terms.ts';
 
 /** Gives each column a tag of its own. */
 function prepared(input: Resolved, name: string): { resolved: Resolved; known: KnownInput } {
-  const tagged = visibleColumns(input).map((named) => ({ ...named, tags: { tag: newTag(), earlier: named.tags } }));
+  const tagged = visibleColumns(input).map((named) => ({
+    ...named,
+    tags: { tag: newTag(), name: named.name, earlier: named.tags },
+  }));
   const columns = tagged.map(({ name, column: { type, nullable }, tags: { tag } }) => ({
     name,
     type,

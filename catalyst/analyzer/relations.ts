@@ -3,8 +3,16 @@ import { foldName } from '../../core/names.ts';
 import { Barrier } from '../plans/barrier.ts';
 import { filtered, Projection } from '../plans/build.ts';
 import { Hint } from '../plans/hints.ts';
+import { Repartition } from '../plans/repartition.ts';
 import { withWindows } from '../plans/windowing.ts';
-import type { FilterRelation, Relation, WithColumnsRelation } from '../syntax/relations.ts';
+import { markOf, usesMark } from '../syntax/frame-marks.ts';
+import type {
+  FilterRelation,
+  Relation,
+  RepartitionRelation,
+  SortRelation,
+  WithColumnsRelation,
+} from '../syntax/relations.ts';
 import { resolveWith } from './common-tables/with.ts';
 import { resolveLimit, resolveValues } from './constants.ts';
 import type { Context } from './context.ts';
@@ -21,13 +29,15 @@ import { resolveSet } from './set-operations.ts';
 import { resolveStore } from './store.ts';
 import { liftOuterAggregates } from './subqueries.ts';
 import { resolveAlias, resolveApart, resolveFile, resolveSource, resolveTable } from './tables.ts';
-import { forbidAggregates, resolveCondition, resolveUngrouped } from './terms.ts';
+import { forbidAggregates, resolveCondition, resolveScalar, resolveUngrouped } from './terms.ts';
 import { resolveTransform } from './user-functions.ts';
 
 export function resolveRelation(relation: Relation, context: Context): Resolved {
-  return atOrigin(relation.origin, () =>
+  const resolved = atOrigin(relation.origin, () =>
     context.limits.relation(() => resolveByKind(withoutGenerators(relation), context)),
   );
+  const frame = markOf(relation);
+  return frame === undefined ? resolved : withTag(resolved, frame);
 }
 
 function resolveByKind(relation: Relation, context: Context): Resolved {
@@ -58,6 +68,8 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
       const resolved = resolveRelation(relation.input, context);
       return { ...resolved, plan: new Barrier({}, resolved.plan) };
     }
+    case 'repartition':
+      return resolveRepartition(relation, context);
     case 'filter':
       return resolveFilter(relation, context);
     case 'select':
@@ -81,7 +93,7 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
     case 'set':
       return resolveSet(relation, context);
     case 'sort':
-      return resolveSort({ ...relation, input: withoutGenerators(relation.input) }, context);
+      return resolveMarkedSort(relation, context);
     case 'limit':
       return resolveLimit(relation, context);
     case 'pivot':
@@ -96,7 +108,25 @@ function resolveByKind(relation: Relation, context: Context): Resolved {
 }
 
 function withTag({ plan, columns }: Resolved, tag: number): Resolved {
-  return { plan, columns: columns.map((named) => ({ ...named, tags: { tag, earlier: named.tags } })) };
+  return {
+    plan,
+    columns: columns.map((named) => ({ ...named, tags: { tag, name: named.name, earlier: named.tags } })),
+  };
+}
+
+function resolveRepartition({ input, method, count, keys: terms }: RepartitionRelation, context: Context): Resolved {
+  const { plan, columns } = resolveRelation(input, context);
+  const [scope, projection] = [new Scope(columns, context.outer), new Projection(plan)];
+  const keys = terms.map((term) => projection.columnFor(resolveScalar(term, scope, context, 'repartition'), 'key'));
+  return { plan: new Repartition({ method, count, keys }, projection.plan), columns };
+}
+
+/** A sort resolves a select beneath it as one with it, which would pass over the select's mark. */
+function resolveMarkedSort(sort: SortRelation, context: Context): Resolved {
+  const [input, tag] = [withoutGenerators(sort.input), markOf(sort.input)];
+  if (tag === undefined) return resolveSort({ ...sort, input }, context);
+  if (usesMark(sort.orders, tag)) return resolveSort({ ...sort, input: { kind: 'tagged', input, tag } }, context);
+  return withTag(resolveSort({ ...sort, input }, context), tag);
 }
 
 function resolveFilter({ input, condition }: FilterRelation, context: Context): Resolved {

@@ -22,6 +22,8 @@ export interface NamedColumn {
 
 export interface TagList {
   readonly tag: number;
+  /** What the column was called there. */
+  readonly name: string;
   readonly earlier: TagList | undefined;
 }
 
@@ -42,10 +44,10 @@ export function hasQualifier({ qualifier, needsQualifier }: NamedColumn, wanted:
   return skipped >= 0 && wanted.every((part, i) => sameName(part, qualifier[skipped + i]));
 }
 
-function hasTag({ tags }: NamedColumn, wanted: number): boolean {
+function hasTag({ tags }: NamedColumn, wanted: number, name: string): boolean {
   let list = tags;
   while (list && list.tag !== wanted) list = list.earlier;
-  return list !== undefined;
+  return list !== undefined && sameName(list.name, name);
 }
 
 export interface Match {
@@ -71,13 +73,15 @@ export class Scope {
   }
 
   /** The longest qualifier that matches wins. */
-  findHere({ parts, whole, tag }: NameTerm): Match | undefined {
-    const exact = whole === undefined ? undefined : this.findHere({ kind: 'name', parts: [whole], tag });
+  findHere(term: NameTerm): Match | undefined {
+    const { parts, whole, tag, isRenamable } = term;
+    const exact = whole === undefined ? undefined : this.findHere({ ...term, parts: [whole], whole: undefined });
     if (exact) return exact;
     for (let length = parts.length - 1; length >= 0; length--) {
       const qualifier = parts.slice(0, length);
-      const candidates = this.named(parts[length], length > 0).filter(
-        (named) => hasQualifier(named, qualifier) && (tag === undefined || hasTag(named, tag)),
+      const name = parts[length];
+      const candidates = (isRenamable ? this.columns : this.named(name, length > 0)).filter(
+        (named) => hasQualifier(named, qualifier) && (tag === undefined || hasTag(named, tag, name)),
       );
       const visible = visibleColumns({ columns: candidates });
       const distinct = uniqueBy(visible.length > 0 ? visible : candidates, ({ column }) => column.id);

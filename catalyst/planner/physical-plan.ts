@@ -107,7 +107,9 @@ export type UnionOp = { readonly kind: 'Union' } & Union['args'];
 /** Runs all the partitions of its child in one task, or makes fewer `buckets` of those that are equal modulo that. */
 export interface CoalesceOp {
   readonly kind: 'Coalesce';
-  readonly buckets?: number;
+  readonly buckets?: number | undefined;
+  /** Each of the `buckets` is a run of the child's partitions instead, so the rows keep their order. */
+  readonly joinsNeighbours?: boolean;
 }
 
 /** Takes all the batches of its input, which it may keep, and gives any batches. */

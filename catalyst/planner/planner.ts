@@ -16,6 +16,7 @@ import { planRowByRow, planUnion, planValues } from './strategies/basic.ts';
 import { planJavaScript } from './strategies/javascript.ts';
 import { planJoin } from './strategies/joins.ts';
 import { planLimit, planSort } from './strategies/ordering.ts';
+import { planRepartition } from './strategies/repartition.ts';
 import { planScan } from './strategies/scan.ts';
 import { planWindow } from './strategies/window.ts';
 import { trimOutputs } from './trim-outputs.ts';
@@ -30,6 +31,7 @@ const STRATEGIES: readonly Strategy[] = [
   planWindow,
   planSort,
   planLimit,
+  planRepartition,
   planShared,
   planJavaScript,
 ];

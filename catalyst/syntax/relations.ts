@@ -6,6 +6,7 @@ import type { SqlFunction } from '../functions/definition.ts';
 import type { BatchTransform } from '../planner/physical-plan.ts';
 import type { JoinMethod } from '../plans/hints.ts';
 import type { JoinType } from '../plans/nodes.ts';
+import type { Repartitioning } from '../plans/repartition.ts';
 import type { TableFunction } from '../table-functions/definition.ts';
 import type { DerivedRelation } from './derived.ts';
 import type { GroupingSets } from './grouping-sets.ts';
@@ -92,6 +93,11 @@ export interface TaggedRelation extends Placed {
   readonly kind: 'tagged';
   readonly input: Relation;
   readonly tag: number;
+}
+
+export interface RepartitionRelation extends Placed, Repartitioning<Term> {
+  readonly kind: 'repartition';
+  readonly input: Relation;
 }
 
 export interface HintRelation extends Placed {
@@ -264,6 +270,7 @@ export type Relation =
   | TaggedRelation
   | HintRelation
   | BarrierRelation
+  | RepartitionRelation
   | FilterRelation
   | SelectRelation
   | WithColumnsRelation

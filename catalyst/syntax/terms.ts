@@ -33,6 +33,8 @@ export interface NameTerm extends Placed {
   readonly whole?: string | undefined;
   /** Restricts the search to the columns that came through the relation with this tag. */
   readonly tag?: number | undefined;
+  /** The column had the name in that relation, and may have got another since. */
+  readonly isRenamable?: boolean;
 }
 
 export interface StarTerm extends Placed {

@@ -1,6 +1,7 @@
 /** Splits a query into the values that may change from run to run, and the rest, which decides its plan. */
 import { routineCalledBy } from '../../catalyst/analyzer/routines.ts';
 import { lookUpTable } from '../../catalyst/analyzer/tables.ts';
+import { markOf } from '../../catalyst/syntax/frame-marks.ts';
 import type { Catalog, Relation } from '../../catalyst/syntax/relations.ts';
 import type { LiteralTerm, Term } from '../../catalyst/syntax/terms.ts';
 import { variableNamed } from '../../catalyst/syntax/variables.ts';
@@ -94,7 +95,8 @@ export function shapeOf(root: Relation): Shape {
   }
 
   let key = refer(root, undefined, false);
-  for (const { node, catalog, isUnnamed } of pending) key += `\n${describe(node, catalog, isUnnamed)}`;
+  for (const { node, catalog, isUnnamed } of pending)
+    key += `\n${describe(node, catalog, isUnnamed)} ${markOf(node) ?? ''}`;
 
   const values: LiteralTerm[] = [];
   const slots = new Map<LiteralTerm, number>();

@@ -29,7 +29,7 @@ export interface Windowing extends WindowDurations {
 
 export const isWindow = ({ type }: Attribute): boolean => sameType(type, WINDOW_TYPE);
 
-const ROW_BY_ROW = new Set(['Result', 'Project', 'Filter', 'Generate', 'Hint', 'Barrier']);
+const ROW_BY_ROW = new Set(['Result', 'Project', 'Filter', 'Generate', 'Hint', 'Barrier', 'Repartition']);
 
 const REASONS: Readonly<Record<string, string>> = {
   Sort: 'ORDER BY needs all the rows, and a stream has no end',

@@ -17,3 +17,20 @@ export type FieldName<T> = T extends { readonly struct: infer Fields } ? keyof F
 export type FieldOf<T, Name> = T extends { readonly struct: infer Fields } ? Fields[Name & keyof Fields] : Unknown;
 
 export type ColumnFor<T> = Column<Extract<T, SqlType>, null extends T ? true : false>;
+
+type Flat<T> = { [N in keyof T]: T[N] };
+
+type Path = `${string}.${string}`;
+
+export type FieldPath<T> = FieldName<T> | Path;
+
+/** The types do not follow a path into an inner struct. */
+type Changed<T, Name, Added> = T extends { readonly struct: infer Fields }
+  ? [Extract<Name, Path>] extends [never]
+    ? { readonly struct: Flat<Omit<Fields, Name & string> & Added> }
+    : 'untyped'
+  : 'untyped';
+
+export type WithField<T, Name extends string, Value> = Extract<Changed<T, Name, { [_ in Name]: Value }>, SqlType>;
+
+export type WithoutFields<T, Names> = Extract<Changed<T, Names, unknown>, SqlType>;

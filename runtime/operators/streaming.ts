@@ -69,7 +69,13 @@ export const union: Operator<UnionOp> = ({ op: { columns, inputs }, children }, 
   });
 };
 
-export const coalesce: Operator<CoalesceOp> = ({ op: { buckets = 1 }, children: [child] }, [input], { task }) =>
-  byPartition(([partition]) =>
-    input(range(partitionCount(child, task)).filter((part) => part % buckets === partition)),
-  );
+export const coalesce: Operator<CoalesceOp> = (node, [input], { task }) => {
+  const {
+    op,
+    children: [child],
+  } = node;
+  const [count, buckets] = [partitionCount(child, task), partitionCount(node, task)];
+  const bucketOf = (part: number): number =>
+    op.joinsNeighbours ? Math.floor((part * buckets) / count) : part % buckets;
+  return byPartition(([partition]) => input(range(count).filter((part) => bucketOf(part) === partition)));
+};

@@ -96,7 +96,7 @@ export function partitionCount(
     case 'Values':
       return 1;
     case 'Coalesce':
-      return op.buckets ?? 1;
+      return op.joinsNeighbours ? Math.min(op.buckets ?? 1, partitionCount(children[0], task)) : (op.buckets ?? 1);
     case 'Union':
       return children.reduce((count, child) => count + partitionCount(child, task), 0);
     default:

@@ -112,6 +112,13 @@ rowOf(people.except(people).dropDuplicates('id').sample(0.5).repartition(2, 'id'
   id: number;
   city: string;
 }>(true);
+rowOf(people.select({ key: people.col('id') })).is<{ key: number }>(true);
+// @ts-expect-error: no such column
+people.col('idd');
+const places = quern.createDataFrame([{ at: { x: 1, y: 2 } }]);
+rowOf(places.select((c) => ({ at: c.at.withField('x', 'east').dropFields('y') }))).is<{ at: { x: string } }>(true);
+// @ts-expect-error: no such field
+places.select((c) => ({ at: c.at.dropFields('z') }));
 rowOf(people.withColumnsRenamed({ id: 'key' }).transform((frame) => frame.drop('city'))).is<{ key: number }>(true);
 rowOf(notes.na.drop()).is<{ id: number; note: string }>(true);
 rowOf(notes.na.drop('all')).is<{ id: number; note: string | null }>(true);

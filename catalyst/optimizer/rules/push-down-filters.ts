@@ -20,6 +20,7 @@ import {
   Sort,
   Union,
 } from '../../plans/nodes.ts';
+import { Repartition } from '../../plans/repartition.ts';
 import { Window } from '../../plans/window.ts';
 import { defineRule } from '../rule.ts';
 
@@ -65,6 +66,7 @@ function pushInto(child: LogicalPlan, conjuncts: readonly Expression[]): Logical
   }
   if (child instanceof Project) return pushThroughProject(child, conjuncts);
   if (child instanceof Join) return pushIntoJoin(child, conjuncts);
+  if (child instanceof Repartition) return pushSome(conjuncts, isDeterministic, below);
   if (child instanceof Barrier) return pushSome(conjuncts, isSafe, below);
   if (child instanceof Sort && child.args.limit === undefined) return below(conjuncts);
   if (child instanceof Expand || child instanceof Generate || child instanceof AwaitCall)
