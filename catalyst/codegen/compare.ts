@@ -117,37 +117,44 @@ export function notDistinct(a: SqlValue, b: SqlValue): Flag {
 /** Spreads every bit of `word` over the high bits of the result. */
 export const mix = (word: Staged<I64>): Staged<I64> => word.xor(word.shrU(32)).mul(GOLDEN_RATIO);
 
-function bytesWord(bytes: Bytes): Staged<I64> {
+/** A secret odd number. Nobody can choose keys whose hashes collide without knowing it. */
+export type Salt = Staged<I64> | undefined;
+
+/** One `mix` passes some differences between words on unchanged, whatever the salt. */
+export const stir = (word: Staged<I64>, salt: Salt): Staged<I64> =>
+  salt ? mix(mix(mix(word.xor(salt)).add(salt))) : mix(word);
+
+function bytesWord(bytes: Bytes, salt: Salt): Staged<I64> {
   const { g } = bytes.start;
   const [first, last] = endWords(bytes);
-  const hash = g.variable(mix(first).add(bytes.length.extendU()));
-  forEachMiddleWord(bytes.length, (offset) => hash.set(mix(hash.xor(g.load('i64', bytes.start.add(offset))))));
-  return mix(hash).xor(last);
+  const hash = g.variable(stir(first, salt).add(bytes.length.extendU()));
+  forEachMiddleWord(bytes.length, (offset) => hash.set(stir(hash.xor(g.load('i64', bytes.start.add(offset))), salt)));
+  return stir(hash, salt).xor(last);
 }
 
-function partsWord(type: DataType, sequence: Bytes): Staged<I64> {
+function partsWord(type: DataType, sequence: Bytes, salt: Salt): Staged<I64> {
   const hash = sequence.start.g.variable(sequenceLength(sequence).extendU());
   forEachPosition(sequence, type, (index, partType) =>
-    hash.set(mix(hash.xor(keyWord([sequenceElement(sequence, index, partType)])))),
+    hash.set(stir(hash.xor(keyWord([sequenceElement(sequence, index, partType)], salt)), salt)),
   );
   return hash;
 }
 
-function payloadWord(value: SqlValue): Staged<I64> {
+function payloadWord(value: SqlValue, salt: Salt): Staged<I64> {
   const { type, payload } = value;
   switch (formOf(type)) {
     case 'flag':
       return (payload as Flag).extendU();
     case 'whole': {
       const { low, high } = payload as Whole;
-      return high ? low.xor(high.sub(low.shr(63)).mul(GOLDEN_RATIO)) : low;
+      return high ? low.xor(high.sub(low.shr(63)).mul(salt ?? GOLDEN_RATIO)) : low;
     }
     case 'real':
       return normalizeReal(payload as Real).f64Bits();
     case 'bytes':
       return holdsReals(type)
-        ? unlessNull([value], I64, () => partsWord(type, payload as Bytes))
-        : bytesWord(payload as Bytes);
+        ? unlessNull([value], I64, () => partsWord(type, payload as Bytes, salt))
+        : bytesWord(payload as Bytes, salt);
   }
 }
 
@@ -155,11 +162,11 @@ function payloadWord(value: SqlValue): Staged<I64> {
  * A word that equal keys share however they are stored. For one integer key it is the integer itself, so `mix` it
  * before taking bits.
  */
-export function keyWord(keys: readonly SqlValue[]): Staged<I64> {
+export function keyWord(keys: readonly SqlValue[], salt?: Salt): Staged<I64> {
   return keys
     .map((key) => {
-      const word = payloadWord(key);
-      return key.isNull ? key.isNull.choose(word.g.i64(NULL_HASH), word) : word;
+      const word = payloadWord(key, salt);
+      return key.isNull ? key.isNull.choose(salt ?? word.g.i64(NULL_HASH), word) : word;
     })
-    .reduce((combined, word) => mix(combined).xor(word));
+    .reduce((combined, word) => stir(combined, salt).xor(word));
 }

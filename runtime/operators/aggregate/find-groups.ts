@@ -1,11 +1,11 @@
 /** The first pass of an aggregate over a chunk: it lists each row's entry, and makes those that are missing. */
 import { Allocator } from '../../../catalyst/codegen/allocator.ts';
-import { normalizeReal, notDistinct } from '../../../catalyst/codegen/compare.ts';
+import { normalizeReal, notDistinct, type Salt } from '../../../catalyst/codegen/compare.ts';
 import { formOf, type Real, type SqlValue } from '../../../catalyst/codegen/sql-value.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import { getOrCreate } from '../../../core/collections.ts';
 import { rowsKernels } from '../../../core/kernels/generated/rows.ts';
-import { I32 } from '../../../core/wasm/binary.ts';
+import { I32, I64 } from '../../../core/wasm/binary.ts';
 import type { Address, Staged, Variable } from '../../../core/wasm/staged.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import {
@@ -17,7 +17,7 @@ import {
 } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
 import { forEachStrip, MAX_CACHED_ROWS, prefetchBytes } from '../prefetch.ts';
-import { slotHash } from '../slot-hash.ts';
+import { newSalt, slotHash } from '../slot-hash.ts';
 import { type Coding, codingOf } from './code-index.ts';
 import { type GroupLayout, HASH_OFFSET, HEADER_SIZE, NEXT_OFFSET } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
@@ -45,14 +45,17 @@ class FinderBuilder {
   private readonly mask: Staged<I32>;
   private readonly end: Variable<I32>;
   private readonly strings: Allocator;
+  private readonly salt: Salt;
 
   constructor(
     private readonly frame: Frame<GroupTable>,
     private readonly keys: readonly Attribute[],
     private readonly codings: readonly Coding[],
     private readonly layout: GroupLayout,
+    isSalted: boolean,
   ) {
     const { g, bind } = frame;
+    this.salt = isSalted ? bind(I64, (table) => table.salt ?? 0n) : undefined;
     [this.entries, this.found, this.missed, this.heads] = (['entries', 'found', 'missed', 'heads'] as const).map(
       (region) => bind(I32, (table) => table[region].address),
     );
@@ -114,7 +117,7 @@ class FinderBuilder {
     const storedKeys = (offset: Staged<I32>): SqlValue[] =>
       this.keys.map((key) => this.layout.read(key, this.entries.add(offset)));
     forEachStrip(count, (forEachRow) => {
-      forEachRow((index) => this.settle(index, slotHash(this.keysOf(rowAt(index)))));
+      forEachRow((index) => this.settle(index, slotHash(this.keysOf(rowAt(index)), this.salt)));
       g.if(isLarge, () =>
         forEachRow((index) => {
           const offset = g.load('i32', this.headOf(hashOf(index)));
@@ -135,6 +138,16 @@ class FinderBuilder {
         const index = g.load('i32', elementAddress(this.missed, position, 4));
         this.settle(index, this.findByHash(rowAt(index), hashOf(index)));
       });
+    });
+    return { result: this.end };
+  }
+
+  /** Its chunk is the table's own groups. */
+  rehash(): Built {
+    const { g, forEachRow } = this.frame;
+    forEachRow((row, index) => {
+      const entry = this.entries.add(index.add(1).mul(this.layout.width));
+      g.store('i32', entry, slotHash(this.keysOf(row), this.salt), HASH_OFFSET);
     });
     return { result: this.end };
   }
@@ -164,7 +177,7 @@ class FinderBuilder {
   private findByHash(row: StagedRow, knownHash?: Staged<I32>): Staged<I32> {
     const { g } = this.frame;
     const keys = this.keysOf(row);
-    const hash = knownHash ?? slotHash(keys);
+    const hash = knownHash ?? slotHash(keys, this.salt);
     const head = this.headOf(hash);
     const first = g.load('i32', head);
     const offset = g.variable(first);
@@ -226,8 +239,12 @@ export function groupFinder(
     name: string,
     codings: readonly Coding[],
     build: (builder: FinderBuilder) => Built,
-  ): ChunkKernel<GroupTable> =>
-    kernel(`${name} ${codings}`, (frame) => build(new FinderBuilder(frame, keys, codings, layout)));
+  ): ChunkKernel<GroupTable> => {
+    const isSalted = table.salt !== undefined;
+    return kernel(`${name} ${codings} ${isSalted}`, (frame) =>
+      build(new FinderBuilder(frame, keys, codings, layout, isSalted)),
+    );
+  };
   function findMissed(chunk: Chunk, method: Method, codings: readonly Coding[]): void {
     if (table.missedCount === 0) return;
     table.end = finding(`findMissed ${method}`, codings, (builder) => builder.findMissed(method)).run(chunk, table);
@@ -258,6 +275,13 @@ export function groupFinder(
     rowsKernels().fillForward(table.found.address, chunk.count);
   }
 
+  function saltIfColliding(chunk: Chunk): void {
+    if (table.isAppending || table.salt !== undefined || !table.hasLongChains(chunk.count)) return;
+    table.salt = newSalt();
+    finding('rehash', [], (builder) => builder.rehash()).run(table.toChunk(), table);
+    table.relink();
+  }
+
   // Sorted rows are never looked up, so their table needs no slots.
   if (isSorted) table.isAppending = true;
   return (chunk) => {
@@ -267,5 +291,6 @@ export function groupFinder(
       table.end = finding('appendGroups', [], (builder) => builder.appendAll()).run(chunk, table);
     else if (!findByCodes(chunk, chunksWithoutRuns > 0) && !findByRuns(chunk))
       table.end = finding('findGroups', [], (builder) => builder.findAll()).run(chunk, table);
+    saltIfColliding(chunk);
   };
 }

@@ -5,8 +5,11 @@ import { Region } from '../../../core/memory/arena.ts';
 import { Scratch } from '../../../core/memory/scratch.ts';
 import { Chunk } from '../../vectors/chunk.ts';
 import type { Workspace } from '../../vectors/chunk-kernel.ts';
+import { randomBelow, SAMPLED_ROWS } from '../slot-hash.ts';
 import { CodeIndex } from './code-index.ts';
-import type { GroupLayout } from './group-layout.ts';
+import { type GroupLayout, HASH_OFFSET, NEXT_OFFSET } from './group-layout.ts';
+
+const LONGEST_CHAIN = 64;
 
 /**
  * A chained hash table of groups. Entries lie side by side in the order in which they were made, and refer to each
@@ -26,6 +29,8 @@ export class GroupTable {
   /** The offset after the last entry. */
   end: number;
   mask = 0;
+  /** Set once keys have collided too often. */
+  salt: bigint | undefined;
   /** Each row becomes a group of its own, without a look-up. */
   isAppending = false;
 
@@ -70,15 +75,33 @@ export class GroupTable {
   reserve(rows: number): void {
     this.found.reserve(4 * rows);
     this.missed.reserve(4 * rows);
-    const entries = this.entries.reserve(this.end + rows * this.layout.width, this.count > 0 ? this.end : 0);
+    this.entries.reserve(this.end + rows * this.layout.width, this.count > 0 ? this.end : 0);
     // A guess reads the keys at offset 0 for an empty slot.
     if (this.count === 0) this.entries.reserveZeroed(this.end);
     if (this.isAppending || (this.mask > 0 && 2 * this.count + rows <= this.mask)) return;
     this.mask = nextPowerOfTwo(4 * this.count + 2 * rows) - 1;
+    this.relink();
+  }
+
+  /** Whether the groups that were found for the current chunk of `rows` lie in chains too long to be chance. */
+  hasLongChains(rows: number): boolean {
+    const { view } = this.entries.arena.heap;
+    const field = (entry: number, offset: number): number =>
+      view.getUint32(this.entries.address + entry + offset, true);
+    for (let sample = 0; sample < SAMPLED_ROWS && this.count > LONGEST_CHAIN; sample++) {
+      const hash = field(view.getUint32(this.found.address + 4 * randomBelow(rows), true), HASH_OFFSET);
+      let entry = view.getUint32(this.heads.address + 4 * (hash & this.mask), true);
+      for (let length = 0; entry !== 0; entry = field(entry, NEXT_OFFSET)) if (++length > LONGEST_CHAIN) return true;
+    }
+    return false;
+  }
+
+  /** Makes the chains anew, by the hashes that the entries hold. */
+  relink(): void {
     hashingKernels().relinkEntries(
       this.heads.reserveZeroed(4 * (this.mask + 1)),
       this.mask,
-      entries,
+      this.entries.address,
       this.layout.width,
       this.end,
     );

@@ -13,7 +13,7 @@ import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
 import { forEachStrip, prefetchBytes, STRIP_ROWS } from '../prefetch.ts';
-import { slotHash } from '../slot-hash.ts';
+import { SAMPLED_ROWS, slotHash } from '../slot-hash.ts';
 import type { Needed } from './matcher.ts';
 
 export interface TableShape {
@@ -23,6 +23,8 @@ export interface TableShape {
   /** The table is hashed, and too large for the processor's cache. */
   readonly isLarge: boolean;
   readonly needed: Needed;
+  /** Keys have collided too often under the plain hash. */
+  readonly isSalted?: boolean;
 }
 
 export interface TableState {
@@ -33,10 +35,13 @@ export interface TableState {
   /** For a direct table, the least key, and the number of slots; one more follows them and stays empty. */
   first: bigint;
   slotCount: number;
+  salt: bigint;
   /** The probe rows that have candidates left, and the next candidate of each. */
   activeRows: number;
   activeHeads: number;
   activeCount: number;
+  /** Some positions in those lists. */
+  samples: number;
   /** The row at which the kernel's chunk starts, in the build side. */
   firstRow: number;
   probeRows: number;
@@ -51,16 +56,18 @@ type JoinFrame = Frame<TableState>;
 /** The address of a row's slot, and whether its key can match nothing. */
 function slotFinder(
   { bind }: JoinFrame,
-  { keys, isDirect }: TableShape,
+  { keys, isDirect, isSalted }: TableShape,
   side: 'probe' | 'build',
 ): (row: StagedRow) => { head: Address; isUnmatchable: Flag | undefined } {
   const heads = bind(I32, (table) => table.heads);
   const slotCount = bind(I32, (table) => table.slotCount);
   const first = bind(I64, (table) => table.first);
+  const salt = isSalted ? bind(I64, (table) => table.salt) : undefined;
   return (row) => {
     const values = keys.map((key) => row.evaluate(key[side]));
     const isUnmatchable = anyFlag(values.map(({ isNull }, i) => (keys[i].nullMatches === 'null' ? undefined : isNull)));
-    if (!isDirect) return { head: elementAddress(heads, slotHash(values).and(slotCount.sub(1)), 4), isUnmatchable };
+    if (!isDirect)
+      return { head: elementAddress(heads, slotHash(values, salt).and(slotCount.sub(1)), 4), isUnmatchable };
     const key = values[0].payload as Whole;
     const offset = key.low.sub(first);
     const slot = offset.ltU(slotCount.extendU()).choose(offset.wrap(), slotCount);
@@ -131,9 +138,39 @@ function keysMatch({ keys }: TableShape, probe: StagedRow, build: StagedRow): Fl
     .reduce((a, b) => a.and(b));
 }
 
+/** How many rows of another key the sampled rows may pass in all. */
+export const MOST_MISSES = 512;
+
+/** Gives how many rows of another key are in the first steps of the chains of `samples`, which are active rows. */
+export function countMisses({ g, bind, rowAt }: JoinFrame, shape: TableShape): { result: Staged<I32> } {
+  const [next, rows, heads, samples] = (['next', 'activeRows', 'activeHeads', 'samples'] as const).map((name) =>
+    bind(I32, (table) => table[name]),
+  );
+  const misses = g.variable(g.i32(0));
+  g.repeat(g.i32(SAMPLED_ROWS), (sample) => {
+    const position = g.load('i32', elementAddress(samples, sample, 4));
+    const candidate = g.variable(g.load('i32', elementAddress(heads, position, 4)));
+    const steps = g.variable(g.i32(0));
+    g.while(
+      () => candidate.ne(0).and(steps.lt(MOST_MISSES)),
+      () => {
+        const matches = keysMatch(
+          shape,
+          rowAt(g.load('i32', elementAddress(rows, position, 4))),
+          rowAt(candidate.sub(1)),
+        );
+        misses.increment(matches.not());
+        steps.increment(shape.needed === 'byProbe' ? matches.choose(g.i32(MOST_MISSES), 1) : 1);
+        candidate.set(g.load('i32', elementAddress(next, candidate, 4)));
+      },
+    );
+  });
+  return { result: misses };
+}
+
 /** Steps the active rows along their chains until none is left or the output is full, and gives the number of pairs. */
 export function followChains({ g, bind, rowAt }: JoinFrame, shape: TableShape): { result: Staged<I32> } {
-  const field = (name: Exclude<keyof TableState, 'first'>): Staged<I32> => bind(I32, (table) => table[name]);
+  const field = (name: Exclude<keyof TableState, 'first' | 'salt'>): Staged<I32> => bind(I32, (table) => table[name]);
   const [next, rows, heads, probeRows, buildRows] = (
     ['next', 'activeRows', 'activeHeads', 'probeRows', 'buildRows'] as const
   ).map(field);

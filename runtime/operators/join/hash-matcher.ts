@@ -8,7 +8,16 @@ import { boundsFinder } from '../../vectors/bounds.ts';
 import { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
 import { MAX_CACHED_ROWS } from '../prefetch.ts';
-import { findChains, followChains, insertRows, type TableShape, type TableState } from './hash-kernels.ts';
+import { newSalt, randomBelow, SAMPLED_ROWS } from '../slot-hash.ts';
+import {
+  countMisses,
+  findChains,
+  followChains,
+  insertRows,
+  MOST_MISSES,
+  type TableShape,
+  type TableState,
+} from './hash-kernels.ts';
 import type { Matcher, Needed, PairLists } from './matcher.ts';
 
 /** A direct table may have this many slots for each row, or `SMALL_DIRECT_SLOTS` in all. */
@@ -46,6 +55,8 @@ export class HashMatcher implements Matcher {
       paired: 0,
       first: 0n,
       slotCount: 0,
+      salt: 0n,
+      samples: arena.allocate(4 * SAMPLED_ROWS),
       firstRow: 0,
       ...lists,
       remainingAt: arena.allocate(4),
@@ -95,14 +106,41 @@ export class HashMatcher implements Matcher {
 
     const sideOf = ({ id }: Attribute): Chunk =>
       keys.some((key) => key.probe.id === id) ? probe : (this.build as Chunk);
-    const follow = this.kernel('followChains', ['probe', 'build'], followChains).prepare(
-      new Chunk(0, (column) => sideOf(column).column(column)),
-    );
+    const sides = new Chunk(0, (column) => sideOf(column).column(column));
+    if (this.isColliding(sides)) {
+      this.salt();
+      return yield* this.match(probe, { probeRows, buildRows, capacity });
+    }
+    const follow = this.kernel('followChains', ['probe', 'build'], followChains).prepare(sides);
     while (state.activeCount > 0) {
       const count = follow.run(state);
       state.activeCount = this.context.arena.heap.view.getUint32(state.remainingAt, true);
       if (count > 0) yield count;
     }
+  }
+
+  /** A long chain may be one key's, so its keys are compared too. */
+  private isColliding(sides: Chunk): boolean {
+    const { state, shape } = this;
+    if (shape.isDirect || shape.isSalted) return false;
+    const { view } = this.context.arena.heap;
+    let steps = 0;
+    for (let sample = 0; sample < SAMPLED_ROWS; sample++) {
+      const position = randomBelow(state.activeCount);
+      view.setUint32(state.samples + 4 * sample, position, true);
+      let row = view.getUint32(state.activeHeads + 4 * position, true);
+      for (; row !== 0 && steps < MOST_MISSES; steps++) row = view.getUint32(state.next + 4 * row, true);
+    }
+    if (steps < MOST_MISSES) return false;
+    return this.kernel('countMisses', ['probe', 'build'], countMisses).run(sides, state) >= MOST_MISSES;
+  }
+
+  private salt(): void {
+    const { state } = this;
+    this.shape = { ...this.shape, isSalted: true };
+    [state.salt, state.firstRow] = [newSalt(), 0];
+    this.heads.reserveZeroed(4 * (state.slotCount + 1));
+    this.kernel('insert', ['build'], insertRows).run(this.build as Chunk, state);
   }
 
   private kernel(
@@ -111,9 +149,9 @@ export class HashMatcher implements Matcher {
     build: (frame: Frame<TableState>, shape: TableShape) => ReturnType<typeof insertRows>,
   ): ChunkKernel<TableState> {
     const { shape, keys } = this;
-    return getOrCreate(this.kernels, `${name} ${shape.isDirect} ${shape.isLarge}`, () => {
+    return getOrCreate(this.kernels, `${name} ${shape.isDirect} ${shape.isLarge} ${shape.isSalted}`, () => {
       const expressions = sides.flatMap((side) => keys.map((key) => key[side]));
-      const variant = `${shape.isDirect} ${shape.isLarge} ${shape.needed} ${keys.map((key) => key.nullMatches)}`;
+      const variant = `${shape.isDirect} ${shape.isLarge} ${shape.isSalted} ${shape.needed} ${keys.map((key) => key.nullMatches)}`;
       return new ChunkKernel(this.context, {
         name: `${name} ${variant}`,
         expressions,
