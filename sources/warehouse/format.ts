@@ -1,6 +1,6 @@
 /** The JSON files of a warehouse, as docs/warehouse.md describes them. */
 import { z } from 'zod';
-import { type DataType, messageOf } from '../../core/connector/index.ts';
+import { type DataType, foldName, MAX_PRECISION, messageOf } from '../../core/connector/index.ts';
 import { damaged, newerFormat } from './errors.ts';
 import { SEGMENT_ID } from './paths.ts';
 
@@ -20,7 +20,9 @@ const dataType: z.ZodType<DataType> = z.lazy(() =>
   z.discriminatedUnion('kind', [
     z.object({ kind: z.enum(['void', 'boolean', 'tinyint', 'smallint', 'int', 'bigint', 'float', 'double']) }),
     z.object({ kind: z.enum(['string', 'binary', 'date', 'timestamp', 'timestamp_ntz']) }),
-    z.object({ kind: z.literal('decimal'), precision: count, scale: count }),
+    z
+      .object({ kind: z.literal('decimal'), precision: count.min(1).max(MAX_PRECISION), scale: count })
+      .refine(({ precision, scale }) => scale <= precision, 'A scale is over its precision'),
     z.object({ kind: z.literal('array'), element: dataType }),
     z.object({ kind: z.literal('map'), key: dataType, value: dataType }),
     z.object({ kind: z.literal('struct'), fields: z.array(field) }),
@@ -45,14 +47,33 @@ const copy = {
 
 const named = { database: z.string(), name: z.string(), ...described };
 
-const table = z.object({
-  kind: z.literal('table'),
-  ...named,
-  id: z.string(),
-  columns: z.array(column),
-  ...copy,
-  projections: z.array(z.object({ name: z.string(), columns: names, ...copy })),
-});
+/** Whether a table's or a projection's `columns` differ, and hold all those that its layout names. */
+function fitsLayout(
+  columns: readonly string[],
+  { partitionedBy, buckets, sortedBy }: z.infer<z.ZodObject<typeof copy>>,
+): boolean {
+  const known = new Set(columns.map(foldName));
+  const used = [...partitionedBy, ...(buckets?.columns ?? []), ...sortedBy.map(({ column }) => column)];
+  return known.size === columns.length && used.every((name) => known.has(foldName(name)));
+}
+
+const table = z
+  .object({
+    kind: z.literal('table'),
+    ...named,
+    id: z.string(),
+    columns: z.array(column),
+    ...copy,
+    projections: z.array(z.object({ name: z.string(), columns: names, ...copy })),
+  })
+  .refine((record) => {
+    const columns = record.columns.map(({ name }) => name);
+    const isOwn = (name: string): boolean => columns.some((own) => foldName(own) === foldName(name));
+    return (
+      fitsLayout(columns, record) &&
+      record.projections.every((each) => each.columns.every(isOwn) && fitsLayout(each.columns, each))
+    );
+  }, 'A table repeats a column, or its layout or a projection names one that it lacks');
 
 const view = z.object({
   kind: z.literal('view'),

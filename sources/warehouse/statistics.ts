@@ -26,6 +26,14 @@ export const toColumnRecord = ({ min, max, nullCount }: ColumnStatistics = {}): 
   nullCount,
 });
 
+/** Whether the record's bounds are what `toBound` makes of values of `type`. */
+export function suitsType({ min, max }: ColumnRecord, type: DataType): boolean {
+  const wanted = type.kind === 'string' || type.kind === 'boolean' ? type.kind : 'number';
+  const suits = (bound: unknown): boolean =>
+    isBigintType(type) ? /^-?\d+$/.test(String(bound)) : typeof bound === wanted;
+  return [min, max].every((bound) => bound === undefined || suits(bound));
+}
+
 export function boundsOfRecord({ min, max, nullCount }: ColumnRecord, type: DataType, rowCount: number): ColumnBounds {
   const toValue = (bound: ColumnRecord['min']): Value | undefined =>
     bound !== undefined && isBigintType(type) ? BigInt(bound) : bound;

@@ -10,9 +10,11 @@ import {
 } from '../../core/connector/index.ts';
 import { type DataFile, IMMUTABLE } from '../files/data-file.ts';
 import { isRemote } from '../stores/locations.ts';
+import { damaged } from './errors.ts';
 import type { FileRecord, SegmentIndex } from './format.ts';
+import { indexPath } from './paths.ts';
 import { type Piece, SCAN_MODULE, scan } from './scan.ts';
-import { boundsOfRecord, columnStatistics } from './statistics.ts';
+import { boundsOfRecord, columnStatistics, suitsType } from './statistics.ts';
 
 /** Small row groups are gathered into pieces of this many rows, which is also what merges them when they are rewritten. */
 const PIECE_ROWS = 100_000;
@@ -27,6 +29,18 @@ interface OpenFile extends FileRecord {
 }
 
 export const rowsInFile = ({ rowGroups }: FileRecord): number => sumOf(rowGroups, (rows) => rows);
+
+function checkFit({ folder, files, distinctCounts }: OpenSegment, schema: Schema, { buckets }: Layout): void {
+  const fits = ({ columns, bucket }: FileRecord): boolean =>
+    (!buckets || bucket < buckets.count) &&
+    columns.length === schema.length &&
+    columns.every((column, i) => suitsType(column, schema[i].type));
+  if (files.length > 0 && !(distinctCounts.length === schema.length && files.every(fits)))
+    throw damaged({
+      path: indexPath(folder),
+      reason: "it does not fit the table's columns and buckets in the manifest.",
+    });
+}
 
 const filesOf = ({ folder, files }: OpenSegment, schema: Schema): OpenFile[] =>
   files.map((record) => ({
@@ -59,6 +73,7 @@ export function warehouseTable(
   layout: Layout,
   segments: readonly OpenSegment[],
 ): Table<Piece> {
+  for (const segment of segments) checkFit(segment, schema, layout);
   const bySegment = segments.map((segment) => filesOf(segment, schema));
   const files = bySegment.flat().sort((a, b) => a.bucket - b.bucket);
   const columns = schema.map((_, column) =>

@@ -282,6 +282,19 @@ describe('a warehouse in format 1', () => {
   });
 
   test.each([
+    ['a column that its files lack', '"columns":[{', '"columns":[{"name":"x","type":{"kind":"int"},"nullable":true},{'],
+    ['a type that its bounds do not have', '{"kind":"string"}', '{"kind":"bigint"}'],
+    ['too few buckets', '"count":2', '"count":1'],
+    ['buckets on no column', '"columns":["id"]', '"columns":["di"]'],
+    ['a projection of no column', '["price","id"]', '["price","di"]'],
+    ['an impossible decimal', '"precision":8', '"precision":1'],
+  ])('whose manifest has %s is refused', async (_, sound, damaged) => {
+    const warehouse = copyOfFixture();
+    rewrite(lastManifest(warehouse), (manifest) => manifest.replace(sound, damaged));
+    await expect(sessionOf({ warehouse })('TABLE shop.sales')).rejects.toMatchObject({ code: 'DAMAGED_WAREHOUSE' });
+  });
+
+  test.each([
     ['"format":2', 'UNSUPPORTED_WAREHOUSE_FORMAT', 'is in warehouse format 2'],
     ['"format":', 'DAMAGED_WAREHOUSE', '.json'],
   ])('is refused with %s', async (text, code, message) => {
