@@ -148,11 +148,16 @@ export function callHost(
     return 0;
   };
   const invokeCatching = (scratchHandle: number): number => {
+    // No one sees these errors, and their stacks would be most of what they cost.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     try {
       return invoke(scratchHandle);
     } catch (error) {
       if (error instanceof QuernError) return 1;
       throw error;
+    } finally {
+      Error.stackTraceLimit = stackTraceLimit;
     }
   };
 
