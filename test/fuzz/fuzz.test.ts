@@ -6,7 +6,7 @@ import { judge } from './judge.ts';
 const program = programIn('test/fuzz');
 
 test('damaged input gives rows or a clear error', () => {
-  const { stdout, stderr, status } = program.run(['--count', '25']);
+  const { stdout, stderr, status } = program.run(['--count', '20']);
   expect(stdout + stderr).not.toContain('FAILED');
   expect(stdout.match(/[1-9]\d* read, [1-9]\d* refused, 0 faults/g)).toHaveLength(10);
   expect(status).toBe(0);

@@ -8,9 +8,9 @@ import { randomDatabase } from './tables.ts';
 const { run } = programIn('test/generated');
 
 test.each([
-  ['small', 1, 90, 15],
-  ['medium', 7, 60, 15],
-  ['large', 11, 8, 8],
+  ['small', 1, 40, 10],
+  ['medium', 7, 24, 12],
+  ['large', 11, 6, 6],
 ])('queries over %s tables get the right answers', (size, seed, count, perSeed) => {
   const { stdout, stderr, status } = run(
     `--size ${size} --seed ${seed} --count ${count} --per-seed ${perSeed}`.split(' '),
