@@ -27,7 +27,7 @@ interface Bench {
 }
 
 const LOAD = ['--load', SCRIPTED_MODULE];
-const EMPTY_TASKS = 3000;
+const EMPTY_TASKS = 1000;
 
 /** A table is cut into a task for each partition if each claims this many rows. */
 const ROWS_OF_A_TASK = 8_000_000;

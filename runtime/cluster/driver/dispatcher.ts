@@ -3,10 +3,10 @@ import { QuernError } from '../../../core/errors.ts';
 import { isTransient, taskLost } from '../errors.ts';
 import type { AttemptCause, Emit } from '../events.ts';
 import type { Report, TaskBody, TaskResult } from '../protocol.ts';
-import { Assignment, Attempt, type Client, type Commit, type TaskRequest } from './attempt.ts';
+import { Assignment, Attempt, type Client, type Commit, type Pace, type TaskRequest } from './attempt.ts';
 import type { Courier } from './courier.ts';
 import type { Member, Membership } from './membership.ts';
-import { candidatesFor, chooseWorker, isFree } from './placement.ts';
+import { chooseWorker, hasModules, isFree } from './placement.ts';
 
 export interface DispatchSettings {
   readonly patience: number;
@@ -16,6 +16,7 @@ export interface DispatchSettings {
 
 const MAX_FAILURES = 6;
 const CHECK_INTERVAL = 1000;
+const SURVEY_INTERVAL = 250;
 
 /** An attempt gets a twin once it has taken this many times as long as is usual in its stage, and this much more. */
 const STRAGGLER_FACTOR = 1.5;
@@ -43,6 +44,7 @@ export class Dispatcher {
   private readonly waiting = new Map<Client, Set<Assignment>>();
   private readonly live = new Map<string, { readonly attempt: Attempt; readonly body: TaskBody }>();
   private isPlacementDue = false;
+  private lastSurvey = 0;
   private redisAwaySince: number | undefined;
 
   constructor(
@@ -92,14 +94,19 @@ export class Dispatcher {
       else if (!attempt.member.isAlive) this.lose(attempt, 'the worker is gone');
       else if (now - attempt.lastChecked > CHECK_INTERVAL) this.check(attempt);
     }
-    const available = this.membership.isRedisAway ? [] : this.membership.available;
+    if (now - this.lastSurvey > SURVEY_INTERVAL) this.failStranded(now);
+    this.place();
+  }
+
+  private failStranded(now: number): void {
+    const { isRedisAway, available } = this.membership;
+    this.lastSurvey = now;
     for (const assignment of [...this.waiting.values()].flatMap((assignments) => [...assignments])) {
-      const isStranded = candidatesFor(available, { ...assignment.request, avoided: assignment.avoided }).length === 0;
+      const isStranded = isRedisAway || !available.some((member) => hasModules(member, assignment.request.modules));
       assignment.strandedSince = isStranded ? (assignment.strandedSince ?? now) : undefined;
       if (now - (assignment.strandedSince ?? now) > this.settings.patience)
         this.giveUp(assignment, this.membership.complaint);
     }
-    this.place();
   }
 
   private enqueue(assignment: Assignment): void {
@@ -135,9 +142,16 @@ export class Dispatcher {
 
   private startNext(available: readonly Member[]): boolean {
     for (const [client, assignments] of [...this.waiting].sort(([a], [b]) => a.attempts.size - b.attempts.size)) {
+      // If one task with no wishes of its own finds no worker, neither does another of its stage.
+      let blocked: Pace | undefined;
       for (const assignment of assignments) {
-        if (!this.tryToStart(assignment, available, assignment.failures > 0 ? 'retry' : assignment.request.cause))
+        const { request, failures } = assignment;
+        const isPlain = failures === 0 && !request.whereabouts.worker && request.whereabouts.hosts.length === 0;
+        if (isPlain && request.pace === blocked) continue;
+        if (!this.tryToStart(assignment, available, failures > 0 ? 'retry' : request.cause)) {
+          if (isPlain) blocked = request.pace;
           continue;
+        }
         // Among queries with equally many attempts, this one now comes last.
         if (this.waiting.delete(client)) this.waiting.set(client, assignments);
         return true;

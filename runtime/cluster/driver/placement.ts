@@ -31,7 +31,7 @@ function preferring(members: readonly Member[], test: (member: Member) => boolea
 }
 
 /** The workers that may have a task. One that is set aside, or has failed it, gets it only if no other can. */
-export function candidatesFor(
+function candidatesFor(
   available: readonly Member[],
   { modules, avoided }: Pick<Wishes, 'modules' | 'avoided'>,
 ): readonly Member[] {
