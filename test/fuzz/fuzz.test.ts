@@ -8,7 +8,7 @@ const program = programIn('test/fuzz');
 test('damaged input gives rows or a clear error', () => {
   const { stdout, stderr, status } = program.run(['--count', '20']);
   expect(stdout + stderr).not.toContain('FAILED');
-  expect(stdout.match(/[1-9]\d* read, [1-9]\d* refused, 0 faults/g)).toHaveLength(10);
+  expect(stdout.match(/[1-9]\d* read, [1-9]\d* refused, 0 faults/g)).toHaveLength(11);
   expect(status).toBe(0);
 });
 

@@ -7,7 +7,7 @@ import { damageText, tokensOf } from './mutations.ts';
 import { AS_ARRAYS, OPTIONS, type Target, testFolder } from './target.ts';
 
 /** A changed number can rightly ask for endless rows or work. Such a query must stop when it is told to. */
-const [MOST_ROWS, PATIENCE] = [1000, 2000];
+export const [MOST_ROWS, PATIENCE] = [1000, 2000];
 
 /** A statement may change anything, so it gets a Quern of its own, with only this many of those before it. */
 const STATEMENTS_REPLAYED = 4;
