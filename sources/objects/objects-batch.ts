@@ -48,11 +48,16 @@ export function objectsBatcher(
 ): (rows: readonly object[], first: number, end: number) => Batch {
   const readers = fields.map(quickReader);
   return (rows, first, end) => {
-    checkRows(rows, first, end);
+    // Reading a column shows up anything that is no row, which saves a pass over them.
+    if (fields.length === 0) checkRows(rows, first, end);
     return {
       rowCount: end - first,
-      column: (i) =>
-        readers[i]?.(rows, first, end - first) ?? convertColumn(rows.slice(first, end), first, fields[i], zone),
+      column(i) {
+        const quick = readers[i]?.(rows, first, end - first);
+        if (quick) return quick;
+        checkRows(rows, first, end);
+        return convertColumn(rows.slice(first, end), first, fields[i], zone);
+      },
     };
   };
 }

@@ -7,6 +7,7 @@ import {
   remembering,
   Text,
 } from '../../core/connector/index.ts';
+import { isRow } from './rows.ts';
 
 /** Text with more distinct values than this in a batch is not worth a dictionary. */
 const MAX_ENTRIES = 4096;
@@ -39,14 +40,17 @@ type Fill = (
   codes?: Codes,
 ) => Uint8Array | null | undefined;
 
-const compile = remembering((body) => new Function('rows', 'first', 'count', 'out', 'codes', body) as Fill);
+const compile = remembering(
+  (body) => new Function('isRow', `return (rows, first, count, out, codes) => { ${body} }`)(isRow) as Fill,
+);
 
 /** The name enters the code only as a JSON string. */
 const fillFor = (kind: keyof typeof STORES, { name, nullable }: Field): Fill =>
   compile(`let valid = null;
   for (let i = 0; i < count; i++) {
-    const value = rows[first + i][${JSON.stringify(name)}];
+    const value = rows[first + i]?.[${JSON.stringify(name)}];
     if (value === null || value === undefined) {
+      if (value === undefined && !isRow(rows[first + i])) return;
       ${nullable ? 'valid ??= new Uint8Array(count).fill(1); valid[i] = 0;' : 'return;'}
     } else { ${STORES[kind]} }
   }
@@ -77,7 +81,7 @@ function textReader(field: Field): QuickReader {
 /** Reads the batches of one column, if its type is a usual one. */
 export function quickReader(field: Field): QuickReader | undefined {
   const kind = field.type.kind as keyof typeof STORES;
-  if (!(kind in STORES) || field.name in Object.prototype) return undefined;
+  if (!(kind in STORES) || field.name in Object.prototype || field.name === 'length') return undefined;
   if (kind === 'string') return textReader(field);
   const fill = fillFor(kind, field);
   return (rows, first, count) => {
