@@ -128,10 +128,10 @@ export class DataFrameReader<C = UntypedColumns, V = DefaultValues> {
     return this.format('csv').load(paths, options);
   }
 
-  /** The rows of CSV files that `mode: 'DROPMALFORMED'` leaves out, each with its place and its fault. */
+  /** The rows of CSV or JSON files that `mode: 'DROPMALFORMED'` leaves out, each with its place and its fault. */
   rejects(paths: Paths, options?: Options): DataFrame<UntypedColumns, V> {
-    const { schema, options: all } = this.options({ ...options, rejects: true }).state;
-    const open = filesTable('csv', { paths: [paths].flat(), options: all, schema });
+    const { format, schema, options: all } = this.options({ ...options, rejects: true }).state;
+    const open = filesTable(format, { paths: [paths].flat(), options: all, schema });
     return new DataFrame(this.session, { kind: 'source', open });
   }
 

@@ -80,3 +80,36 @@ test('fault 20: a key that comes late is kept, and so is a column of NULLs', asy
     expect(await frame.where('a = 2').collect()).toEqual([{ a: 2, b: null, c: 5 }]);
   }
 });
+
+describe('bad records', () => {
+  const text = [
+    '{"id":1,"tags":[1]}',
+    '{"id":2,"tags":',
+    '{"id":3,"tags":[3]}',
+    'not JSON',
+    '{"id":"five","tags":["five"]}',
+    '{\n  "id": 6,\n  "tags": [\n    {"id":60},,\n  ]\n}',
+    '{"id":7,"tags":[7,true]}',
+    '{"id":8}',
+    '{"id":9',
+  ].join('\n');
+  const DROP = { mode: 'DROPMALFORMED' };
+
+  test('each is either read or rejected, whichever columns are used', async () => {
+    const [reader, path] = [quern.read.schema('id INT, tags ARRAY<INT>'), save(text)];
+    expect(await reader.json(path, DROP).select('id').toColumns()).toEqual({ id: [1, 3, 8] });
+    const rejects = await reader.rejects(path).orderBy('line').toColumns();
+    expect([rejects.line, rejects.text[0]]).toEqual([[2, 4, 5, 6, 12, 14], '{"id":2,"tags":']);
+  });
+
+  test('a guessed schema widens, and a long file loses nothing', async () => {
+    const path = save(`${text}\n{"id":"${'x'.repeat(4000)}"}\n`.repeat(200));
+    expect([await quern.read.json(path, DROP).count(), await quern.read.rejects(path).count()]).toEqual([1200, 800]);
+  });
+
+  test('in an array they are an error', async () => {
+    await expect(read('[{"id":1},\n{"id":]', DROP).count()).rejects.toMatchObject({
+      code: 'MALFORMED_RECORD_IN_PARSING',
+    });
+  });
+});

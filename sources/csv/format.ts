@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { foldName, getOrCreate, sumOf, type Table, Text, TimeZone } from '../../core/connector/index.ts';
+import { badRowsFor, REJECTS_SCHEMA } from '../text/bad-rows.ts';
 import { ColumnGuess, candidatesFor, valueTest } from '../text/guess.ts';
 import { inArena } from '../text/in-arena.ts';
 import { type ListedRequest, type OpenContext, rememberingFormat } from '../text/remembered.ts';
@@ -9,7 +10,6 @@ import { fieldsOf } from './fields.ts';
 import { findLayout, type LayoutHints } from './layout.ts';
 import type { CsvOptions } from './options.ts';
 import { type BadCut, rangesOf } from './ranges.ts';
-import { REJECTS_SCHEMA } from './rejects.ts';
 import { sampleReadings } from './sample.ts';
 import { type CsvFile, type CsvPartition, type Misfit, module, scan } from './scan.ts';
 
@@ -75,7 +75,7 @@ async function openTable(
     guesses[file?.fields.indexOf(file.layout.names.indexOf(String(place.column))) ?? -1]?.observe(value, () => place);
   }
   const readings = await inArena((arena) => sampleReadings(files, guesses, options, { arena, signal }));
-  const badRows = options.rejects ? 'only' : options.mode === 'DROPMALFORMED' ? 'none' : undefined;
+  const badRows = badRowsFor(options);
   const mayProbe = badCut < 0 && !options.multiLine;
   const splits = new Map<CsvFile, TextRange[]>();
 

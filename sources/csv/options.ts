@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, encoding, flag, optionChecker } from '../text/options.ts';
+import { count, encoding, flag, mode, optionChecker } from '../text/options.ts';
 
 const ONE_CHARACTER = /^[^\n\r\u0080-\uffff]$/;
 const character = z
@@ -22,12 +22,7 @@ const OPTIONS = z
     skipEmptyRows: flag,
     /** Quoted line breaks are always read. This has a large file read through to find where to cut it. */
     multiLine: flag,
-    mode: z
-      .string()
-      .toUpperCase()
-      .pipe(
-        z.enum(['FAILFAST', 'DROPMALFORMED'], "expected 'FAILFAST' or 'DROPMALFORMED', as no value is ever made NULL"),
-      ),
+    mode,
     rejects: flag,
     ignoreLeadingWhiteSpace: flag,
     ignoreTrailingWhiteSpace: flag,

@@ -1,4 +1,5 @@
 import { type Arena, clamp, type DataType, range, storageOf } from '../../core/connector/index.ts';
+import type { Reject } from '../text/bad-rows.ts';
 import type { Spans } from '../text/column-parser.ts';
 import type { Place } from '../text/errors.ts';
 import { type TextRange, TextWindow } from '../text/text-window.ts';
@@ -20,12 +21,6 @@ interface Fault {
   readonly fault: string;
   readonly remedy: string;
 }
-
-export interface BadRow extends Place, Pick<Fault, 'fault'> {
-  readonly text: string;
-}
-
-type Reject = (row: BadRow) => unknown;
 
 export const MAX_RECORD_SIZE = 64 << 20;
 const MAX_FIELDS_IN_BATCH = 1 << 18;

@@ -1,24 +1,11 @@
 /** Reading a file whose bad rows are set aside. A row is judged by all its columns, whichever of them a query uses. */
-import {
-  type Batch,
-  batchOfColumns,
-  columnOf,
-  Long,
-  range,
-  type ScanContext,
-  schemaOf,
-  sqlTypeName,
-  Text,
-  TimeZone,
-  type Value,
-} from '../../core/connector/index.ts';
+import { type Batch, columnOf, range, type ScanContext, sqlTypeName, TimeZone } from '../../core/connector/index.ts';
+import { type BadRow, rejectsBatch } from '../text/bad-rows.ts';
 import { ColumnParser } from '../text/column-parser.ts';
 import { excerpt } from '../text/errors.ts';
 import { takeRows } from '../writing/encoder.ts';
-import { type BadRow, readRecords, spansOf } from './records.ts';
+import { readRecords, spansOf } from './records.ts';
 import type { CsvPartition } from './scan.ts';
-
-export const REJECTS_SCHEMA = schemaOf({ path: Text, line: Long, column: Text, reason: Text, text: Text });
 
 /** Yields the good rows or, if the partition asks for `rejects`, the bad ones. */
 export async function* scanSifted({
@@ -32,16 +19,7 @@ export async function* scanSifted({
   const parsers = readings.map((reading) => new ColumnParser(reading, TimeZone.of(timeZone), arena));
   const rejects: BadRow[] = [];
   const reject = (row: BadRow): unknown => badRows === 'only' && rejects.push(row);
-  function takeRejects(): Batch {
-    const rows = rejects
-      .splice(0)
-      .map(({ line, column, fault, text }): Value[] => [whole.file.path, BigInt(line), String(column), fault, text]);
-    const valuesOf = (column: number): Value[] => rows.map((row) => row[column]);
-    return batchOfColumns(
-      rows.length,
-      columns.map((column) => columnOf(REJECTS_SCHEMA[column].type, valuesOf(column))),
-    );
-  }
+  const takeRejects = (): Batch => rejectsBatch(rejects.splice(0), columns);
 
   for await (const records of readRecords(whole, layout, batchSize, arena, signal, reject)) {
     signal.throwIfAborted();

@@ -6,6 +6,7 @@ import {
   TimeZone,
   withRevision,
 } from '../../core/connector/index.ts';
+import type { BadRows } from '../text/bad-rows.ts';
 import { ColumnParser } from '../text/column-parser.ts';
 import { misfitValue, type Place } from '../text/errors.ts';
 import type { Reading } from '../text/reading.ts';
@@ -28,8 +29,7 @@ export interface CsvPartition extends CsvFile {
   readonly timeZone: string;
   /** Its ends were found without reading all that comes before them. */
   readonly isProbed: boolean;
-  /** Unless they are errors, whether the scan gives none of the bad rows or only them. */
-  readonly badRows: 'none' | 'only' | undefined;
+  readonly badRows: BadRows;
 }
 
 /** A value that the guess at its column's type must allow for. */

@@ -1,13 +1,15 @@
 import { basename } from 'node:path';
 import { defineError, sumOf, type Table } from '../../core/connector/index.ts';
+import { type BadRows, badRowsFor, REJECTS_SCHEMA } from '../text/bad-rows.ts';
 import { inArena } from '../text/in-arena.ts';
 import { type ListedRequest, type OpenContext, rememberingFormat } from '../text/remembered.ts';
 import { isSplittable, splitByProbes } from '../text/split-file.ts';
 import { type TextRange, type TextWindow, wholeFile } from '../text/text-window.ts';
 import { Members, UNWANTED } from './members.ts';
 import type { JsonOptions } from './options.ts';
+import type { JsonPartition, JsonRevision } from './record-columns.ts';
 import { RecordReader } from './records.ts';
-import { type JsonPartition, type JsonRevision, module, scan } from './scan.ts';
+import { module, scan } from './scan.ts';
 import { Shape, visibleSchema } from './shape.ts';
 import { JsonWalker } from './syntax.ts';
 
@@ -25,7 +27,12 @@ const USUAL_MEMBER_SIZE = 24;
 const BOUNDARIES = ['}\n{', '}\r\n{'];
 
 /** The shape of the first `most` records, or of as many more as it takes to find a key. */
-async function sample(files: readonly TextRange[], most: number, signal: AbortSignal): Promise<Shape> {
+async function sample(
+  files: readonly TextRange[],
+  most: number,
+  badRows: BadRows,
+  signal: AbortSignal,
+): Promise<Shape> {
   const shape = new Shape();
   let rows = 0;
   const isEnough = (): boolean => rows >= most && shape.fields.length > 0;
@@ -33,7 +40,7 @@ async function sample(files: readonly TextRange[], most: number, signal: AbortSi
     if (isEnough()) break;
     await inArena(async (arena) => {
       const records = new RecordReader(file, new Members(0, arena), SAMPLE_ROWS, arena, signal);
-      for await (const count of records.batches(() => UNWANTED)) {
+      for await (const count of records.batches(() => UNWANTED, badRows && (() => undefined))) {
         signal.throwIfAborted();
         for (let row = 0; row < count; row++) new JsonWalker(records.textOf(row)).record(shape);
         rows += count;
@@ -56,6 +63,7 @@ async function openTable(
 ): Promise<Table<JsonPartition>> {
   const options: JsonOptions = Object.keys(given).length > 0 ? (await import('./options.ts')).checkOptions(given) : {};
   const files = listed.map((file) => wholeFile(file, options.encoding));
+  const badRows = badRowsFor(options);
   let schema = declared;
   if (!schema) {
     const own = (revisions as readonly JsonRevision[]).filter(
@@ -64,21 +72,26 @@ async function openTable(
     const shape = await sample(
       files,
       own.length > MOST_REVISIONS ? Number.POSITIVE_INFINITY : (options.sampleRows ?? SAMPLE_ROWS),
+      badRows,
       signal,
     );
     for (const { jsonRecord } of own) new JsonWalker(jsonRecord).record(shape);
     schema = shape.fields;
   }
   if (schema.length === 0) throw noColumns({ path: paths.join(', ') });
-  const common = { schema, isDeclared: declared !== undefined, options, timeZone };
+  const common = { schema, isDeclared: declared !== undefined, options, timeZone, badRows };
   return {
     name: paths.map((path) => basename(path)).join(', '),
-    schema: visibleSchema(schema),
+    schema: badRows === 'only' ? REJECTS_SCHEMA : visibleSchema(schema),
     statistics: { rowCount: Math.ceil(sumOf(files, ({ file }) => file.size) / (USUAL_MEMBER_SIZE * schema.length)) },
     async partitions({ limit }) {
       const ranges: TextRange[] = [];
       for (const file of files) {
-        ranges.push(...(limit === undefined && isSplittable(file) ? await splitByProbes(file, 0, findRecord) : [file]));
+        ranges.push(
+          ...(limit === undefined && !badRows && isSplittable(file)
+            ? await splitByProbes(file, 0, findRecord)
+            : [file]),
+        );
       }
       return ranges.map((range) => ({ ...common, range }));
     },

@@ -36,6 +36,12 @@ export class Members {
     return this.spans.address + slot * this.words[MEMBERS.stride];
   }
 
+  /** Makes all of a row's values absent. */
+  clear(row: number): void {
+    for (let slot = 0; slot < this.words[MEMBERS.slots]; slot++)
+      this.arena.heap.view.setBigUint64(this.spansOf(slot) + 8 * row, 0n);
+  }
+
   /**
    * If a kernel stopped at a key that it does not know, teaches it that spelling and gives true. So keys may have
    * escapes, and the kernel needs no word of them.

@@ -5,6 +5,7 @@ const OPTIONS = z
   .object({
     encoding,
     mode,
+    rejects: flag,
     /** Records may always span lines. */
     multiLine: flag,
     sampleRows: count,

@@ -1,14 +1,16 @@
 import { type Arena, defineError } from '../../core/connector/index.ts';
 import { jsonRecordsKernels } from '../../core/kernels/generated/json-records.ts';
+import type { Reject } from '../text/bad-rows.ts';
 import { describePlace, excerpt, type Place } from '../text/errors.ts';
 import { type TextRange, TextWindow } from '../text/text-window.ts';
 import type { Members } from './members.ts';
 import { JsonWalker, SyntaxFault } from './syntax.ts';
 
+type Fault = Place & { expected: string; found: string };
+
 const malformedJson = defineError(
   'MALFORMED_RECORD_IN_PARSING',
-  (p: Place & { expected: string; found: string }) =>
-    `${describePlace(p)}: expected ${p.expected}, but found ${p.found}.`,
+  (p: Fault) => `${describePlace(p)}: expected ${p.expected}, but found ${p.found}.`,
 );
 
 const MAX_RECORD_SIZE = 256 << 20;
@@ -46,11 +48,15 @@ export class RecordReader {
     members.reserve(most);
   }
 
-  /** Yields the number of rows in each batch. */
-  async *batches(slotOf: (key: string, address: number) => number): AsyncGenerator<number> {
+  /** Yields the number of rows in each batch. Outside an array, `reject` takes malformed text in place of an error. */
+  async *batches(slotOf: (key: string, address: number) => number, reject?: Reject): AsyncGenerator<number> {
     const { window, members, progress, records, most } = this;
     const { splitRecords } = jsonRecordsKernels();
+    let isArray: boolean | undefined;
     while (await window.extend()) {
+      isArray ??= /^\s*\[/.test(
+        this.arena.heap.bytes.toString('latin1', window.start, Math.min(window.end, window.start + 256)),
+      );
       do {
         progress[0] = window.start;
         this.count = 0;
@@ -68,8 +74,7 @@ export class RecordReader {
         if (this.count > 0) yield this.count;
         this.indent = this.columnAt(progress[0]) - 1;
         window.passTo(progress[0]);
-      } while (this.count === most);
-      this.checkRest();
+      } while (this.count === most || this.passesFault(isArray ? undefined : reject));
     }
   }
 
@@ -77,11 +82,11 @@ export class RecordReader {
     return this.arena.heap.bytes.toString('utf8', this.records[2 * row], this.records[2 * row + 1]);
   }
 
-  /** The text of the batch's record that holds an address. */
-  recordAt(address: number): string {
+  /** The row of the batch that holds an address. */
+  rowAt(address: number): number {
     let row = 0;
     while (row + 1 < this.count && this.records[2 * row + 1] <= address) row++;
-    return this.textOf(row);
+    return row;
   }
 
   placeOf(address: number): Place {
@@ -94,27 +99,59 @@ export class RecordReader {
     return before.length - lineBreak + (lineBreak < 0 ? this.indent : 0);
   }
 
+  /** Whether malformed text was set aside, so that there is more to read in the window. */
+  private passesFault(reject: Reject | undefined): boolean {
+    const fault = this.faultInRest();
+    if (!fault) return false;
+    const { start, end, isLast } = this.window;
+    if (!reject || end - start > MAX_RECORD_SIZE) throw malformedJson(fault);
+    const rest = this.arena.heap.bytes.subarray(start, end);
+    const size = sizeOfBadRecord(rest);
+    if (size === rest.length && !isLast) return false;
+    const text = rest.toString('utf8', 0, size).trimEnd();
+    reject({ ...this.placeOf(start), fault: `expected ${fault.expected}, but found ${fault.found}`, text });
+    this.window.passTo(start + size);
+    [this.indent, this.progress[1]] = [0, OUTSIDE_ARRAY];
+    return true;
+  }
+
   /** What the kernel left must be nothing, or the start of a record that goes on past the window. */
-  private checkRest(): void {
+  private faultInRest(): Fault | undefined {
     const { start, end, isLast } = this.window;
     const nesting = this.progress[1];
-    if (start === end && nesting === OUTSIDE_ARRAY) return;
+    if (start === end && nesting === OUTSIDE_ARRAY) return undefined;
     // A fault in so little will still be there after the next read.
-    if (!isLast && end - start < USUAL_LONGEST_RECORD) return;
-    const text = this.arena.heap.bytes.toString('utf8', start, end);
-    const { index, expected } = faultIn(text, nesting === AFTER_ELEMENT);
+    if (!isLast && end - start < USUAL_LONGEST_RECORD) return undefined;
+    const { text, index, expected } = firstFault(this.arena.heap.bytes.subarray(start, end), nesting === AFTER_ELEMENT);
     if (!isLast && index + LONGEST_CUT >= text.length) {
-      if (end - start <= MAX_RECORD_SIZE) return;
-      throw malformedJson({
+      if (end - start <= MAX_RECORD_SIZE) return undefined;
+      return {
         ...this.placeOf(start),
         expected: `a record of up to ${MAX_RECORD_SIZE >> 20} MB`,
         found: 'a longer one',
-      });
+      };
     }
     const address = start + Buffer.byteLength(text.slice(0, index));
     if (/[\0\ufffd]/.test(text[index] ?? '')) this.window.checkEncoding(Math.min(address + 1, end));
     const found = index < text.length ? excerpt(text.slice(index).split('\n', 1)[0] || '\n') : 'the end of the text';
-    throw malformedJson({ ...this.placeOf(address), expected, found });
+    return { ...this.placeOf(address), expected, found };
+  }
+}
+
+/** It ends before the next line that is neither indented nor a closing bracket. */
+function sizeOfBadRecord(rest: Buffer): number {
+  let size = 0;
+  do size = rest.indexOf(LF, size) + 1 || rest.length;
+  while (size < rest.length && /[\s\]}]/.test(String.fromCharCode(rest[size])));
+  return size;
+}
+
+/** Decodes little more than lies before the fault, since a file may have many. */
+function firstFault(bytes: Buffer, followsElement: boolean): { text: string; index: number; expected: string } {
+  for (let size = 1024; ; size *= 8) {
+    const text = bytes.toString('utf8', 0, size);
+    const { index, expected } = faultIn(text, followsElement);
+    if (size >= bytes.length || index < text.length / 2) return { text, index, expected };
   }
 }
 

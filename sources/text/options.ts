@@ -7,7 +7,10 @@ export const count = z.union(
   [z.literal(Number.POSITIVE_INFINITY), z.coerce.number().int().min(0)],
   'expected a whole number',
 );
-export const mode = z.string().regex(/^failfast$/i, "only 'FAILFAST' is supported, as no row is dropped or padded");
+export const mode = z
+  .string()
+  .toUpperCase()
+  .pipe(z.enum(['FAILFAST', 'DROPMALFORMED'], "expected 'FAILFAST' or 'DROPMALFORMED', as no value is ever made NULL"));
 
 export const encoding = z.string().transform((label, context) => {
   try {
