@@ -19,7 +19,7 @@ import {
   WIDTH,
 } from '../../core/connector/index.ts';
 import { nestColumns } from '../binary/nest.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { flatten } from '../writing/encoder.ts';
 import { typeOf } from './schema.ts';
 

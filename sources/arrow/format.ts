@@ -2,7 +2,7 @@ import { MessageHeader, type Schema } from 'apache-arrow';
 import { Message } from 'apache-arrow/ipc/metadata/message';
 import { binaryFormat, type Contents } from '../binary/format.ts';
 import type { CheckedFile } from '../binary/scan.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { readFooter, readMessage } from './messages.ts';
 import { type ArrowPiece, module, scan } from './scan.ts';
 import { schemaOfFields } from './schema.ts';

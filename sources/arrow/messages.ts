@@ -8,7 +8,7 @@ import { Schema as StoredSchema } from 'apache-arrow/fb/schema';
 import { DictionaryBatch, Message, RecordBatch } from 'apache-arrow/ipc/metadata/message';
 import { ByteBuffer } from 'flatbuffers';
 import type { CheckedFile } from '../binary/scan.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 
 export const MAGIC = Buffer.from('ARROW1');
 export const CONTINUATION = -1;

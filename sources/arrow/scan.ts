@@ -4,7 +4,7 @@ import { VectorLoader } from 'apache-arrow/visitor/vectorloader';
 import type { Arena, Batch, ScanContext } from '../../core/connector/index.ts';
 import { type Expand, loadExpander } from '../binary/codecs.ts';
 import { type CheckedFile, type PiecePartition, type PieceRequest, scanPiece } from '../binary/scan.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { columnFrom } from './columns.ts';
 import { type Placed, readMessage } from './messages.ts';
 

@@ -23,7 +23,7 @@ import {
   Void,
 } from '../../core/connector/index.ts';
 import type { ByteReader } from '../binary/byte-reader.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 
 export interface Decoder {
   readonly type: DataType;

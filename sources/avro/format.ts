@@ -3,7 +3,7 @@ import { ByteReader } from '../binary/byte-reader.ts';
 import type { Codec } from '../binary/codecs.ts';
 import { binaryFormat, type Contents } from '../binary/format.ts';
 import type { CheckedFile } from '../binary/scan.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { type AvroPiece, module, SYNC_SIZE, scan } from './scan.ts';
 import { columnsOf } from './schema.ts';
 

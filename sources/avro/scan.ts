@@ -13,7 +13,7 @@ import {
 import { ByteReader } from '../binary/byte-reader.ts';
 import { type Codec, loadExpander } from '../binary/codecs.ts';
 import { type CheckedFile, type PiecePartition, type PieceRequest, scanPiece } from '../binary/scan.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import type { Decoder } from './decoders.ts';
 import { columnsOf } from './schema.ts';
 

@@ -1,6 +1,6 @@
 import { Binary, limitExceeded } from '../../core/connector/index.ts';
 import { checkDepth } from '../binary/nest.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import {
   arrayDecoder,
   bytesAs,

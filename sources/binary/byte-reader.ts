@@ -1,4 +1,4 @@
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 
 export const CUT_SHORT = 'the data ends too soon';
 

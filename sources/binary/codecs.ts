@@ -3,8 +3,8 @@ import { constants } from 'node:buffer';
 import { brotliDecompressSync, inflateRawSync } from 'node:zlib';
 import { withArena } from '../../core/connector/index.ts';
 import { snappyKernels } from '../../core/kernels/generated/snappy.ts';
+import { check } from '../files/errors.ts';
 import { loadZstd } from '../parquet/codecs.ts';
-import { check } from '../parquet/errors.ts';
 import { ByteReader } from './byte-reader.ts';
 import { expandLz4Block, expandLz4Frame, expandLzo } from './lempel-ziv.ts';
 

@@ -5,7 +5,7 @@ import { foldName, invalidArgument, type Schema, sumOf, type Table } from '../..
 import { openFile } from '../files/data-file.ts';
 import type { FileFormat } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
-import { checkReadableAs, mergeSchemas } from '../parquet/merge-schemas.ts';
+import { checkReadableAs, mergeSchemas } from '../files/merge-schemas.ts';
 import { CheckedFile, failureIn, type MayHold, mayHoldFor, type PiecePartition } from './scan.ts';
 
 const FILES_AT_ONCE = 16;

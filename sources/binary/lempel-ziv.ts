@@ -1,6 +1,6 @@
 /** LZ4 and LZO, for blocks of unknown size, which the libraries that we have for Parquet cannot expand. */
 import { ValueWriter } from '../../core/connector/index.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { ByteReader } from './byte-reader.ts';
 
 const LZ4_MAGIC = 0x184d2204;

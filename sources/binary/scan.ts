@@ -14,8 +14,7 @@ import {
   valueReader,
 } from '../../core/connector/index.ts';
 import { type DataFile, type OpenFile, openFile } from '../files/data-file.ts';
-import { unreadableFile } from '../files/errors.ts';
-import { check, columnFailure } from '../parquet/errors.ts';
+import { check, columnFailure, unreadableFile } from '../files/errors.ts';
 
 export interface PiecePartition<Piece> {
   readonly file: DataFile;

@@ -1,4 +1,4 @@
-import { defineError, suggestion } from '../../core/connector/index.ts';
+import { defineError, messageOf, QuernError, suggestion } from '../../core/connector/index.ts';
 
 export const pathNotFound = defineError(
   'PATH_NOT_FOUND',
@@ -32,3 +32,19 @@ export const misfitFolder = defineError(
   (p: { path: string; column: string; type: string }) =>
     `The folder for '${p.column}' in '${p.path}' does not name a ${p.type}. Change the \`schema\`.`,
 );
+
+export const conflictingTypes = defineError(
+  'CANNOT_MERGE_SCHEMAS',
+  (p: { path: string; column: string; found: string; expected: string }) =>
+    `Column '${p.column}' is ${p.found} in '${p.path}', which cannot be read as ${p.expected}.`,
+);
+
+/** Decoders say only what is wrong; `columnFailure` adds where. */
+export function check(condition: unknown, problem: string): asserts condition {
+  if (!condition) throw new Error(problem);
+}
+
+export const columnFailure = (path: string, column: string, cause: unknown): QuernError =>
+  cause instanceof QuernError
+    ? cause
+    : unreadableFile({ path, reason: `in column '${column}', ${messageOf(cause)}` }, { cause });

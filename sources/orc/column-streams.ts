@@ -1,5 +1,5 @@
 import type { Arena } from '../../core/connector/index.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { ByteStream, IntegerStream, RunStream, type Seekable } from './streams.ts';
 import { type Encoding, INDEX_ENTRY, type StreamKind, type StripeStreams } from './stripe.ts';
 

@@ -10,7 +10,7 @@ import {
 } from '../../core/connector/index.ts';
 import { orcKernels } from '../../core/kernels/generated/orc.ts';
 import { nestColumns } from '../binary/nest.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { flatten } from '../writing/encoder.ts';
 import { ColumnStreams } from './column-streams.ts';
 import { fixedReader } from './fixed-values.ts';

@@ -13,7 +13,7 @@ import {
 } from '../../core/connector/index.ts';
 import { orcKernels } from '../../core/kernels/generated/orc.ts';
 import { ByteReader } from '../binary/byte-reader.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { rebaseDays, rebaseMicros } from '../parquet/legacy-calendar.ts';
 import type { ColumnStreams } from './column-streams.ts';
 import type { OrcColumn } from './schema.ts';

@@ -2,7 +2,7 @@ import { lazy, sumOf } from '../../core/connector/index.ts';
 import type { Codec } from '../binary/codecs.ts';
 import { binaryFormat, type Contents } from '../binary/format.ts';
 import type { CheckedFile } from '../binary/scan.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { loadChunks } from './compression.ts';
 import { Message } from './protobuf.ts';
 import { module, scan } from './scan.ts';

@@ -1,5 +1,5 @@
 import { ByteReader } from '../binary/byte-reader.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 
 const WIRE = { varint: 0, fixed64: 1, bytes: 2, fixed32: 5 };
 

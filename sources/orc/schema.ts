@@ -23,7 +23,7 @@ import {
   yearMonth,
 } from '../../core/connector/index.ts';
 import { checkDepth } from '../binary/nest.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import type { Message } from './protobuf.ts';
 
 /** By their numbers in the file. */

@@ -2,7 +2,7 @@
 import { type Arena, Region } from '../../core/connector/index.ts';
 import { orcKernels } from '../../core/kernels/generated/orc.ts';
 import { ByteReader, CUT_SHORT } from '../binary/byte-reader.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import type { Chunks } from './compression.ts';
 
 /** Gives the next number of a column's entry in the row index. */

@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../core/connector/index.ts';
 import type { CheckedFile } from '../binary/scan.ts';
-import { check } from '../parquet/errors.ts';
+import { check } from '../files/errors.ts';
 import { type Chunks, type Compression, loadChunks } from './compression.ts';
 import type { Message } from './protobuf.ts';
 import type { OrcColumn } from './schema.ts';

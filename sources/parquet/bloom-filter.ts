@@ -1,8 +1,8 @@
 import { sbbfContains } from 'hyparquet/src/bloom.js';
 import { xxhash64 } from 'hyparquet/src/xxhash.js';
 import type { Value } from '../../core/connector/index.ts';
+import { check } from '../files/errors.ts';
 import { bytesAt, type OpenGroup, withinFile } from './chunk-readers.ts';
-import { check } from './errors.ts';
 import { parseBloomHeader } from './indexes.ts';
 import type { Leaf } from './schema.ts';
 

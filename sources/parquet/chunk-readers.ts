@@ -1,7 +1,8 @@
 import type { Arena } from '../../core/connector/index.ts';
 import type { ByteRange, OpenFile } from '../files/data-file.ts';
+import { columnFailure } from '../files/errors.ts';
 import { loadCodec } from './codecs.ts';
-import { columnFailure, unsupportedColumn } from './errors.ts';
+import { unsupportedColumn } from './errors.ts';
 import type { Footer } from './footer.ts';
 import type { ColumnChunk, RowGroup } from './metadata.ts';
 import type { PageSpot } from './page-index.ts';

@@ -1,6 +1,6 @@
 import { getOrCreate, type Heap, lazy, requireLibrary } from '../../core/connector/index.ts';
 import { snappyKernels } from '../../core/kernels/generated/snappy.ts';
-import { check } from './errors.ts';
+import { check } from '../files/errors.ts';
 import type { Codec } from './metadata.ts';
 
 /** Bytes in the heap. */

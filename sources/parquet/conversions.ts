@@ -9,8 +9,8 @@ import {
   WIDTH,
 } from '../../core/connector/index.ts';
 import { parquetValuesKernels as kernels } from '../../core/kernels/generated/parquet-values.ts';
+import { check } from '../files/errors.ts';
 import type { StoredValues } from './encodings.ts';
-import { check } from './errors.ts';
 import { bytesColumn, fixedColumn } from './heap-columns.ts';
 import { rebased } from './legacy-calendar.ts';
 import type { Leaf } from './schema.ts';

@@ -1,7 +1,7 @@
 import type { Arena } from '../../core/connector/index.ts';
 import { parquetEncodingsKernels as kernels } from '../../core/kernels/generated/parquet-encodings.ts';
+import { check } from '../files/errors.ts';
 import type { Span } from './codecs.ts';
-import { check } from './errors.ts';
 import type { Encoding } from './metadata.ts';
 import type { Leaf } from './schema.ts';
 

@@ -1,6 +1,7 @@
 import { foldName, getOrCreate, messageOf, QuernError } from '../../core/connector/index.ts';
 import { type DataFile, openFile } from '../files/data-file.ts';
-import { check, unreadableFooter } from './errors.ts';
+import { check } from '../files/errors.ts';
+import { unreadableFooter } from './errors.ts';
 import { parseFileMetadata, type RowGroup } from './metadata.ts';
 import { columnsOf, type FileColumn } from './schema.ts';
 

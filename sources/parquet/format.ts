@@ -2,8 +2,8 @@ import pMap from 'p-map';
 import { invalidArgument, mayMatch, range, type Schema, sumOf, type Table } from '../../core/connector/index.ts';
 import type { FileFormat } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
+import { checkReadableAs, mergeSchemas } from '../files/merge-schemas.ts';
 import { type Footer, footerOf } from './footer.ts';
-import { checkReadableAs, mergeSchemas } from './merge-schemas.ts';
 import { type RowGroupPartition, SCAN_MODULE, scan } from './scan.ts';
 import { boundsIn, columnStatistics } from './statistics.ts';
 

@@ -12,7 +12,7 @@ import {
 } from 'hyparquet/src/constants.js';
 import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { viewsOf } from '../../core/connector/index.ts';
-import { check } from './errors.ts';
+import { check } from '../files/errors.ts';
 
 export type Struct = ReturnType<typeof deserializeTCompactProtocol>;
 

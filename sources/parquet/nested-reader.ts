@@ -1,5 +1,5 @@
 import { type Arena, columnOf, isBigintType, type Value, valueReader } from '../../core/connector/index.ts';
-import { check } from './errors.ts';
+import { check } from '../files/errors.ts';
 import type { RowReader } from './flat-reader.ts';
 import type { Page, PageReader } from './page-reader.ts';
 import type { Leaf, Shape } from './schema.ts';

@@ -1,7 +1,7 @@
 /** A chunk's offset index says where its pages are, and its column index what values they hold. */
 import type { ColumnBounds } from '../../core/connector/index.ts';
 import type { ByteRange } from '../files/data-file.ts';
-import { check } from './errors.ts';
+import { check } from '../files/errors.ts';
 import { parseColumnIndex, parseOffsetIndex } from './indexes.ts';
 import type { Leaf } from './schema.ts';
 import { pageBounds } from './statistics.ts';

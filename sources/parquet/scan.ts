@@ -13,8 +13,8 @@ import {
   valueReader,
 } from '../../core/connector/index.ts';
 import { type ByteRange, type DataFile, openFile } from '../files/data-file.ts';
+import { columnFailure } from '../files/errors.ts';
 import { extentOf, type OpenGroup, openLeaf } from './chunk-readers.ts';
-import { columnFailure } from './errors.ts';
 import { flatReader, type RowReader } from './flat-reader.ts';
 import { footerOf } from './footer.ts';
 import { nestedReader } from './nested-reader.ts';

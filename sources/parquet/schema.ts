@@ -1,5 +1,5 @@
 import { arrayOf, Binary, type DataType, type Field, mapOf, range, structOf } from '../../core/connector/index.ts';
-import { check } from './errors.ts';
+import { check } from '../files/errors.ts';
 import { describeType, type LeafType, leafTypeOf } from './leaf-types.ts';
 import type { PhysicalType, SchemaElement } from './metadata.ts';
 

@@ -9,9 +9,9 @@ import {
   type SourceFilter,
   valueReader,
 } from '../../core/connector/index.ts';
+import { columnFailure } from '../files/errors.ts';
 import { bloomMayHold } from './bloom-filter.ts';
 import { bytesAt, extentOf, type OpenGroup, openLeaf, withinFile } from './chunk-readers.ts';
-import { columnFailure } from './errors.ts';
 import type { ColumnChunk, Stretch } from './metadata.ts';
 import { type IndexedPage, indexedPages, matchingRows, type PageSpot, pageSpots, type RowRange } from './page-index.ts';
 import type { Leaf } from './schema.ts';

@@ -1,10 +1,10 @@
-import type { Table, TableOpener } from '../../core/connector/index.ts';
+import { Recent, type Table, type TableOpener } from '../../core/connector/index.ts';
 import type { DataFile } from '../files/data-file.ts';
 import type { FileFormat, ReadRequest } from '../files/format.ts';
 import { listFiles } from '../files/list-files.ts';
 
-/** How many tables of a format keep their layout, types and split points between queries. */
-const REMEMBERED_TABLES = 32;
+/** At least this many tables of a format keep their layout, types and split points between queries. */
+const REMEMBERED_TABLES = 16;
 
 export type ListedRequest = ReadRequest & { readonly files: readonly DataFile[] };
 export type OpenContext = Parameters<TableOpener>[0];
@@ -13,17 +13,15 @@ export type OpenContext = Parameters<TableOpener>[0];
 export function rememberingFormat<Partition>(
   open: (request: ListedRequest, context: OpenContext) => Promise<Table<Partition>>,
 ): FileFormat {
-  /** By everything that the table depends on, the files' versions too, with the least recently used first. */
-  const remembered = new Map<string, Table<Partition>>();
+  /** By everything that the table depends on, the files' versions too. */
+  const remembered = new Recent<string, Table<Partition>>(REMEMBERED_TABLES);
   return {
     read: (request) => async (context) => {
       const listed = { ...request, files: request.files ?? (await listFiles(request.paths, context.signal)) };
       if (listed.files.some(({ readHere }) => readHere)) return (await open(listed, context)) as Table;
       const key = JSON.stringify([listed, context.timeZone, context.revisions ?? []]);
       const table = remembered.get(key) ?? (await open(listed, context));
-      remembered.delete(key);
       remembered.set(key, table);
-      for (const oldest of [...remembered.keys()].slice(0, -REMEMBERED_TABLES)) remembered.delete(oldest);
       return { ...table } as Table;
     },
   };

@@ -11,7 +11,7 @@ import {
   sqlTypeName,
   structOf,
 } from '../../core/connector/index.ts';
-import type { DataFile } from '../files/data-file.ts';
+import type { DataFile } from './data-file.ts';
 import { conflictingTypes } from './errors.ts';
 
 interface Footer {
