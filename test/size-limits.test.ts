@@ -1,4 +1,4 @@
-import { Quern } from 'quern';
+import { col, Quern } from 'quern';
 
 const quern = new Quern();
 beforeAll(() => quern.execute('CACHE TABLE t AS SELECT 1 AS x'));
@@ -47,6 +47,23 @@ describe.each<[string, number, number, (n: number) => string]>([
 
 test('an IN list of literals counts as one operation', () =>
   expect(run(`SELECT x FROM t WHERE x IN (${chain(20_000, ', ', String)})`)).resolves.toEqual([[1]]));
+
+test('so does one whose literals are cast', () =>
+  expect(run(`SELECT x FROM t WHERE bigint(x) IN (${chain(20_000, ', ', String)})`)).resolves.toEqual([[1]]));
+
+function withColumns(count: number, nameOf: (i: number) => string) {
+  let frame = quern.sql(`SELECT x AS ${nameOf(0)} FROM t`);
+  for (let i = 0; i < count; i++) frame = frame.withColumn(nameOf(i + 1), col(nameOf(i)).plus(1));
+  return frame.select(nameOf(count)).collect({ rowMode: 'array' });
+}
+
+test.each([
+  ['new columns', (i: number) => `c${i}`],
+  ['one column', () => 'c'],
+])('a chain of withColumn for %s', async (_, nameOf) => {
+  expect(await withColumns(1190, nameOf)).toEqual([[1191]]);
+  await expect(withColumns(20_000, nameOf)).rejects.toMatchObject({ code: 'LIMIT_EXCEEDED' });
+});
 
 // Work that grew with the square of these lengths would outlast the test's time limit.
 test('long text that is nearly a number is not one', () =>

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { Quern } from 'quern';
 
@@ -35,6 +36,25 @@ test.each([
 ])('%s larger than the limit finishes, and leaves nothing on disk', async (_, sql, answer) => {
   const { quern, tempFolder } = open();
   expect(await quern.sql(sql).collect({ rowMode: 'array' })).toEqual([[answer]]);
+  expect(readdirSync(tempFolder)).toEqual([]);
+});
+
+test.each([
+  ['fails', `SELECT 1 / (other - ${ROWS / 2}) FROM (SELECT other, text FROM t ORDER BY text OFFSET 1)`],
+  ['is aborted', 'SELECT other FROM t ORDER BY text'],
+])('a query that %s after spilling leaves nothing on disk', async (how, sql) => {
+  const { quern, tempFolder } = open();
+  const aborter = new AbortController();
+  let hasSpilled = false;
+  const watch = setInterval(() => {
+    hasSpilled ||= readdirSync(tempFolder).length > 0;
+    if (hasSpilled && how === 'is aborted') aborter.abort();
+  }, 1);
+  await expect(quern.sql(sql).collect({ signal: aborter.signal })).rejects.toThrow(/DIVIDE_BY_ZERO|abort/);
+  clearInterval(watch);
+  expect(hasSpilled).toBe(true);
+  // An aborted query answers at once, and cleans up when its tasks have stopped.
+  for (let tries = 0; tries < 500 && readdirSync(tempFolder).length > 0; tries++) await setTimeout(10);
   expect(readdirSync(tempFolder)).toEqual([]);
 });
 

@@ -1,9 +1,11 @@
 import { getOrCreate, sumOf } from '../../core/collections.ts';
 import { limitExceeded } from '../../core/errors.ts';
-import type { Expression } from '../expressions/expression.ts';
+import { type Expression, isCall } from '../expressions/expression.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 
 const MAX_DEPTH = 600;
+/** A projection takes less of the stack than other steps, and programs chain many. */
+const PROJECTION_DEPTH = 0.5;
 const MAX_RELATIONS = 50_000;
 const MAX_SUBQUERIES = 300;
 const MAX_CALLS = 5000;
@@ -47,13 +49,16 @@ export class SizeLimits {
 
   private heightOf(plan: LogicalPlan, above: number): number {
     check('The depth of the query', above + (this.heights.get(plan) ?? 0), MAX_DEPTH);
+    const own = plan.kind === 'Project' ? PROJECTION_DEPTH : 1;
     return getOrCreate(this.heights, plan, () =>
-      plan.children.reduce((height, child) => Math.max(height, 1 + this.heightOf(child, above + 1)), 0),
+      plan.children.reduce((height, child) => Math.max(height, own + this.heightOf(child, above + own)), 0),
     );
   }
 
   private callsIn(expression: Expression): number {
     if (!('args' in expression)) return 0;
+    // The cast of a literal is folded away, and an IN list may have one for each value.
+    if (isCall(expression, 'cast') && expression.args[0].kind === 'literal') return 0;
     return getOrCreate(this.callCounts, expression, () => 1 + sumOf(expression.args, (arg) => this.callsIn(arg)));
   }
 }

@@ -140,8 +140,18 @@ function resolveFilter({ input, condition }: FilterRelation, context: Context): 
   return { plan: filtered(plan, [test]), columns };
 }
 
-function resolveWithColumns({ input, items }: WithColumnsRelation, context: Context): Resolved {
-  const resolved = resolveRelation(input, context);
+/** Programs add columns in loops, so a chain is resolved without recursion. */
+function resolveWithColumns(last: WithColumnsRelation, context: Context): Resolved {
+  const steps: WithColumnsRelation['items'][] = [];
+  let input: Relation = last;
+  for (; input.kind === 'withColumns'; input = input.input) steps.push(input.items);
+  return steps.reduceRight(
+    (resolved, items) => context.limits.relation(() => addColumns(resolved, items, context)),
+    resolveRelation(input, context),
+  );
+}
+
+function addColumns(resolved: Resolved, items: WithColumnsRelation['items'], context: Context): Resolved {
   const scope = new Scope(resolved.columns, context.outer);
   const values = items.map(([, term]) => resolveUngrouped(term, scope, context, 'withColumn'));
   const { plan, expressions } = withWindows(resolved.plan, values);

@@ -108,7 +108,18 @@ export class Search {
     readonly options: SearchOptions = {},
   ) {}
 
+  /** A chain of steps with one input each is planned from its far end, so that its length takes no stack. */
   candidates(group: Group): readonly Candidate[] {
+    const chain: Group[] = [];
+    for (let link = group; !this.winners.has(link) && !link.settled && link.alternatives[0]?.inputs.length === 1; ) {
+      link = link.alternatives[0].inputs[0];
+      chain.push(link);
+    }
+    for (const link of chain.reverse()) this.winnersOf(link);
+    return this.winnersOf(group);
+  }
+
+  private winnersOf(group: Group): readonly Candidate[] {
     return getOrCreate(this.winners, group, () => {
       if (group.settled) return [chosen({ group, node: undefined, inputs: [], plan: group.settled })];
       const byProperties = new Map<string, Candidate>();

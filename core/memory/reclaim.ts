@@ -23,12 +23,16 @@ function cleanUpAll(): void {
 }
 
 /**
- * Says that this thread has let go of `size` bytes of shared memory. The collector does not count those, and may never
- * run for them. It does count an array buffer, which takes no memory as long as nothing touches it.
+ * The collector does not count shared memory, and may never run for it. It does count an array buffer, which takes no
+ * memory as long as nothing touches it.
  */
-export function noteGarbage(size: number): void {
-  garbage += size;
-  if (garbage < COLLECTION_THRESHOLD) return;
+export function requestCollection(): void {
   garbage = 0;
   new ArrayBuffer(4 * COLLECTION_THRESHOLD);
+}
+
+/** Says that this thread has let go of `size` bytes of shared memory. */
+export function noteGarbage(size: number): void {
+  garbage += size;
+  if (garbage >= COLLECTION_THRESHOLD) requestCollection();
 }

@@ -4,6 +4,7 @@ import { parentPort } from 'node:worker_threads';
 import { keepColumnIdsApart } from '../../catalyst/expressions/expression.ts';
 import { getOrCreate, Recent } from '../../core/collections.ts';
 import { asQuernError } from '../../core/errors.ts';
+import { requestCollection, whenIdle } from '../../core/memory/reclaim.ts';
 import { releaseOutput } from '../exchange/block-store.ts';
 import type { Stage } from '../scheduler/stage.ts';
 import { shut } from './door.ts';
@@ -18,6 +19,9 @@ const MOST_STAGES = 256;
 const stages = new Recent<number, Stage>(MOST_STAGES);
 
 const reply = (message: Reply): void => parentPort?.postMessage(message);
+
+// Other threads' blocks are freed only once this thread, which has read them, has collected its garbage too.
+whenIdle(requestCollection);
 
 parentPort?.on('message', async (request: Request) => {
   if (request.kind === 'release') return releaseOutput(request.outputId);

@@ -1,7 +1,7 @@
 import * as arrow from 'apache-arrow';
 import { type BufferRegion, Message, type RecordBatch } from 'apache-arrow/ipc/metadata/message';
 import { VectorLoader } from 'apache-arrow/visitor/vectorloader';
-import type { Arena, Batch, ScanContext } from '../../core/connector/index.ts';
+import { type Arena, type Batch, limitExceeded, type ScanContext } from '../../core/connector/index.ts';
 import { type Expand, loadExpander } from '../binary/codecs.ts';
 import { type CheckedFile, type PiecePartition, type PieceRequest, scanPiece } from '../binary/scan.ts';
 import { check } from '../files/errors.ts';
@@ -28,6 +28,7 @@ interface ArraysRequest {
 }
 
 const NO_BYTES = new Uint8Array();
+const MAX_BUFFER_SIZE = 1 << 30;
 const NOT_COMPRESSED = -1;
 
 /** Has the library lay out arrays over whichever buffers it is given. */
@@ -54,6 +55,8 @@ function expanded(bytes: Buffer, expand: Expand | undefined): Uint8Array {
   if (!expand || bytes.length === 0) return bytes;
   const size = Number(bytes.readBigInt64LE());
   if (size === NOT_COMPRESSED || size === 0) return bytes.subarray(8, size === 0 ? 8 : undefined);
+  if (size > MAX_BUFFER_SIZE)
+    throw limitExceeded({ what: 'The decompressed size of an Arrow buffer', limit: MAX_BUFFER_SIZE });
   const result = expand(bytes.subarray(8), size);
   check(result.length === size, 'a compressed block is damaged');
   return result;

@@ -27,12 +27,12 @@ const expandSnappy: Expand = (input, limit) =>
   });
 
 async function zstdExpander(): Promise<Expand> {
-  const { decompress } = await loadZstd();
+  const { expand } = await loadZstd();
   // A frame that was written as a stream does not state its size, and the library must be given room enough.
   return (input, limit) => {
     for (let room = USUAL_ZSTD_RATIO * input.length + 1; ; room *= USUAL_ZSTD_RATIO) {
       try {
-        return decompress(input, { defaultHeapSize: Math.min(room, limit) });
+        return expand(input, limit, Math.min(room, limit));
       } catch (error) {
         if (room >= limit) throw error;
       }

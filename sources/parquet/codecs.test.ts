@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { snappyCompress } from 'hyparquet-writer/src/snappy.js';
 import { Arena } from '../../core/connector/index.ts';
-import { bytesOf, loadCodec } from './codecs.ts';
+import { bytesOf, loadCodec, loadZstd } from './codecs.ts';
 
 const snappy = await loadCodec('SNAPPY');
 
@@ -36,4 +36,12 @@ test('Snappy follows a four-byte distance', () => {
 
 test.each([0, 3])('Snappy refuses a copy from %i bytes back after two', (distance) => {
   expect(() => expand([6, 0x04, 97, 98, 0x01, distance], 6)).toThrow('damaged');
+});
+
+test('a zstd frame that asks for more than its page has is refused before anything is allocated', async () => {
+  const { expand: expandZstd } = await loadZstd();
+  const frame = (size) =>
+    Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0xa0, ...new Uint8Array(Uint32Array.of(size).buffer), 0x1b, 0, 0, 97);
+  expect(Buffer.from(expandZstd(frame(3), 3)).toString()).toBe('aaa');
+  expect(() => expandZstd(frame(2 ** 31), 3)).toThrow('damaged');
 });

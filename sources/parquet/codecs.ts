@@ -34,10 +34,24 @@ const zlibOptions = (size: number): { maxOutputLength: number; chunkSize: number
   chunkSize: size + 64,
 });
 
+/** What the header of a zstd frame says that it expands to, or 0 if it does not say. */
+function statedSizeOf(frame: Uint8Array): number {
+  const [sizeFlag, isOneSegment, dictionaryFlag] = [frame[4] >> 6, (frame[4] >> 5) & 1, frame[4] & 3];
+  const start = 6 - isOneSegment + [0, 1, 2, 4][dictionaryFlag];
+  const digits = frame.subarray(start, start + [isOneSegment, 2, 4, 8][sizeFlag]);
+  return digits.reduceRight((size, digit) => 256 * size + digit, 0) + (sizeFlag === 1 ? 256 : 0);
+}
+
 export const loadZstd = lazy(async () => {
   const zstd = requireLibrary<typeof import('@bokuweb/zstd-wasm')>('@bokuweb/zstd-wasm');
   await zstd.init();
-  return zstd;
+  /** Gives up to `limit` bytes. A frame that does not state its size gets `room`. */
+  const expand = (input: Uint8Array, limit: number, room = limit): Uint8Array => {
+    // The library allocates whatever a frame asks for.
+    check(statedSizeOf(input) <= limit, DAMAGED);
+    return zstd.decompress(input, { defaultHeapSize: room });
+  };
+  return { compress: zstd.compress, expand };
 });
 
 const CODECS: Partial<Record<Codec, () => Promise<Decompress>>> = {
@@ -53,8 +67,7 @@ const CODECS: Partial<Record<Codec, () => Promise<Decompress>>> = {
     return outsideHeap((input, size) => brotliDecompressSync(input, zlibOptions(size)));
   },
   async ZSTD() {
-    const { decompress } = await loadZstd();
-    return outsideHeap((input, size) => decompress(input, { defaultHeapSize: size }));
+    return outsideHeap((await loadZstd()).expand);
   },
   LZ4: async () => outsideHeap((await import('hyparquet-compressors')).decompressLz4),
   LZ4_RAW: async () => outsideHeap((await import('hyparquet-compressors')).decompressLz4Raw),

@@ -4,6 +4,7 @@ import { CheckedFile, failureIn } from '../binary/scan.ts';
 import { columnNames, findTable, type IsValue, type Row, startsWithHeader } from '../csv/header.ts';
 import { checkSecondRow, looksLikeTotals, unclearTotals } from '../csv/margins.ts';
 import { type DataFile, openFile } from '../files/data-file.ts';
+import { checkExpandedSize } from './expanded-size.ts';
 import type { XlsxOptions } from './options.ts';
 
 /** A workbook is held whole while it is parsed. */
@@ -47,6 +48,7 @@ async function readCells(
   const open = openFile(file, signal);
   try {
     const bytes = await new CheckedFile(open, file.size).read(0, file.size);
+    checkExpandedSize(bytes, file.path);
     // The library takes no signal, but this is called all through its work.
     const parseNumber = (digits: string): Stored => {
       signal.throwIfAborted();
