@@ -23,6 +23,8 @@ const textOf = (rows: unknown): string =>
 
 function faultIn(error: unknown): string | undefined {
   if (isTrap(error)) return `A trap: ${inspect(error)}`;
+  // An action rejects with the reason of its signal.
+  if (error instanceof DOMException && error.name === 'TimeoutError') return undefined;
   if (!(error instanceof QuernError) || error.code === 'INTERNAL_ERROR') return `An unclear error: ${inspect(error)}`;
   return messageOf(error).includes(MARKERS[0]) ? `Stale bytes in a message: ${error.message}` : undefined;
 }
