@@ -25,6 +25,7 @@ const DIRECT_SLOTS_PER_ROW = 8;
 const SMALL_DIRECT_SLOTS = 1 << 18;
 
 const ROWS_PER_INSERT = 1 << 17;
+const BYTES_PER_CLEAR = 1 << 20;
 
 export class HashMatcher implements Matcher {
   isOneToOne = false;
@@ -72,7 +73,7 @@ export class HashMatcher implements Matcher {
     this.build = build;
     state.first = bounds?.min ?? 0n;
     state.slotCount = isDirect ? span : nextPowerOfTwo(2 * build.count);
-    state.heads = this.heads.reserveZeroed(4 * (state.slotCount + 1));
+    state.heads = await this.clearedHeads(4 * (state.slotCount + 1));
     state.next = this.next.reserve(4 * (build.count + 1));
     if (this.shape.needed === 'byBuild') state.paired = this.paired.reserveZeroed(build.count);
 
@@ -133,6 +134,17 @@ export class HashMatcher implements Matcher {
     }
     if (steps < MOST_MISSES) return false;
     return this.kernel('countMisses', ['probe', 'build'], countMisses).run(sides, state) >= MOST_MISSES;
+  }
+
+  /** The system maps fresh memory page by page as it is written, which takes long enough to need pauses. */
+  private async clearedHeads(size: number): Promise<number> {
+    const { context } = this;
+    const address = this.heads.reserve(size);
+    for (let done = 0; done < size; done += BYTES_PER_CLEAR) {
+      context.arena.heap.fill(address + done, Math.min(BYTES_PER_CLEAR, size - done), 0);
+      if (context.shouldPause) await context.pause();
+    }
+    return address;
   }
 
   private salt(): void {
