@@ -169,7 +169,7 @@ test.each([
   [() => pair.unionByName(ones), 'UNRESOLVED_COLUMN_AMONG_FIELD_NAMES'],
   [() => pair.union([{ k: 3 }]), 'INVALID_ARGUMENT'],
   [() => pair.dropDuplicates('kk'), 'UNRESOLVED_COLUMN.WITH_SUGGESTION'],
-  [() => pair.select(tens.col('k')), 'UNRESOLVED_COLUMN.WITH_SUGGESTION'],
+  [() => pair.select(tens.col('k')), 'CANNOT_RESOLVE_DATAFRAME_COLUMN'],
   [() => pair.crossJoin(pair).select(pair.col('k')), 'AMBIGUOUS_REFERENCE'],
   [() => pair.selectExpr('struct(k) s').select(col('s').dropFields('k')), 'DATATYPE_MISMATCH.CANNOT_DROP_ALL_FIELDS'],
   [() => quern.createDataFrame([Promise.resolve({ k: 1 })]), 'INVALID_ROW'],

@@ -11,6 +11,12 @@ const columnWithoutSuggestion = defineError('UNRESOLVED_COLUMN.WITHOUT_SUGGESTIO
 export const unresolvedColumn = (params: Missing) =>
   (params.nearest === undefined ? columnWithoutSuggestion : columnWithSuggestion)(params);
 
+export const foreignColumn = defineError(
+  'CANNOT_RESOLVE_DATAFRAME_COLUMN',
+  (p: { name: string }) =>
+    `${quoteName(p.name)} was taken with \`col\` from a DataFrame that lacks it, or whose column does not reach this step.`,
+);
+
 export const ambiguousReference = defineError(
   'AMBIGUOUS_REFERENCE',
   (p: { name: string; candidates: string[] }) =>

@@ -29,6 +29,7 @@ import {
   conditionNotBoolean,
   countOfNothing,
   countOfTable,
+  foreignColumn,
   misplacedAggregate,
   misplacedStar,
   nestedAggregate,
@@ -117,6 +118,7 @@ export function resolveCondition(term: Term, scope: Scope, context: Context): Ex
 
 export function findName(term: NameTerm, scope: Scope): Match {
   const match = scope.find(term);
+  if (!match && term.isRenamable) throw foreignColumn({ name: term.parts.join('.') });
   if (!match) throw unresolvedColumn({ name: term.parts.join('.'), nearest: scope.nearestTo(term) }).at(term.origin);
   return match;
 }
