@@ -1,5 +1,5 @@
 import { getOrCreate, sumOf } from '../../core/collections.ts';
-import { limitExceeded } from '../../core/errors.ts';
+import { limitExceeded, messageOf } from '../../core/errors.ts';
 import { type Expression, isCall } from '../expressions/expression.ts';
 import type { LogicalPlan } from '../plans/logical-plan.ts';
 
@@ -12,6 +12,16 @@ const MAX_CALLS = 5000;
 
 function check(what: string, amount: number, limit: number): void {
   if (amount > limit) throw limitExceeded({ what, limit });
+}
+
+/** A level's share of the stack varies with its kind, and the caller may have used some, so the stack can end first. */
+function withinStack<T>(resolve: () => T): T {
+  try {
+    return resolve();
+  } catch (error) {
+    if (messageOf(error) !== 'Maximum call stack size exceeded') throw error;
+    throw limitExceeded({ what: 'The depth of the query', limit: MAX_DEPTH });
+  }
 }
 
 /**
@@ -37,7 +47,7 @@ export class SizeLimits {
   relation<Resolved extends { readonly plan: LogicalPlan }>(resolve: () => Resolved): Resolved {
     check('The number of relations, with views and common tables written out,', ++this.relations, MAX_RELATIONS);
     this.descend();
-    const resolved = resolve();
+    const resolved = this.depth === 1 ? withinStack(resolve) : resolve();
     this.depth--;
     this.heightOf(resolved.plan, 0);
     return resolved;
