@@ -45,8 +45,8 @@ function takeSlab(size: number): SharedArrayBuffer {
 }
 
 whenIdle(() => {
-  noteGarbage(pooledBytes);
   pool.clear();
+  noteGarbage(pooledBytes);
   pooledBytes = 0;
 });
 

@@ -30,7 +30,7 @@ export class TaskContext implements Workspace {
   private pauses = 0;
   private aborter: AbortController | undefined;
 
-  constructor(readonly task: Task) {
+  constructor(public task: Task) {
     ({ timeZone: this.timeZone, batchSize: this.batchSize, timeLimit: this.timeLimit } = task.settings);
     this.account = memoryAccount(task.settings);
     this.arena = new Arena(this.account);
@@ -64,6 +64,8 @@ export class TaskContext implements Workspace {
 
   dispose(): void {
     this.arena.dispose();
+    // Cached code refers to the operators that it was compiled for, and through them to this.
+    this.task = { ...this.task, inputs: [] };
     noteWork();
     this.meter?.stop();
   }
