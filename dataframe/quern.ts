@@ -148,6 +148,9 @@ export class Quern<const V extends QuernOptions = DefaultValues> {
 
   /** A DataFrame over a connector's table. */
   from<Z extends ZodTable, Partition>(source: Source<RowTable<Partition, Z>>): DataFrame<ColumnsOfZod<Z>, V>;
+  // Each kind has its own signature, as a union gives no types to the parameters of `pushdown` and its like.
+  from<Partition>(source: Source<RowTable<Partition>>): DataFrame<UntypedColumns, V>;
+  from<Partition>(source: Source<Table<Partition>>): DataFrame<UntypedColumns, V>;
   from<Partition>(source: Source<Table<Partition> | RowTable<Partition>>): DataFrame<UntypedColumns, V>;
   from(source: Source): unknown {
     return new DataFrame(this.session, { kind: 'source', open: openerOf(source) });

@@ -29,3 +29,15 @@ defineFormat({
   // @ts-expect-error: there is no such option
   read: ({ options }) => ({ schema: 'n INT', rows: () => [{ n: options.sise }] }),
 });
+
+// A filter has its type without an annotation: columns are names beside `rows`, and positions beside `scan`.
+quern.from({
+  schema: 'n INT',
+  rows: () => [],
+  pushdown: (filter) => (filter.kind === 'in' && filter.column === 'n' ? 'inexact' : 'unsupported'),
+});
+quern.from({
+  schema: [],
+  scan: () => [],
+  pushdown: (filter) => (filter.kind === 'in' && filter.column === 0 ? 'inexact' : 'unsupported'),
+});
