@@ -18,7 +18,7 @@ import type { PhysicalPlan } from '../catalyst/planner/physical-plan.ts';
 import { planQuery } from '../catalyst/planner/planner.ts';
 import type { Result } from '../catalyst/plans/nodes.ts';
 import type { Relation } from '../catalyst/syntax/relations.ts';
-import type { Table, TableOpener } from '../core/connector/table.ts';
+import { ALL_COLUMNS, type Table, type TableOpener } from '../core/connector/table.ts';
 import type { Schema } from '../core/types.ts';
 import { watched } from '../core/watchdog.ts';
 import { Profiler } from '../runtime/profile/profiler.ts';
@@ -34,7 +34,7 @@ import type { Settings } from './options.ts';
 import { PlanCache, type Reuse } from './plan-cache/plan-cache.ts';
 import { Repeats } from './plan-cache/repeats.ts';
 import { type Shape, shapeOf } from './plan-cache/shape.ts';
-import { started, withRevisions } from './revisions.ts';
+import { isUnknownName, started, withRevisions } from './revisions.ts';
 
 export interface ActionOptions {
   readonly signal?: AbortSignal | undefined;
@@ -129,7 +129,7 @@ export class Engine {
     return this.opening(findSources(relation), options, [], (opened) => ({ opened }));
   }
 
-  async plan(relation: Relation, options: PlanOptions = {}, revisions: readonly unknown[] = []): Promise<PlannedQuery> {
+  async plan(relation: Relation, options: PlanOptions = {}, revisions: unknown[] = []): Promise<PlannedQuery> {
     if (this.catchUp) await this.catchUp();
     return this.opening(findSources(relation), options, revisions, (opened, context) =>
       this.planOpened(relation, opened, context, options),
@@ -137,11 +137,7 @@ export class Engine {
   }
 
   /** Like `plan`, for rows that go to the user: it keeps to the row limit, and may take its plan from the cache. */
-  async planResults(
-    of: Relation,
-    options: PlanOptions = {},
-    revisions: readonly unknown[] = [],
-  ): Promise<RunnableQuery> {
+  async planResults(of: Relation, options: PlanOptions = {}, revisions: unknown[] = []): Promise<RunnableQuery> {
     const relation = limitedRows(of, this.settings.limits);
     if (options.onProfile) return this.plan(relation, options, revisions);
     if (this.catchUp) await this.catchUp();
@@ -288,11 +284,11 @@ export class Engine {
     return extensions.length === 0 && this.plans.recurs(shape) ? 'recurring' : undefined;
   }
 
-  /** Opens the sources for `plan`, and closes them again if it fails. */
+  /** Opens the sources for `plan`, and closes them again if it fails. It may add to the query's `revisions`. */
   private async opening<Plan extends object>(
     sources: Iterable<TableOpener>,
     options: PlanOptions,
-    revisions: readonly unknown[],
+    revisions: unknown[],
     plan: (opened: OpenSources, context: QueryContext) => Plan,
   ): Promise<Plan & { planningTime: number; tables: OpenTables }> {
     options.signal?.throwIfAborted();
@@ -316,10 +312,12 @@ export class Engine {
       return { ...watched(timeLimit, () => plan(opened, context)), planningTime: performance.now() - start, tables };
     } catch (error) {
       await tables.close();
-      throw error;
+      if (!isUnknownName(error) || !tables.mayHaveMoreColumns || revisions.includes(ALL_COLUMNS)) throw error;
     } finally {
       clear();
     }
+    revisions.push(ALL_COLUMNS);
+    return this.opening(sources, options, revisions, plan);
   }
 
   private planOpened(

@@ -15,6 +15,10 @@ export class OpenTables {
     this.tables.add(table);
   };
 
+  get mayHaveMoreColumns(): boolean {
+    return [...this.tables].some((table) => table.mayHaveMoreColumns);
+  }
+
   async close(): Promise<void> {
     this.closing ??= closeAll([...this.tables]);
     await this.closing;

@@ -1,10 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { revisionOf } from '../core/connector/table.ts';
+import { QuernError } from '../core/errors.ts';
 import type { OpenTables } from './open-tables.ts';
+
+/** Whether a query names a column or a field that its tables lack. */
+export const isUnknownName = (error: unknown): boolean =>
+  error instanceof QuernError && /^(UNRESOLVED_(USING_)?COLUMN|FIELD_NOT_FOUND)/.test(error.code);
 
 /** Plans and uses a query, and starts again each time that a source asks for a revision which it has not yet had. */
 export async function withRevisions<Query extends { readonly tables?: OpenTables }, T>(
-  plan: (revisions: readonly unknown[]) => Promise<Query>,
+  plan: (revisions: unknown[]) => Promise<Query>,
   use: (query: Query) => Promise<T>,
 ): Promise<T> {
   const revisions: unknown[] = [];

@@ -113,3 +113,23 @@ describe('bad records', () => {
     });
   });
 });
+
+describe('a key that only a late record has', () => {
+  const early = Array.from({ length: 3000 }, (_, id) => ({ id, at: { x: 1 } }));
+  const late = () => read(lines([...early, { id: -1, at: { x: 1, y: 2 }, tag: 'new' }]));
+
+  test('can be named, as a column, a field or the key of a join', async () => {
+    expect(await late().filter("tag = 'new'").select('id').collect()).toEqual([{ id: -1 }]);
+    expect(await late().selectExpr('sum(at.y) AS y').collect()).toEqual([{ y: 2 }]);
+    expect(
+      await late()
+        .join(quern.createDataFrame([{ tag: 'new' }]), 'tag')
+        .count(),
+    ).toBe(1);
+    expect(await late().select('tag').schema()).toMatchObject([{ name: 'tag' }]);
+  });
+
+  test('is suggested when it is misspelt', async () => {
+    await expect(late().select('tagg').collect()).rejects.toThrow('The closest is `tag`');
+  });
+});

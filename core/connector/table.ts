@@ -96,6 +96,8 @@ export interface Table<Partition = unknown> {
   /** The `CONTRACT_VERSION` that it was written for. With this, a Quern that has another refuses it. */
   readonly contract?: number;
   readonly schema: Schema;
+  /** The schema is a guess. A query that names what it lacks opens the source again, with the revision `ALL_COLUMNS`. */
+  readonly mayHaveMoreColumns?: boolean | undefined;
   readonly statistics?: TableStatistics | undefined;
   readonly partitioning?: Bucketing<Partition> | undefined;
   /** The order of the rows of each bucket, or without `partitioning` of all rows, with partitions read in turn. */
@@ -155,6 +157,9 @@ export type TableOpener = (context: {
  */
 export const withRevision = (error: QuernError, revision: unknown): QuernError =>
   new QuernError(error.code, error.reason, { ...error.params, revision }, { cause: error.cause });
+
+/** The revision that asks for every column and field, however much must be read to find them. */
+export const ALL_COLUMNS = 'all columns';
 
 export const revisionOf = (error: unknown): unknown =>
   error instanceof QuernError && 'revision' in error.params ? error.params.revision : undefined;

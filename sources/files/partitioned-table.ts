@@ -33,6 +33,7 @@ export async function partitionedTable(
   return {
     name: table.name ?? request.paths.join(', '),
     schema: [...stored.map((column) => table.schema[column]), ...fields],
+    mayHaveMoreColumns: table.mayHaveMoreColumns,
     statistics: statistics && {
       rowCount: statistics.rowCount,
       columns: [...stored.map((column) => statistics.columns?.[column]), ...folderStatistics],

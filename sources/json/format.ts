@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { defineError, sumOf, type Table } from '../../core/connector/index.ts';
+import { ALL_COLUMNS, defineError, sumOf, type Table } from '../../core/connector/index.ts';
 import { type BadRows, badRowsFor, REJECTS_SCHEMA } from '../text/bad-rows.ts';
 import { inArena } from '../text/in-arena.ts';
 import { type ListedRequest, type OpenContext, rememberingFormat } from '../text/remembered.ts';
@@ -65,16 +65,15 @@ async function openTable(
   const files = listed.map((file) => wholeFile(file, options.encoding));
   const badRows = badRowsFor(options);
   let schema = declared;
+  let mayHaveMoreColumns = false;
   if (!schema) {
     const own = (revisions as readonly JsonRevision[]).filter(
       ({ jsonRecord, path }) => jsonRecord && files.some(({ file }) => file.path === path),
     );
-    const shape = await sample(
-      files,
-      own.length > MOST_REVISIONS ? Number.POSITIVE_INFINITY : (options.sampleRows ?? SAMPLE_ROWS),
-      badRows,
-      signal,
-    );
+    const needsAll = own.length > MOST_REVISIONS || revisions.includes(ALL_COLUMNS);
+    const most = needsAll ? Number.POSITIVE_INFINITY : (options.sampleRows ?? SAMPLE_ROWS);
+    const shape = await sample(files, most, badRows, signal);
+    mayHaveMoreColumns = Number.isFinite(most);
     for (const { jsonRecord } of own) new JsonWalker(jsonRecord).record(shape);
     schema = shape.fields;
   }
@@ -83,6 +82,7 @@ async function openTable(
   return {
     name: paths.map((path) => basename(path)).join(', '),
     schema: badRows === 'only' ? REJECTS_SCHEMA : visibleSchema(schema),
+    mayHaveMoreColumns,
     statistics: { rowCount: Math.ceil(sumOf(files, ({ file }) => file.size) / (USUAL_MEMBER_SIZE * schema.length)) },
     async partitions({ limit }) {
       const ranges: TextRange[] = [];
