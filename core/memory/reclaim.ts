@@ -1,6 +1,7 @@
 /** Gives a thread's memory back to the system. */
 
 const IDLE_MILLISECONDS = 10_000;
+const SECOND_COLLECTION_DELAY = 2000;
 
 /** V8 starts a full collection once array buffers have grown by this much since the last. */
 const COLLECTION_THRESHOLD = 64 << 20;
@@ -8,6 +9,7 @@ const COLLECTION_THRESHOLD = 64 << 20;
 const cleanUps: (() => void)[] = [];
 let idleTimer: NodeJS.Timeout | undefined;
 let garbage = 0;
+let requests = 0;
 
 /** `cleanUp` runs each time that the thread has had no work for a while. */
 export function whenIdle(cleanUp: () => void): void {
@@ -19,7 +21,10 @@ export function noteWork(): void {
 }
 
 function cleanUpAll(): void {
+  const before = requests;
   for (const cleanUp of cleanUps) cleanUp();
+  // A collection that starts at once finds some of the garbage still on the stack.
+  if (requests > before) setTimeout(requestCollection, SECOND_COLLECTION_DELAY).unref();
 }
 
 /**
@@ -28,6 +33,7 @@ function cleanUpAll(): void {
  */
 export function requestCollection(): void {
   garbage = 0;
+  requests++;
   new ArrayBuffer(4 * COLLECTION_THRESHOLD);
 }
 
