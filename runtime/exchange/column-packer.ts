@@ -25,6 +25,8 @@ export class ColumnPacker {
   private readonly slots: Region;
   private readonly space: Region;
   private readonly selector: Selector;
+  /** Once a block has needed all 64 bits, the next ones are not measured. */
+  private mayNarrow = true;
 
   constructor(
     private readonly workspace: Workspace,
@@ -42,8 +44,12 @@ export class ColumnPacker {
     this.packed.clear();
     const encoded = this.isForCache ? this.toDictionary(rows) : undefined;
     if (encoded) return { column: encoded, bounds: undefined };
-    const bounds = this.findBounds(rows);
-    this.packed.append(reordered, bounds && narrowestStorage(bounds));
+    const bounds = this.isForCache || this.mayNarrow ? this.findBounds(rows) : undefined;
+    const storage = bounds && narrowestStorage(bounds);
+    this.mayNarrow &&= storage !== 'i64' || rows.column(this.column).storage !== 'i64';
+    // The order of equal values does not matter, and it is quicker to keep it.
+    const isConstant = bounds !== undefined && bounds.min === bounds.max && rows.column(this.column).valid === 0;
+    this.packed.append(isConstant ? rows : reordered, storage);
     const [column, values] = [this.packed.toColumn(), this.packed.vector];
     if (!this.isForCache || !bounds) return { column, bounds };
     return {

@@ -7,7 +7,9 @@ import { invariant } from '../../core/errors.ts';
 import type { TaskContext } from '../executors/task-context.ts';
 import type { OutputBlock, ReadOp } from '../scheduler/stage.ts';
 import { rowsReadOf, type Task } from '../scheduler/task.ts';
+import { BatchJoiner } from '../vectors/batch-joiner.ts';
 import { BatchLoader } from '../vectors/batch-loader.ts';
+import type { Chunk } from '../vectors/chunk.ts';
 import { type Operator, type Pipeline, paced } from './pipeline.ts';
 
 function readRows(block: OutputBlock, start: number, end: number): Batch {
@@ -16,23 +18,20 @@ function readRows(block: OutputBlock, start: number, end: number): Batch {
   return readBlock(block, start - first, end - first);
 }
 
-function* batchesOf(task: Task, input: number, isPartitioned: boolean, partitions: Iterable<number>): Generator<Batch> {
-  for (const partition of partitions) {
-    for (const block of task.inputs[input]) {
-      const [start, end] = isPartitioned ? rowsReadOf(task, input, block, partition) : [0, block.rowCount];
-      if (start < end) yield readRows(block, start, end);
-    }
+function* batchesOf(task: Task, input: number, partition: number | undefined): Generator<Batch> {
+  for (const block of task.inputs[input]) {
+    const [start, end] = partition === undefined ? [0, block.rowCount] : rowsReadOf(task, input, block, partition);
+    if (start < end) yield readRows(block, start, end);
   }
 }
 
 /** Reads one of the stage's inputs: by partition, or all of it as one. */
 export function readInput(context: TaskContext, input: number, isPartitioned: boolean): Pipeline {
-  const loader = new BatchLoader(context.arena, context.task.stage.inputs[input], context.batchSize);
-  return (partitions) =>
-    paced(
-      flatMap(batchesOf(context.task, input, isPartitioned, partitions), (batch) => loader.chunks(batch)),
-      context,
-    );
+  const { task, batchSize } = context;
+  const joiner = new BatchJoiner(context, task.stage.inputs[input], batchSize);
+  const chunksOf = (partition: number): Iterable<Chunk> =>
+    joiner.chunks(batchesOf(task, input, isPartitioned ? partition : undefined));
+  return (partitions) => paced(flatMap(partitions, chunksOf), context);
 }
 
 export const read: Operator<ReadOp> = ({ op }, _, context) => readInput(context, op.input, op.isPartitioned);

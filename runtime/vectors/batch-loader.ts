@@ -84,8 +84,8 @@ export class BatchLoader {
     const end = batch.rowCount;
     const { heap } = this.arena;
     const fetched: ColumnData[] = [];
-    const fetch = ({ id }: Attribute): ColumnData => {
-      const position = this.positions.get(id) as number;
+    const fetch = (column: Attribute): ColumnData => {
+      const position = this.positionOf(column);
       fetched[position] ??= batch.column(position);
       return fetched[position];
     };
@@ -104,8 +104,12 @@ export class BatchLoader {
     }
   }
 
-  private loaderOf({ id }: Attribute): ColumnLoader {
-    const position = this.positions.get(id) as number;
+  positionOf({ id }: Attribute): number {
+    return this.positions.get(id) as number;
+  }
+
+  private loaderOf(column: Attribute): ColumnLoader {
+    const position = this.positionOf(column);
     this.loaders[position] ??= new ColumnLoader(this.arena);
     return this.loaders[position];
   }

@@ -1,7 +1,7 @@
 import { storeCell } from '../../catalyst/codegen/cells.ts';
 import type { Bytes } from '../../catalyst/codegen/sql-value.ts';
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
-import { type FlatColumn, fixedValues } from '../../core/columns/batch.ts';
+import { type ColumnData, type FlatColumn, fixedValues, lengthOf } from '../../core/columns/batch.ts';
 import { limitExceeded } from '../../core/errors.ts';
 import { Region } from '../../core/memory/arena.ts';
 import { type FixedStorage, isIntegerStorage, type Storage, storageOf, WIDTH } from '../../core/storage.ts';
@@ -98,14 +98,11 @@ export class ColumnBuffer {
     const total = count + chunk.count;
 
     const mayBeNull = vector.valid !== 0 || vector.storage === 'null';
-    if (mayBeNull || this.hasNulls) {
-      const known = this.hasNulls ? count : 0;
-      heap.fill(this.valid.reserve(total, known) + known, total - known, 1);
-    }
-    const data = this.data.reserve((total + 1) * width, (count + Number(count > 0)) * width) + count * width;
+    this.reserveValid(total, mayBeNull);
+    const data = this.reserveData(total);
     const target = { data, valid: this.valid.address + count, base: 0, end: this.byteCount };
     if (storage === 'bytes') {
-      target.base = this.reserveBytes(chunk);
+      target.base = this.reserveBytes(this.measure(chunk));
       heap.view.setInt32(data, target.end, true);
     }
     if (storage !== 'bytes' && storage === vector.storage && isContiguous(vector)) {
@@ -117,6 +114,30 @@ export class ColumnBuffer {
     if (mayBeNull && !this.hasNulls)
       this.hasNulls = heap.bytes.subarray(target.valid, target.valid + chunk.count).includes(0);
     this.count = total;
+  }
+
+  /** Copies a column from outside the heap, and says whether it could: it must be stored as these values are. */
+  appendAsItIs(column: ColumnData): boolean {
+    if (column.storage === 'dictionary' || (this.count > 0 && column.storage !== this.storage)) return false;
+    const { heap } = this.workspace.arena;
+    this.storage = column.storage;
+    const { count, width } = this;
+    const total = count + lengthOf(column);
+    this.reserveValid(total, column.valid !== undefined);
+    if (column.valid) heap.write(this.valid.address + count, column.valid);
+    this.hasNulls ||= column.valid?.includes(0) ?? false;
+    const data = this.reserveData(total);
+    if (column.storage === 'bytes') {
+      const { offsets } = column;
+      const [first, kept] = [offsets[0], this.byteCount];
+      const bytes = column.bytes.subarray(first, offsets[total - count]);
+      heap.write(this.reserveBytes(bytes.length) + kept, bytes);
+      for (let i = 0; i < offsets.length; i++) heap.view.setInt32(data + 4 * i, offsets[i] - first + kept, true);
+    } else {
+      heap.write(data, new Uint8Array(column.values.buffer, column.values.byteOffset, (total - count) * width));
+    }
+    this.count = total;
+    return true;
   }
 
   /** The values as a column of a batch, in place. */
@@ -133,17 +154,34 @@ export class ColumnBuffer {
     };
   }
 
-  private reserveBytes(chunk: Chunk): number {
+  /** Makes room for `total` rows, and gives the address of the first that is new. */
+  private reserveData(total: number): number {
+    const { count, width } = this;
+    return this.data.reserve((total + 1) * width, (count + Number(count > 0)) * width) + count * width;
+  }
+
+  /** Marks the new rows as having values, if any row needs a mark. */
+  private reserveValid(total: number, mayBeNull: boolean): void {
+    if (!mayBeNull && !this.hasNulls) return;
+    const known = this.hasNulls ? this.count : 0;
+    this.workspace.arena.heap.fill(this.valid.reserve(total, known) + known, total - known, 1);
+  }
+
+  private measure(chunk: Chunk): number {
     const { column } = this;
     this.measurer ??= new ChunkKernel(this.workspace, {
       name: 'measure',
       expressions: [column],
       build: (frame) => buildMeasure(frame, column),
     });
+    return this.measurer.run(chunk, undefined);
+  }
+
+  private reserveBytes(size: number): number {
     const kept = this.byteCount;
-    this.byteCount += this.measurer.run(chunk, undefined);
+    this.byteCount += size;
     if (this.byteCount > MAX_BYTES)
-      throw limitExceeded({ what: `The size in bytes of ${column.name} in one partition`, limit: MAX_BYTES });
+      throw limitExceeded({ what: `The size in bytes of ${this.column.name} in one partition`, limit: MAX_BYTES });
     return this.bytes.reserve(this.byteCount, kept);
   }
 
