@@ -34,8 +34,8 @@ export const PLAIN_MODE: Mode = {
 export interface Size extends Reach {
   rowCounts(random: Random): number[];
   readonly batchSizes: readonly number[];
-  /** Small enough to spill, and large enough for what cannot spill. */
-  readonly tinyMemory: string;
+  /** Small enough to spill, and large enough for the chunks at work, which cannot. */
+  readonly tinyMemory: Pick<QuernOptions, 'memoryLimit' | 'batchSize'>;
   /** The rows of a task on a pool. */
   readonly taskRows: number;
   readonly queryCount: number;
@@ -45,7 +45,7 @@ export const SIZES = {
   small: {
     rowCounts: (random) => [random.pick([0, 1, 3]), 6, 12, 25],
     batchSizes: [1, 1, 2, 7],
-    tinyMemory: '4MB',
+    tinyMemory: { memoryLimit: '4MB', batchSize: 2 },
     taskRows: 5,
     queryCount: 60,
     maxDepth: 2,
@@ -55,7 +55,7 @@ export const SIZES = {
   medium: {
     rowCounts: (random) => [40, random.pick([200, 700]), random.pick([5000, 10_000])],
     batchSizes: [37, 1000, 4096],
-    tinyMemory: '8MB',
+    tinyMemory: { memoryLimit: '3MB', batchSize: 200 },
     taskRows: 1000,
     queryCount: 60,
     maxDepth: 2,
@@ -65,7 +65,7 @@ export const SIZES = {
   large: {
     rowCounts: () => [500, 45_000, 160_000],
     batchSizes: [5000],
-    tinyMemory: '48MB',
+    tinyMemory: { memoryLimit: '12MB', batchSize: 1000 },
     taskRows: 20_000,
     queryCount: 40,
     maxDepth: 1,
@@ -81,7 +81,7 @@ export function randomMode(random: Random, size: Size, cluster: string | undefin
     ...(random.chance(0.4) && { joinMethod: random.pick(JOIN_METHODS) }),
     ...(random.chance(0.15) && { costBased: false }),
     ...((isShortOfMemory || random.chance(0.4)) && { batchSize: random.pick(size.batchSizes) }),
-    ...(isShortOfMemory && { memoryLimit: size.tinyMemory }),
+    ...(isShortOfMemory && size.tinyMemory),
     ...(cluster !== undefined && { cluster, pool: { taskRows: size.taskRows } }),
   };
   const reuse = random.pick([undefined, undefined, undefined, 'prepared', 'recurring', 'repeated'] as const);
