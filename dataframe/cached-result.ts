@@ -66,7 +66,7 @@ export class CachedResult {
     return store.read([await store.write(rows, shape, { signal, engine, lease })], shape);
   }
 
-  private async open(signal: AbortSignal): Promise<Table> {
+  async open(signal: AbortSignal): Promise<Table> {
     this.version();
     if (this.lease.signal.aborted) this.table = undefined;
     // Another query's attempt may be aborted, which is no failure of this one.

@@ -47,6 +47,7 @@ export interface DurableKeeper extends Keeper {
   readonly databases: ReadonlyMap<string, Described>;
   /** By `keyOf` their paths. */
   readonly entries: ReadonlyMap<string, Entry>;
+  readonly routines: ReadonlyMap<string, Routine>;
   refresh(): Promise<void>;
   vacuum(retainedHours: number | undefined): Promise<void>;
 }
@@ -153,14 +154,14 @@ export class SessionCatalog implements Catalog {
 
   findRoutine(name: string): Routine | undefined {
     const { own, shared } = this.contents;
-    if (own.routines.size + shared.routines.size === 0) return undefined;
+    if (own.routines.size + shared.routines.size === 0 && !this.warehouse?.routines.size) return undefined;
     const parts = name.split('.');
     if (parts.length > 1) return this.routineAt(parts.length > 2 && parts[0] === CATALOG_NAME ? parts.slice(1) : parts);
     return (this.seesTemporary ? this.routineAt(parts) : undefined) ?? this.routineAt([this.currentDatabase, name]);
   }
 
   routineAt(path: Name): Routine | undefined {
-    return this.contents[path.length === 1 ? 'own' : 'shared'].routines.get(keyOf(path));
+    return this.holderOf(path).routines.get(keyOf(path)) ?? this.warehouse?.routines.get(keyOf(path));
   }
 
   setRoutine(path: Name, routine: Routine | undefined): void {
@@ -169,7 +170,8 @@ export class SessionCatalog implements Catalog {
   }
 
   routinesIn(database: string): Routine[] {
-    return [...this.contents.shared.routines.values()].filter(({ name }) => name[0] === database);
+    const routines = [...this.contents.shared.routines.values(), ...(this.warehouse?.routines.values() ?? [])];
+    return routines.filter(({ name }) => name[0] === database);
   }
 
   /** The user's functions: those of one database, and those that are in none. */

@@ -19,6 +19,8 @@ export type RoutineDefinition = RoutineBody & {
   readonly name: Name;
   readonly parameters: readonly RoutineParameter[];
   readonly comment?: string | undefined;
+  /** What follows the name in CREATE FUNCTION. */
+  readonly text: string;
 };
 
 /** A function that is written in SQL. The names in its body are looked up in `catalog`. */

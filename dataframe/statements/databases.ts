@@ -46,7 +46,6 @@ export async function runDatabaseStatement(statement: DatabaseStatement, session
         if (catalog.existingDatabase([name]) === DEFAULT_DATABASE) throw dropsDefault({});
         const routines = catalog.routinesIn(name);
         if (catalog.entriesIn(name).length + routines.length > 0 && !statement.cascade) throw notEmpty({ name });
-        for (const routine of routines) catalog.setRoutine(routine.name, undefined);
         return true;
       });
   }

@@ -12,6 +12,7 @@ import { foldName, quoteParts } from '../../core/names.ts';
 import { bind, type SessionCatalog } from '../catalog.ts';
 import type { ActionOptions } from '../engine.ts';
 import type { Session } from '../query.ts';
+import { keeperOf } from '../tables/keepers.ts';
 
 const routineError = (code: string, problem: string): ErrorFactory<{ name: Name }> =>
   defineError(code, (p: { name: Name }) => `The function ${quoteParts(p.name)} ${problem}.`);
@@ -89,15 +90,20 @@ async function create(
   const { catalog } = session;
   const name = pathOf(definition.name, isTemporary, catalog);
   checkSignature(definition);
-  const existing = catalog.routineAt(name);
-  if (existing && whenExists === 'ignore') return;
-  const isBuiltIn = isTemporary && (findFunction(name[0])?.doc || tableFunctions().has(name[0]));
-  if (isBuiltIn || (existing && whenExists === 'fail')) throw nameTaken({ name });
+  const { currentDatabase } = catalog;
   const routine = { ...definition, name, catalog: catalog.seenFrom(name) };
-  if (existing && calls(routine, existing)) throw callsItself({ name });
+  const isBuiltIn = isTemporary && (findFunction(name[0])?.doc || tableFunctions().has(name[0]));
+  const mayCreate = (): boolean => {
+    const existing = catalog.routineAt(pathOf(name, isTemporary, catalog));
+    if (existing && whenExists === 'ignore') return false;
+    if (isBuiltIn || (existing && whenExists === 'fail')) throw nameTaken({ name });
+    if (existing && calls(routine, existing)) throw callsItself({ name });
+    return true;
+  };
+  if (!mayCreate()) return;
   await checkBody({ ...routine, catalog }, session, options);
   if (!isTemporary) await withoutTemporaryNames(() => checkBody(routine, session, options));
-  catalog.setRoutine(name, routine);
+  await keeperOf(name, session).putRoutine(routine, currentDatabase, mayCreate);
 }
 
 export async function runRoutineStatement(
@@ -108,6 +114,9 @@ export async function runRoutineStatement(
   if (statement.action === 'create') return create(statement, session, options);
   const { catalog } = session;
   const name = pathOf(statement.name, statement.isTemporary, catalog);
-  if (!statement.ifExists && !catalog.routineAt(name)) throw notFound({ name });
-  catalog.setRoutine(name, undefined);
+  await keeperOf(name, session).dropRoutine(name, () => {
+    const exists = catalog.routineAt(name) !== undefined;
+    if (!exists && !statement.ifExists) throw notFound({ name });
+    return exists;
+  });
 }

@@ -90,7 +90,6 @@ export async function createView(statement: CreateView, session: Session, option
   await keeperOf(path, session).putView(catalog.viewOf(path, query, details), mayCreate);
 }
 
-/** A table is in memory already, or in files that the system caches. */
 export async function cache(
   { name, query, lazy, layout }: Extract<Statement, { kind: 'cache' }>,
   { engine, catalog }: Session,
@@ -101,7 +100,12 @@ export async function cache(
     : catalog.get(name);
   if (entry.kind === 'table' && layout)
     throw notAView({ path: entry.path, operation: 'CACHE TABLE with buckets or an order' });
-  if (entry.kind === 'table') return;
+  if (entry.kind === 'table') {
+    // Any other table is in memory already.
+    if (entry.keeper === catalog.warehouse && !entry.isCached) entry.cache(engine);
+    if (!lazy) await engine.schemaOf(entry.relation, options);
+    return;
+  }
   const cached = (!layout && entry.cached) || new CachedResult(engine, entry.definition, name.join('.'), layout);
   await engine.schemaOf(lazy ? entry.definition : cached.relation, options);
   if (cached !== entry.cached) entry.uncache();
@@ -113,11 +117,11 @@ export async function cache(
 
 export function uncache({ name, ifExists }: Extract<Statement, { kind: 'uncache' }>, { catalog }: Session): void {
   const entry = ifExists ? catalog.lookUp(name) : catalog.get(name);
-  if (entry?.kind === 'view') entry.uncache();
+  entry?.uncache();
 }
 
 export function clearCache({ catalog }: Session): void {
-  for (const entry of catalog.entries) if (entry.kind === 'view') entry.uncache();
+  for (const entry of catalog.entries) entry.uncache();
 }
 
 /** Files are looked at by every query, so only a cache can be out of date. */

@@ -1,9 +1,9 @@
-import type { Catalog, Relation } from '../../catalyst/syntax/relations.ts';
+import type { Catalog, Relation, StoredColumn } from '../../catalyst/syntax/relations.ts';
 import type { Insert, Name, PartitionSpec } from '../../catalyst/syntax/statements.ts';
 import { callTerm, literalTerm, nameTerm, type Term } from '../../catalyst/syntax/terms.ts';
 import type { Table } from '../../core/connector/table.ts';
 import { foldName, sameName } from '../../core/names.ts';
-import { Bool } from '../../core/types.ts';
+import { Bool, Int } from '../../core/types.ts';
 import { bind } from '../catalog.ts';
 import type { Session } from '../query.ts';
 import type { WriteOptions } from '../tables/keeper.ts';
@@ -11,13 +11,22 @@ import type { StoredTable } from '../tables/stored-table.ts';
 import { notAPartitionColumn } from './errors.ts';
 import { tableNamed } from './tables.ts';
 
+/** `value` as the column would hold it. Text that is too long stays so, to match no row and to be refused by a write. */
+function asStored(value: Term, { type, width }: StoredColumn): Term {
+  const cast: Term = { kind: 'cast', term: value, type };
+  if (!width) return cast;
+  const length = literalTerm(width.length, Int);
+  const fits = callTerm('<=', callTerm('length', callTerm('rtrim', cast)), length);
+  return callTerm('if', fits, callTerm(width.kind === 'char' ? 'rpad' : 'left', cast, length), cast);
+}
+
 /** The values that a PARTITION clause gives, by folded name. */
 function fixedValues({ details }: StoredTable, partition: PartitionSpec): Map<string, Term> {
   const fixed = new Map<string, Term>();
   for (const { column: name, value } of partition) {
     const column = details.columns.find((each) => sameName(each.name, name));
     if (!column || !details.partitionedBy.some((each) => sameName(each, name))) throw notAPartitionColumn({ name });
-    if (value) fixed.set(foldName(name), { kind: 'cast', term: value, type: column.type });
+    if (value) fixed.set(foldName(name), asStored(value, column));
   }
   return fixed;
 }

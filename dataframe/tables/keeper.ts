@@ -1,4 +1,5 @@
 import type { Relation, StoredColumn } from '../../catalyst/syntax/relations.ts';
+import type { Routine } from '../../catalyst/syntax/routines.ts';
 import type { Described, Name } from '../../catalyst/syntax/statements.ts';
 import type { Layout } from '../../core/connector/layout.ts';
 import type { Table } from '../../core/connector/table.ts';
@@ -63,10 +64,13 @@ export interface Keeper<S extends Segment = Segment> {
   readonly store: SegmentStore<S>;
   /** A `check` that gives false calls the change off. */
   putDatabase(name: string, details: Described, check: () => boolean): Promise<void>;
-  /** Drops its tables and views too. */
+  /** Drops its tables, views and functions too. */
   dropDatabase(name: string, check: () => boolean): Promise<void>;
   putTable(path: Name, state: TableState<S>, check: () => boolean): Promise<void>;
   putView(view: View, check: () => boolean): Promise<void>;
+  /** The names in its body are looked up from `currentDatabase`. */
+  putRoutine(routine: Routine, currentDatabase: string, check: () => boolean): Promise<void>;
+  dropRoutine(path: Name, check: () => boolean): Promise<void>;
   changeTable(table: StoredTable, change: (latest: TableState<S>) => TableState<S>): Promise<void>;
   changeProperties(view: View, change: (latest: Described) => Described['properties']): Promise<void>;
   rename(entry: Entry, path: Name, check: () => boolean): Promise<void>;

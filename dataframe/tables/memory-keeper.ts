@@ -1,3 +1,4 @@
+import type { Routine } from '../../catalyst/syntax/routines.ts';
 import type { Described, Name } from '../../catalyst/syntax/statements.ts';
 import type { SessionCatalog } from '../catalog.ts';
 import type { Entry, View } from './entries.ts';
@@ -18,6 +19,7 @@ export class MemoryKeeper implements Keeper {
   async dropDatabase(name: string, check: () => boolean): Promise<void> {
     if (!check()) return;
     this.catalog.memoryDatabases.delete(name);
+    for (const routine of this.catalog.routinesIn(name)) this.catalog.setRoutine(routine.name, undefined);
     await Promise.all(this.catalog.entriesIn(name).map((entry) => this.drop(entry)));
   }
 
@@ -30,6 +32,14 @@ export class MemoryKeeper implements Keeper {
     const replaced = this.catalog.at(view.path);
     if (replaced?.kind === 'view') replaced.uncache();
     this.catalog.put(view);
+  }
+
+  async putRoutine(routine: Routine, _currentDatabase: string, check: () => boolean): Promise<void> {
+    if (check()) this.catalog.setRoutine(routine.name, routine);
+  }
+
+  async dropRoutine(path: Name, check: () => boolean): Promise<void> {
+    if (check()) this.catalog.setRoutine(path, undefined);
   }
 
   async changeTable(table: StoredTable, change: (latest: TableState) => TableState): Promise<void> {
@@ -49,6 +59,6 @@ export class MemoryKeeper implements Keeper {
 
   async drop(entry: Entry): Promise<void> {
     this.catalog.remove(entry);
-    if (entry.kind === 'view') entry.uncache();
+    entry.uncache();
   }
 }

@@ -6,6 +6,8 @@ import type { Table } from '../../core/connector/table.ts';
 import { defineError } from '../../core/errors.ts';
 import { quoteParts } from '../../core/names.ts';
 import { Int } from '../../core/types.ts';
+import { CachedResult } from '../cached-result.ts';
+import type { Engine } from '../engine.ts';
 import type { Keeper, ProjectionDefinition, Segment, TableDetails, TableState, WriteOptions } from './keeper.ts';
 import { type Addition, Draft, openState, rowsOf, tableShape } from './table-state.ts';
 
@@ -41,7 +43,7 @@ export class StoredTable {
   readonly kind = 'table';
   readonly relation: Relation = {
     kind: 'source',
-    open: () => this.open(),
+    open: ({ signal }) => this.cached()?.open(signal) ?? this.open(),
     declared: () => this.details.columns,
     version: () => this.version,
   };
@@ -49,6 +51,8 @@ export class StoredTable {
   private lastChange: Promise<unknown> = Promise.resolve();
   /** Made by the first query after a write, so that a run of writes does not gather statistics for each. */
   private opened: Promise<Table> | undefined;
+  /** Set while the table is cached. The rows are those of its current state. */
+  private caching: { readonly engine: Engine; rows?: CachedResult } | undefined;
 
   constructor(
     public path: Name,
@@ -63,6 +67,22 @@ export class StoredTable {
   set state(state: TableState) {
     [this.current, this.opened] = [state, undefined];
     this.version++;
+    if (this.caching) this.cache(this.caching.engine);
+  }
+
+  /** From the next query on, the rows are read from memory, in the table's buckets and order. */
+  cache(engine: Engine): void {
+    this.uncache();
+    this.caching = { engine };
+  }
+
+  uncache(): void {
+    this.caching?.rows?.release();
+    this.caching = undefined;
+  }
+
+  get isCached(): boolean {
+    return this.caching !== undefined;
   }
 
   get details(): TableDetails {
@@ -164,6 +184,16 @@ export class StoredTable {
       });
       return additions[0].segment.rowCount;
     });
+  }
+
+  private cached(): CachedResult | undefined {
+    if (!this.caching) return undefined;
+    const { segments, details } = this.state;
+    const name = this.path[1];
+    const layout = details.buckets || details.sortedBy.length > 0 ? details : undefined;
+    const rows = rowsOf(this.keeper.store, segments, tableShape(name, details));
+    this.caching.rows ??= new CachedResult(this.caching.engine, rows, name, layout);
+    return this.caching.rows;
   }
 
   private conflict(change: string): never {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Routine } from '../../catalyst/syntax/routines.ts';
 import type { Described, Name } from '../../catalyst/syntax/statements.ts';
 import type { Catalog, SegmentRecord } from '../../sources/warehouse/format.ts';
 import { Warehouse } from '../../sources/warehouse/warehouse.ts';
@@ -8,11 +9,23 @@ import type { Entry, View } from './entries.ts';
 import type { SegmentStore, TableState } from './keeper.ts';
 import { laidOut } from './layouts.ts';
 import { concurrentChange, StoredTable } from './stored-table.ts';
-import { describedOf, stateOf, toDescribedRecord, toTableRecord, toViewRecord, viewOf } from './warehouse-records.ts';
+import {
+  describedOf,
+  routineOf,
+  stateOf,
+  toDescribedRecord,
+  toRoutineRecord,
+  toTableRecord,
+  toViewRecord,
+  viewOf,
+} from './warehouse-records.ts';
 
 type EntryRecord = Catalog['entries'][number];
 
-const keyOfRecord = ({ database, name }: EntryRecord): string => keyOf([database, name]);
+const keyOfRecord = ({ database, name }: Pick<EntryRecord, 'database' | 'name'>): string => keyOf([database, name]);
+
+const otherFunctions = ({ functions }: Catalog, path: Name): Catalog['functions'] =>
+  functions.filter((record) => keyOfRecord(record) !== keyOf(path));
 
 const idsOf = (segments: readonly SegmentRecord[]): string[] => segments.map(({ id }) => id);
 
@@ -39,6 +52,7 @@ export class WarehouseKeeper implements DurableKeeper {
   readonly store: SegmentStore<SegmentRecord>;
   databases: ReadonlyMap<string, Described> = new Map();
   entries: ReadonlyMap<string, Entry> = new Map();
+  routines: ReadonlyMap<string, Routine> = new Map();
   private mirrored: Catalog | undefined;
 
   private constructor(
@@ -68,9 +82,10 @@ export class WarehouseKeeper implements DurableKeeper {
   }
 
   dropDatabase(name: string, check: () => boolean): Promise<void> {
-    return this.commit(check, ({ databases, entries }) => ({
+    return this.commit(check, ({ databases, entries, functions }) => ({
       databases: databases.filter((database) => database.name !== name),
       entries: entries.filter(({ database }) => database !== name),
+      functions: functions.filter(({ database }) => database !== name),
     }));
   }
 
@@ -80,6 +95,15 @@ export class WarehouseKeeper implements DurableKeeper {
 
   putView(view: View, check: () => boolean): Promise<void> {
     return this.put(toViewRecord(view), check);
+  }
+
+  putRoutine(routine: Routine, currentDatabase: string, check: () => boolean): Promise<void> {
+    const record = toRoutineRecord(routine, currentDatabase);
+    return this.commit(check, (latest) => ({ functions: [...otherFunctions(latest, routine.name), record] }));
+  }
+
+  dropRoutine(path: Name, check: () => boolean): Promise<void> {
+    return this.commit(check, (latest) => ({ functions: otherFunctions(latest, path) }));
   }
 
   changeTable(
@@ -144,6 +168,8 @@ export class WarehouseKeeper implements DurableKeeper {
     };
     this.entries = new Map(latest.entries.map((record) => [keyOfRecord(record), entryOf(record)]));
     this.databases = new Map(latest.databases.map((record) => [record.name, describedOf(record)]));
+    if (!isDeepStrictEqual(latest.functions, this.mirrored?.functions))
+      this.routines = new Map(latest.functions.map((record) => [keyOfRecord(record), routineOf(record, this.catalog)]));
     this.mirrored = latest;
   }
 }

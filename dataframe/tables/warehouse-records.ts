@@ -1,9 +1,10 @@
-/** Tables and views as a manifest has them. Queries and defaults are kept as SQL text. */
+/** Tables, views and functions as a manifest has them. Queries and defaults are kept as SQL text. */
 import { parseExpression, parseStatement } from '../../catalyst/parser/parse.ts';
 import type { StoredColumn } from '../../catalyst/syntax/relations.ts';
-import type { Described, Name } from '../../catalyst/syntax/statements.ts';
+import type { Routine } from '../../catalyst/syntax/routines.ts';
+import type { Described, Name, Statement } from '../../catalyst/syntax/statements.ts';
 import { invariant, unsupported } from '../../core/errors.ts';
-import type { SegmentRecord, TableRecord, ViewRecord } from '../../sources/warehouse/format.ts';
+import type { RoutineRecord, SegmentRecord, TableRecord, ViewRecord } from '../../sources/warehouse/format.ts';
 import type { SessionCatalog } from '../catalog.ts';
 import type { View } from './entries.ts';
 import type { TableState } from './keeper.ts';
@@ -26,7 +27,7 @@ function storable(text: string, parse: (text: string) => unknown): string {
     parse(text);
     return text;
   } catch {
-    throw unsupported({ feature: 'A parameter in a view or a DEFAULT that a warehouse keeps' });
+    throw unsupported({ feature: 'A parameter in a view, a function or a DEFAULT that a warehouse keeps' });
   }
 }
 
@@ -88,6 +89,22 @@ export function toViewRecord({ path: [database, name], details }: View): ViewRec
     text: storable(text, parseStatement),
     currentDatabase,
   };
+}
+
+const parseRoutine = (text: string): Statement => parseStatement(`CREATE FUNCTION stored ${text}`);
+
+export const toRoutineRecord = ({ name: [database, name], text }: Routine, currentDatabase: string): RoutineRecord => ({
+  database,
+  name,
+  text: storable(text, parseRoutine),
+  currentDatabase,
+});
+
+export function routineOf({ database, name, text, currentDatabase }: RoutineRecord, catalog: SessionCatalog): Routine {
+  const statement = parseRoutine(text);
+  invariant(statement.kind === 'routine' && statement.action === 'create', `${name} is not a function`);
+  const path = [database, name];
+  return { ...statement.definition, name: path, catalog: catalog.seenFrom(path, currentDatabase) };
 }
 
 export function viewOf(record: ViewRecord, catalog: SessionCatalog): View {

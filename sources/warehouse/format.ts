@@ -87,12 +87,21 @@ const view = z.object({
     .optional(),
 });
 
+const routine = z.object({
+  database: z.string(),
+  name: z.string(),
+  /** What follows the name in CREATE FUNCTION. */
+  text: z.string(),
+  currentDatabase: z.string(),
+});
+
 const manifest = z.object({
   format: z.literal(FORMAT),
   /** Differs for every attempt at a commit. */
   commit: z.string(),
   databases: z.array(z.object({ name: z.string(), ...described })),
   entries: z.array(z.discriminatedUnion('kind', [table, view])),
+  functions: z.array(routine).default([]),
   /** Segments that no table has, or can come to have, and since when. */
   retired: z.array(z.object({ id: segmentId, since: count })),
   sweptAt: count,
@@ -119,9 +128,10 @@ const segmentIndex = z.object({
 });
 
 export type Manifest = z.infer<typeof manifest>;
-export type Catalog = Pick<Manifest, 'databases' | 'entries'>;
+export type Catalog = Pick<Manifest, 'databases' | 'entries' | 'functions'>;
 export type TableRecord = z.infer<typeof table>;
 export type ViewRecord = z.infer<typeof view>;
+export type RoutineRecord = z.infer<typeof routine>;
 export type SegmentRecord = TableRecord['segments'][number];
 export type SegmentIndex = z.infer<typeof segmentIndex>;
 export type FileRecord = SegmentIndex['files'][number];

@@ -20,7 +20,7 @@ interface Head {
 
 const START: Head = {
   version: 0,
-  manifest: { format: FORMAT, commit: '', databases: [], entries: [], retired: [], sweptAt: 0 },
+  manifest: { format: FORMAT, commit: '', databases: [], entries: [], functions: [], retired: [], sweptAt: 0 },
 };
 
 /** The numbered manifests of a warehouse. The last is the truth, and whoever creates the next one has committed. */

@@ -94,6 +94,15 @@ describe.each(['memory', 'a warehouse'])('in %s', (place) => {
     await expect(open()(`CREATE TABLE t (a INT, b INT); ${statement}`)).rejects.toMatchObject({ code });
   });
 
+  test.each(['CHAR(3)', 'VARCHAR(3)'])('a partition of %s is found by the value as it is stored', async (type) => {
+    const run = open();
+    await run(`CREATE TABLE t (v INT, p ${type}) PARTITIONED BY (p); INSERT INTO t VALUES (1, 'a'), (2, 'bcd');
+      INSERT OVERWRITE t PARTITION (p = 'a') VALUES (3); INSERT OVERWRITE t PARTITION (p = 'bcd  ') VALUES (4);
+      TRUNCATE TABLE t PARTITION (p = 'bcde')`);
+    expect(await run('SELECT v FROM t ORDER BY v')).toEqual(['3', '4']);
+    expect(await run("ALTER TABLE t DROP PARTITION (p = 'a'); SELECT v FROM t")).toEqual(['4']);
+  });
+
   test('saveAsTable follows its mode, and appends by name', async () => {
     const run = open();
     const { write } = run.quern.sql("SELECT 1 a, 'x' b");

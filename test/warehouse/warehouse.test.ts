@@ -59,6 +59,28 @@ test('tables, views and databases outlive their Quern, and others see each chang
   expect(await one('SHOW DATABASES')).toEqual(['"default"']);
 });
 
+test('functions outlive their Quern, for the views that call them too', async () => {
+  const [one, other] = twoSessions();
+  await one(`CREATE DATABASE shop; USE shop; CREATE FUNCTION plus(a INT, b INT DEFAULT 1) RETURN a + b;
+    CREATE FUNCTION default.rows_of(n INT) RETURNS TABLE RETURN SELECT plus(n); CREATE VIEW v AS SELECT plus(1)`);
+  expect(await other('SELECT * FROM shop.v, rows_of(5)')).toEqual(['2 | 6']);
+  await expect(other('CREATE FUNCTION shop.plus() RETURN 1')).rejects.toMatchObject({ code: 'ROUTINE_ALREADY_EXISTS' });
+  await other('CREATE OR REPLACE FUNCTION shop.plus(a INT) RETURN a + 10');
+  expect(await one('TABLE v')).toEqual(['11']);
+  await other('DROP FUNCTION rows_of; DROP DATABASE shop CASCADE; CREATE DATABASE shop');
+  expect([await one('SHOW USER FUNCTIONS'), await one('USE default; SHOW USER FUNCTIONS')]).toEqual([[], []]);
+});
+
+test.each(['', 'CLUSTERED BY (n) INTO 2 BUCKETS'])('a cached table %s follows the writes of others', async (layout) => {
+  const [one, other] = twoSessions();
+  await one(`CREATE TABLE t ${layout} AS SELECT 1 n; CACHE TABLE t`);
+  await other('INSERT INTO t VALUES (2)');
+  expect(await one('INSERT INTO t SELECT n + 2 FROM t; SELECT sum(n) FROM t')).toEqual(['10']);
+  expect(await one.quern.sql('TABLE t').explain()).toContain('cached t');
+  await one('UNCACHE TABLE t');
+  expect(await one.quern.sql('TABLE t').explain()).not.toContain('cached');
+});
+
 test('values of every type come back, and are found by their bounds and their buckets', async () => {
   const [one, other] = twoSessions();
   const values = [

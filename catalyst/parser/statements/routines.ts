@@ -60,8 +60,11 @@ function resultAndBody(cursor: Cursor): RoutineBody & { comment: string | undefi
 
 export function createRoutine(cursor: Cursor, whenExists: WhenExists, isTemporary: boolean): RoutineStatement {
   const name = cursor.qualifiedName();
+  const first = cursor.peek();
   const parameters = cursor.at('(') ? cursor.parenthesized(() => (cursor.at(')') ? [] : cursor.list(parameter))) : [];
-  const definition = { name, parameters, ...resultAndBody(cursor) };
+  const body = resultAndBody(cursor);
+  const { text, start, end } = cursor.originFrom(first);
+  const definition = { name, parameters, ...body, text: text.slice(start, end) };
   return { kind: 'routine', action: 'create', isTemporary, whenExists, definition };
 }
 
