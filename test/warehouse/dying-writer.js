@@ -1,12 +1,14 @@
-// Runs a statement, and is killed after its nth change to the disk. Its clock is two hours slow, so its lease is over.
+// Runs a statement, and after each change to the disk copies what a kill would leave. After the nth it is killed.
+// Its clock is two hours slow, so its lease is over.
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 
-const [warehouse, statement, fatalStep] = process.argv.slice(2);
+const [warehouse, statement, copies, fatalStep] = process.argv.slice(2);
 let steps = 0;
 
 function step() {
   if (++steps === Number(fatalStep)) process.kill(process.pid, 'SIGKILL');
+  fs.cpSync(warehouse, `${copies}/${String(steps).padStart(2, '0')}`, { recursive: true });
 }
 
 for (const name of ['writeFileSync', 'renameSync', 'linkSync']) {
