@@ -10,7 +10,9 @@ afterAll(() => quern.close());
 async function cacheArguments(rows: readonly (readonly unknown[])[]): Promise<void> {
   const values = rows.map((row) => `(${['0', ...row.map(toSql)]})`);
   await quern.execute('DROP VIEW IF EXISTS example');
-  await quern.execute(`CACHE TABLE example AS VALUES ${values}`);
+  // VALUES takes no random value, which an example of one row may have.
+  const items = (rows[0] ?? []).map((arg, position) => `${toSql(arg)} AS ${columnFor(position)}`);
+  await quern.execute(`CACHE TABLE example AS ${rows.length !== 1 ? `VALUES ${values}` : `SELECT ${['0', ...items]}`}`);
 }
 
 const columnFor = (position: number): string => `col${position + 2}`;

@@ -32,7 +32,7 @@ describe.each([1, 3])('with %i threads', (threads) => {
   }
 
   test.each([
-    ['a sort of equal keys', `SELECT ${WIDE} AS s FROM numbers ORDER BY n < 0`],
+    ['one huge group', `SELECT collect_list(${WIDE}) FROM numbers`],
     [
       'a join on one key',
       `WITH w AS (SELECT ${WIDE} AS s, n < 0 AS k FROM numbers) SELECT 1 FROM w a JOIN w b ON a.k = b.k AND a.s < b.s`,

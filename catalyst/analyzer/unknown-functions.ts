@@ -38,5 +38,6 @@ export function rejectLeftOutFunction(name: string): void {
 export function unknownFunction(name: string): QuernError {
   rejectLeftOutFunction(name);
   if (isGenerator(name)) return nestedGenerator({ name });
-  return unresolvedRoutine({ name, nearest: closestName(name, publicFunctionNames()) });
+  const words = publicFunctionNames().filter((known) => /^\w+$/.test(known));
+  return unresolvedRoutine({ name, nearest: closestName(name, words) });
 }

@@ -44,11 +44,15 @@ async function outcomeOf({ run, isVolatile }: Case): Promise<Outcome> {
   }
 }
 
+const peakMemory = (): number => process.resourceUsage().maxRSS * 1024;
+
 export async function judge(damaged: Case): Promise<Outcome> {
-  const start = process.cpuUsage();
+  const [start, earlierPeak] = [process.cpuUsage(), peakMemory()];
   const outcome = await outcomeOf(damaged);
   const { user, system } = process.cpuUsage(start);
-  const [seconds, memory] = [(user + system) / 1e6, process.resourceUsage().maxRSS * 1024];
+  const [seconds, memory] = [(user + system) / 1e6, peakMemory()];
   if (seconds > MOST_CPU_SECONDS) return { ...outcome, fault: `It took ${Math.round(seconds)} s of CPU` };
-  return memory > MOST_MEMORY ? { ...outcome, fault: `It took ${Math.round(memory / 2 ** 20)} MB` } : outcome;
+  return memory > Math.max(MOST_MEMORY, 1.1 * earlierPeak)
+    ? { ...outcome, fault: `It took ${Math.round(memory / 2 ** 20)} MB` }
+    : outcome;
 }

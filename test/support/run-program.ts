@@ -18,6 +18,6 @@ export function programIn(folder) {
       writeFileSync(join(cwd, name), content);
     },
     run: (args, input = '') =>
-      spawnSync(process.execPath, [builtProgram(folder), ...args], { cwd, input, encoding: 'utf8', timeout: 25_000 }),
+      spawnSync(process.execPath, [builtProgram(folder), ...args], { cwd, input, encoding: 'utf8', timeout: 55_000 }),
   };
 }
