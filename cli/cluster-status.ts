@@ -1,7 +1,7 @@
 import { Text } from '../core/types.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import { redisUrl } from '../dataframe/options.ts';
-import { formatTable } from '../dataframe/show.ts';
+import { formatTable } from '../dataframe/results/show.ts';
 import { type PoolStatus, poolStatus } from '../runtime/cluster/status.ts';
 import type { StatusOptions } from './options.ts';
 import { tlsOf } from './tls.ts';

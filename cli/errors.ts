@@ -1,6 +1,6 @@
 import { asQuernError, type Origin } from '../core/errors.ts';
 import { escapeControls } from '../core/values/exact-text.ts';
-import { widthOf } from '../dataframe/show.ts';
+import { widthOf } from '../dataframe/results/show.ts';
 
 /** How much of a long line is shown on each side of the place. */
 const CONTEXT = 70;

@@ -2,7 +2,7 @@ import type { Schema } from '../core/types.ts';
 import { escapeControls, objectSpeller, textSpeller } from '../core/values/exact-text.ts';
 import type { TimeZone } from '../core/values/time-zone.ts';
 import type { Value } from '../core/values/value.ts';
-import { formatTable } from '../dataframe/show.ts';
+import { formatTable } from '../dataframe/results/show.ts';
 import { guardFormula } from '../sources/csv/formulas.ts';
 import type { FormatName } from './options.ts';
 

@@ -7,8 +7,8 @@ import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { ValueOptions } from '../core/values/to-js.ts';
 import type { PoolOptions, PoolSettings } from '../runtime/cluster/options.ts';
-import type { Confinement, Limits } from './confinement.ts';
-import { type ClusterHost, isSparkUrl, sparkCluster } from './spark-cluster.ts';
+import type { Confinement, Limits } from './engine/confinement.ts';
+import { type ClusterHost, isSparkUrl, sparkCluster } from './engine/spark-cluster.ts';
 
 export interface QuernOptions extends ValueOptions, PlannerOptions {
   /** How many threads a query may use, the calling thread included. By default, one for each core. */

@@ -4,7 +4,7 @@ import { parseStatement } from '../catalyst/parser/parse.ts';
 import type { Statement } from '../catalyst/syntax/statements.ts';
 import { nameTerm, type Term } from '../catalyst/syntax/terms.ts';
 import { defineError, invalidArgument } from '../core/errors.ts';
-import { valueTerm } from './column.ts';
+import { valueTerm } from './frames/column.ts';
 import { Query } from './query.ts';
 
 /** An array for `?` markers, or an object for `:name` markers. */

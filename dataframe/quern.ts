@@ -13,25 +13,25 @@ import type { Feed } from '../sources/objects/feed.ts';
 import { feedTable } from '../sources/objects/feed-table.ts';
 import { objectsTable } from '../sources/objects/objects-table.ts';
 import type { Advice, AdviceOptions } from './advisor/advisor.ts';
-import { bind, SessionCatalog } from './catalog.ts';
-import { runStatement } from './commands.ts';
-import { onlyQueries, sealed } from './confinement.ts';
 import { openerOf } from './connectors/open-source.ts';
-import { DataFrame } from './data-frame.ts';
-import { type ActionOptions, Engine } from './engine.ts';
+import { onlyQueries, sealed } from './engine/confinement.ts';
+import { type ActionOptions, Engine } from './engine/engine.ts';
+import { DataFrame } from './frames/data-frame.ts';
+import { DataFrameReader } from './io/reader.ts';
 import { UserFunctions } from './javascript/user-functions.ts';
 import { type ChildOptions, childSettings, type QuernOptions, settingsOf } from './options.ts';
 import { type Parameters, parseWithParameters, templateText } from './parameters.ts';
 import type { Session } from './query.ts';
-import { DataFrameReader } from './reader.ts';
 import { observeCalls } from './results/observable.ts';
+import { runStatement } from './statements/commands.ts';
 import { type StreamOptions, streamTable } from './streams/stream-source.ts';
 import { attach } from './tables/attach.ts';
+import { bind, SessionCatalog } from './tables/catalog.ts';
 import { View } from './tables/entries.ts';
 import { useWarehouse } from './tables/keepers.ts';
 import type { Frame } from './types/frames.ts';
 import type { ColumnsOfObject, DefaultValues, UntypedColumns } from './types/sql-types.ts';
-import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './zod-schema.ts';
+import { type ColumnsOfZod, type SchemaLike, toSchema, type ZodTable } from './types/zod-schema.ts';
 
 const notAQuery = defineError(
   'NOT_A_QUERY',

@@ -11,19 +11,19 @@ import type { Schema } from '../core/types.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
 import type { Value } from '../core/values/value.ts';
 import type { QueryProfile } from '../runtime/profile/query-profile.ts';
-import { CachedResult } from './cached-result.ts';
-import type { SessionCatalog } from './catalog.ts';
-import { sealed } from './confinement.ts';
-import type { ActionOptions, Engine } from './engine.ts';
+import { CachedResult } from './engine/cached-result.ts';
+import { sealed } from './engine/confinement.ts';
+import type { ActionOptions, Engine } from './engine/engine.ts';
 import { explain } from './explain/text.ts';
+import { DataFrameWriter } from './io/writer.ts';
 import type { PlanDiagram, PlanDiagramOptions } from './plan-diagram/plan-diagram.ts';
 import { collectColumns, collectRows } from './results/collect.ts';
 import { observe, observeEach } from './results/observable.ts';
-import { type RowMode, rowAppender } from './rows.ts';
-import { formatSchema, formatTable } from './show.ts';
+import { type RowMode, rowAppender } from './results/rows.ts';
+import { formatSchema, formatTable } from './results/show.ts';
 import { type Update, updatesOf } from './streams/updates.ts';
+import type { SessionCatalog } from './tables/catalog.ts';
 import { View } from './tables/entries.ts';
-import { DataFrameWriter } from './writer.ts';
 
 export interface Session {
   readonly engine: Engine;

@@ -8,10 +8,10 @@ import type { Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { SizeLimits } from './limits.ts';
 import { resolveRelation } from './relations.ts';
-import { routineCalledBy } from './routines.ts';
 import { visibleColumns } from './scope.ts';
 import { filledSpool, newSpool, withoutNeedlessSpool } from './spools.ts';
 import { lookUpTable } from './tables.ts';
+import { routineCalledBy } from './terms/routines.ts';
 
 const NO_TABLES: Catalog = { find: () => undefined, names: () => [] };
 

@@ -3,7 +3,7 @@ import { nameTerm } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, Scope, visibleColumns } from './scope.ts';
-import { findName } from './terms.ts';
+import { findName } from './terms/terms.ts';
 
 /** Gives each column a tag of its own. */
 function prepared(input: Resolved, name: string): { resolved: Resolved; known: KnownInput } {

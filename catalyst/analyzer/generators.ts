@@ -13,14 +13,14 @@ import { type CallTerm, nameTerm, type Term } from '../syntax/terms.ts';
 import type { Produced, TableFunction } from '../table-functions/definition.ts';
 import { isGenerator, tableFunctions } from '../table-functions/registry.ts';
 import type { Context } from './context.ts';
-import { inParameterOrder } from './named-arguments.ts';
+import { withTimeWindow } from './grouping/time-windows.ts';
 import { resolveRelation } from './relations.ts';
-import { resolveRoutineRows, routineCalledBy } from './routines.ts';
 import { type NamedColumn, type Resolved, Scope } from './scope.ts';
-import { resolveScalar } from './terms.ts';
-import { withTimeWindow } from './time-windows.ts';
-import { rejectLeftOutFunction } from './unknown-functions.ts';
-import { userTableFunction } from './user-functions.ts';
+import { inParameterOrder } from './terms/named-arguments.ts';
+import { resolveRoutineRows, routineCalledBy } from './terms/routines.ts';
+import { resolveScalar } from './terms/terms.ts';
+import { rejectLeftOutFunction } from './terms/unknown-functions.ts';
+import { userTableFunction } from './terms/user-functions.ts';
 
 const unknownTableFunction = defineError(
   'UNRESOLVABLE_TABLE_VALUED_FUNCTION',

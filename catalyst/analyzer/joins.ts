@@ -11,7 +11,7 @@ import type { Context } from './context.ts';
 import { misplacedAggregate, unresolvedUsingColumn } from './errors.ts';
 import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
-import { forbidAggregates, resolveCondition } from './terms.ts';
+import { forbidAggregates, resolveCondition } from './terms/terms.ts';
 
 const invalidLateralType = defineError(
   'INVALID_LATERAL_JOIN_TYPE',

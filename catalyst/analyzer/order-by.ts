@@ -7,9 +7,9 @@ import { withColumns } from '../plans/build.ts';
 import { Sort } from '../plans/nodes.ts';
 import type { OrderTerm, Term } from '../syntax/terms.ts';
 import { misplacedAggregate, orderByPositionOutOfRange, unresolvedColumn } from './errors.ts';
-import { atPosition, meansAll } from './group-by.ts';
+import { atPosition, meansAll } from './grouping/group-by.ts';
 import type { NamedColumn, Resolved, Scope } from './scope.ts';
-import { forbidAggregates } from './terms.ts';
+import { forbidAggregates } from './terms/terms.ts';
 
 export interface SortKey extends OrderTerm {
   readonly key: Expression;

@@ -8,10 +8,10 @@ import { callsIn } from '../syntax/search.ts';
 import { type CallTerm, nameTerm, type Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { groupByPositionOutOfRange, misplacedStar } from './errors.ts';
-import { atPosition } from './group-by.ts';
+import { atPosition } from './grouping/group-by.ts';
 import { resolveRelation } from './relations.ts';
 import { type NamedColumn, type Resolved, Scope, visibleColumns } from './scope.ts';
-import { findName } from './terms.ts';
+import { findName } from './terms/terms.ts';
 
 const aggregateInPipe = defineError(
   'PIPE_OPERATOR_CONTAINS_AGGREGATE_FUNCTION',

@@ -14,23 +14,23 @@ import type {
   WithColumnsRelation,
 } from '../syntax/relations.ts';
 import { resolveWith } from './common-tables/with.ts';
-import { resolveLimit, resolveValues } from './constants.ts';
 import type { Context } from './context.ts';
 import { resolveDerived } from './derived.ts';
 import { aggregateInWhere } from './errors.ts';
 import { resolveFunction, resolveGenerate, withoutGenerators } from './generators.ts';
+import { resolvePivot, resolveUnpivot } from './grouping/pivot.ts';
 import { resolveJoin } from './joins.ts';
 import { resolvePipe } from './pipes.ts';
-import { resolvePivot, resolveUnpivot } from './pivot.ts';
 import { resolveConform, resolveRename, withDistinctNames } from './reshape.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
 import { resolveSelect, resolveSort } from './select.ts';
 import { resolveSet } from './set-operations.ts';
 import { resolveStore } from './store.ts';
-import { liftOuterAggregates } from './subqueries.ts';
 import { resolveAlias, resolveApart, resolveFile, resolveSource, resolveTable } from './tables.ts';
-import { forbidAggregates, resolveCondition, resolveScalar, resolveUngrouped } from './terms.ts';
-import { resolveTransform } from './user-functions.ts';
+import { resolveLimit, resolveValues } from './terms/constants.ts';
+import { liftOuterAggregates } from './terms/subqueries.ts';
+import { forbidAggregates, resolveCondition, resolveScalar, resolveUngrouped } from './terms/terms.ts';
+import { resolveTransform } from './terms/user-functions.ts';
 
 export function resolveRelation(relation: Relation, context: Context): Resolved {
   const resolved = atOrigin(relation.origin, () =>

@@ -24,7 +24,7 @@ import { nameTerm } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
-import { findName } from './terms.ts';
+import { findName } from './terms/terms.ts';
 
 const schemaMismatch = defineError(
   'CANNOT_UP_CAST_DATATYPE',

@@ -18,7 +18,7 @@ import { type NameTerm, nameTerm, type Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
 import { type Match, type NamedColumn, type Resolved, Scope, unqualified } from './scope.ts';
 import { expandStar, spreadStructs } from './stars.ts';
-import { findName, resolveTerm } from './terms.ts';
+import { findName, resolveTerm } from './terms/terms.ts';
 
 export interface Item {
   /** Its column is a placeholder, which later items and the other clauses use to refer to the item. */

@@ -9,17 +9,17 @@ import { withWindows } from '../plans/windowing.ts';
 import type { SelectRelation, SortRelation } from '../syntax/relations.ts';
 import type { OrderTerm, Term } from '../syntax/terms.ts';
 import type { Context } from './context.ts';
-import { hasAggregate, resolveGroupBy } from './group-by.ts';
-import { distinctRows, Grouping } from './grouping.ts';
-import { checkOrderAfterHaving } from './order-after-having.ts';
+import { hasAggregate, resolveGroupBy } from './grouping/group-by.ts';
+import { distinctRows, Grouping } from './grouping/grouping.ts';
+import { checkOrderAfterHaving } from './grouping/order-after-having.ts';
+import { windowKeyOf, withTimeWindow } from './grouping/time-windows.ts';
 import { inEitherScope, resolveOrders, sorted } from './order-by.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, Scope, visibleColumns } from './scope.ts';
 import { inlineItems, projectItems, resolveItems } from './select-items.ts';
-import { forbidOuterKeys, liftOuterAggregates } from './subqueries.ts';
-import { resolveCondition, resolveTerm } from './terms.ts';
-import { windowKeyOf, withTimeWindow } from './time-windows.ts';
-import { forbidWindows, withNamedWindows } from './windows.ts';
+import { forbidOuterKeys, liftOuterAggregates } from './terms/subqueries.ts';
+import { resolveCondition, resolveTerm } from './terms/terms.ts';
+import { forbidWindows, withNamedWindows } from './terms/windows.ts';
 
 export function resolveSelect(written: SelectRelation, orders: readonly OrderTerm[], around: Context): Resolved {
   const select = withTimeWindow(written);

@@ -11,7 +11,7 @@ import { withRowNumber } from '../plans/windowing.ts';
 import type { SetRelation } from '../syntax/relations.ts';
 import type { Context } from './context.ts';
 import { columnCountMismatch, incompatibleColumn } from './errors.ts';
-import { distinctRows, forbidMaps } from './grouping.ts';
+import { distinctRows, forbidMaps } from './grouping/grouping.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, unqualified, visibleColumns } from './scope.ts';
 

@@ -6,7 +6,7 @@ import { callTerm, type NameTerm, nameTerm, type StarTerm, type Term } from '../
 import type { Context } from './context.ts';
 import { cannotExpandStar, unresolvedColumn } from './errors.ts';
 import { hasQualifier, type NamedColumn, Scope, visibleColumns } from './scope.ts';
-import { findName, resolveTerm } from './terms.ts';
+import { findName, resolveTerm } from './terms/terms.ts';
 
 const starOfScalar = defineError(
   'CANNOT_RESOLVE_STAR_EXPAND',

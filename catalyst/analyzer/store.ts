@@ -22,7 +22,7 @@ import type { Context } from './context.ts';
 import { unresolvedColumn } from './errors.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
-import { resolveScalar } from './terms.ts';
+import { resolveScalar } from './terms/terms.ts';
 
 const describeCounts = (p: { given: number; wanted: number }): string =>
   `INSERT has ${p.given} value(s) in a row for ${p.wanted} column(s).`;

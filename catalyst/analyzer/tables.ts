@@ -11,11 +11,11 @@ import type {
   SourceRelation,
   TableRelation,
 } from '../syntax/relations.ts';
-import { unevenRows } from './constants.ts';
 import type { Context } from './context.ts';
 import { aliasCountMismatch, recursiveView, tableNotFound } from './errors.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, unqualified, visibleColumns } from './scope.ts';
+import { unevenRows } from './terms/constants.ts';
 
 export function lookUpTable(relation: TableRelation | FileRelation, catalog: Catalog): Relation | undefined {
   if (relation.kind === 'file') return catalog.findFile?.(relation.path);

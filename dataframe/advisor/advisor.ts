@@ -13,7 +13,7 @@ import type { Table } from '../../core/connector/table.ts';
 import { quoteName, quoteParts } from '../../core/names.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
 import type { Schema } from '../../core/types.ts';
-import type { ActionOptions, Engine, PlannedQuery } from '../engine.ts';
+import type { ActionOptions, Engine, PlannedQuery } from '../engine/engine.ts';
 import type { Session } from '../query.ts';
 import { describeProjection } from '../statements/projections.ts';
 import type { StoredTable } from '../tables/stored-table.ts';

@@ -6,7 +6,7 @@ import { quoteName } from '../../core/names.ts';
 import { Long, type Schema } from '../../core/types.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import { bigintForm, toJsConverter } from '../../core/values/to-js.ts';
-import { toSchema } from '../zod-schema.ts';
+import { toSchema } from '../types/zod-schema.ts';
 import { rowBatches } from './row-batches.ts';
 
 function rowFilter(filter: SourceFilter, schema: Schema): RowFilter {

@@ -8,7 +8,7 @@ import type { ExplainMode } from '../../catalyst/syntax/statements.ts';
 import { printTree } from '../../catalyst/trees/print-tree.ts';
 import { invalidArgument } from '../../core/errors.ts';
 import type { OperatorProfile, QueryProfile } from '../../runtime/profile/query-profile.ts';
-import type { ActionOptions, Engine, PlannedQuery } from '../engine.ts';
+import type { ActionOptions, Engine, PlannedQuery } from '../engine/engine.ts';
 import { describeAlternative, describeEstimate, formatBytes, formatCount, formatTime } from './figures.ts';
 import { describeTask } from './timeline.ts';
 

@@ -1,6 +1,6 @@
 import { nameTerm, type Term } from '../../catalyst/syntax/terms.ts';
 import { range } from '../../core/collections.ts';
-import { Column, columnTerm, valueTerm } from '../column.ts';
+import { Column, columnTerm, valueTerm } from '../frames/column.ts';
 
 type ColumnFunction = (...parameters: Column[]) => unknown;
 

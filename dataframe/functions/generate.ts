@@ -23,7 +23,7 @@ import {
 import * as syntax from './syntax.ts';
 
 const HEADER = `// Generated from the records in catalyst/functions by generate.ts.
-import type { Column } from '../column.ts';
+import type { Column } from '../frames/column.ts';
 import type { AnyNull, AnyNullArgument, ColumnOf, Operand, OperandOf } from '../types/operands.ts';
 import type { Datetime, Integral, NestedType, Numeric } from '../types/sql-types.ts';
 import { bindFunction } from './bind.ts';

@@ -1,5 +1,5 @@
 /** The functions that give several rows for one. They stand alone as an item of `select` or `withColumn`. */
-import type { Column } from '../column.ts';
+import type { Column } from '../frames/column.ts';
 import type { ColumnOf, Operand, TypeOfArgument } from '../types/operands.ts';
 import type { ColumnFor, ElementOf } from '../types/parts.ts';
 import type { NestedType } from '../types/sql-types.ts';

@@ -1,5 +1,5 @@
 /** The types of the functions that take a lambda, which is a JavaScript function from columns to a column. */
-import type { Column } from '../column.ts';
+import type { Column } from '../frames/column.ts';
 import type { Condition } from '../types/frames.ts';
 import type { AnyNull, AnyNullArgument, ColumnOf, Operand, TypeOf, TypeOfArgument } from '../types/operands.ts';
 import type { ColumnFor, ElementOf, KeyOf, ValueOf } from '../types/parts.ts';

@@ -1,6 +1,6 @@
 /** The types of the functions whose result depends on their arguments. The others' types come from their records. */
 
-import type { Column } from '../column.ts';
+import type { Column } from '../frames/column.ts';
 import type { Condition } from '../types/frames.ts';
 import type {
   AllNull,

@@ -1,7 +1,7 @@
 /** The functions that stand for a piece of SQL's syntax, and so have no record. */
 import { parseExpression } from '../../catalyst/parser/parse.ts';
 import { callTerm, type Term } from '../../catalyst/syntax/terms.ts';
-import { Column, columnTerm, SortOrder, valueTerm } from '../column.ts';
+import { Column, columnTerm, SortOrder, valueTerm } from '../frames/column.ts';
 import type { Condition } from '../types/frames.ts';
 import type {
   AnyNull,

@@ -11,8 +11,8 @@ import { TimeZone } from '../../core/values/time-zone.ts';
 import type { ValueOptions } from '../../core/values/to-js.ts';
 import { objectsBatch } from '../../sources/objects/objects-batch.ts';
 import { isRow, snapshotOf } from '../../sources/objects/rows.ts';
-import { rowAppender } from '../rows.ts';
-import { type SchemaLike, toSchema } from '../zod-schema.ts';
+import { rowAppender } from '../results/rows.ts';
+import { type SchemaLike, toSchema } from '../types/zod-schema.ts';
 
 export type Rows<Row> = Iterable<Row> | AsyncIterable<Row>;
 

@@ -1,9 +1,9 @@
 /** How users declare their functions, and the types that follow from that. */
 import type { $ZodType, input, output } from 'zod/v4/core';
-import type { Column } from '../column.ts';
+import type { Column } from '../frames/column.ts';
 import type { OperandOf } from '../types/operands.ts';
 import type { JsValue, Numeric, SqlType, TypeOfName, UntypedColumns } from '../types/sql-types.ts';
-import type { ColumnsOfZod, SchemaLike, TypeOfZod, ZodTable } from '../zod-schema.ts';
+import type { ColumnsOfZod, SchemaLike, TypeOfZod, ZodTable } from '../types/zod-schema.ts';
 
 /** A type as SQL writes it, as `'decimal(9,2)'`, or a zod schema. */
 export type TypeLike = string | $ZodType;

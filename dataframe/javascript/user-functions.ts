@@ -16,10 +16,10 @@ import { fromJsConverter } from '../../core/values/from-js.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
 import { toJsConverter } from '../../core/values/to-js.ts';
 import type { Value } from '../../core/values/value.ts';
-import { Column, columnTerm } from '../column.ts';
+import { Column, columnTerm } from '../frames/column.ts';
 import { positiveInteger } from '../options.ts';
 import type { Session } from '../query.ts';
-import { type SchemaLike, toSchema, typeOfZod } from '../zod-schema.ts';
+import { type SchemaLike, toSchema, typeOfZod } from '../types/zod-schema.ts';
 import { loadFunction } from './exports.ts';
 import type {
   Aggregator,

@@ -1,6 +1,7 @@
 /** Splits a query into the values that may change from run to run, and the rest, which decides its plan. */
-import { routineCalledBy } from '../../catalyst/analyzer/routines.ts';
+
 import { lookUpTable } from '../../catalyst/analyzer/tables.ts';
+import { routineCalledBy } from '../../catalyst/analyzer/terms/routines.ts';
 import { markOf } from '../../catalyst/syntax/frame-marks.ts';
 import type { Catalog, Relation } from '../../catalyst/syntax/relations.ts';
 import type { LiteralTerm, Term } from '../../catalyst/syntax/terms.ts';

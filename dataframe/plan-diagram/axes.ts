@@ -13,7 +13,7 @@ import type { Table } from '../../core/connector/table.ts';
 import { invalidArgument } from '../../core/errors.ts';
 import { foldName, quoteName } from '../../core/names.ts';
 import { type OutputBlock, rowsIn } from '../../runtime/scheduler/stage.ts';
-import type { Engine, PlannedQuery } from '../engine.ts';
+import type { Engine, PlannedQuery } from '../engine/engine.ts';
 import { formatCount } from '../explain/figures.ts';
 
 /** What a diagram is drawn from. */

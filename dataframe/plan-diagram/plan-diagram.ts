@@ -1,7 +1,7 @@
 /** Maps which plan is chosen where, after Reddy and Haritsa, "Analyzing Plan Diagrams of Database Query Optimizers". */
 import type { Relation } from '../../catalyst/syntax/relations.ts';
 import { invalidArgument } from '../../core/errors.ts';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { axisOf, type Subject } from './axes.ts';
 import { planGrid } from './grid.ts';
 import { type Measurement, measure } from './measure.ts';

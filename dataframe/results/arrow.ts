@@ -3,7 +3,7 @@ import { type Table, tableFromIPC } from 'apache-arrow';
 import { readBlock } from '../../core/columns/block.ts';
 import { withArena } from '../../core/memory/arena.ts';
 import { encoderFor } from '../../sources/arrow/encoder.ts';
-import type { ActionOptions, Engine, RunnableQuery } from '../engine.ts';
+import type { ActionOptions, Engine, RunnableQuery } from '../engine/engine.ts';
 
 /** An Arrow file is the messages of a stream, after this many bytes of its own. */
 const MAGIC_SIZE = 8;

@@ -1,8 +1,8 @@
 import { readBlock } from '../../core/columns/block.ts';
 import { distinctNames } from '../../core/values/to-js.ts';
-import type { ActionOptions, Engine, RunnableQuery } from '../engine.ts';
-import { type RowMode, readerFor, rowAppender } from '../rows.ts';
+import type { ActionOptions, Engine, RunnableQuery } from '../engine/engine.ts';
 import { checkHeap } from './heap-guard.ts';
+import { type RowMode, readerFor, rowAppender } from './rows.ts';
 
 export async function collectRows<Row>(
   engine: Engine,

@@ -3,8 +3,8 @@ import type { Relation, StoredColumn } from '../../catalyst/syntax/relations.ts'
 import type { Alter, Described, Name, PartitionSpec, Properties } from '../../catalyst/syntax/statements.ts';
 import { defineError } from '../../core/errors.ts';
 import { closestName, sameName } from '../../core/names.ts';
-import { isTemporary } from '../catalog.ts';
 import { Query, type Session } from '../query.ts';
+import { isTemporary } from '../tables/catalog.ts';
 import type { Entry } from '../tables/entries.ts';
 import type { WriteOptions } from '../tables/keeper.ts';
 import { keeperOf } from '../tables/keepers.ts';

@@ -4,7 +4,7 @@ import type { SourceRelation } from '../../catalyst/syntax/relations.ts';
 import type { Statement } from '../../catalyst/syntax/statements.ts';
 import { nameTerm } from '../../catalyst/syntax/terms.ts';
 import { readBlock } from '../../core/columns/block.ts';
-import type { ActionOptions, Engine } from '../engine.ts';
+import type { ActionOptions, Engine } from '../engine/engine.ts';
 import type { Session } from '../query.ts';
 
 async function survey({ open }: SourceRelation, engine: Engine, options: ActionOptions): Promise<void> {

@@ -1,8 +1,8 @@
 import type { DatabaseStatement } from '../../catalyst/syntax/statements.ts';
 import { defineError } from '../../core/errors.ts';
 import { CATALOG_NAME, DEFAULT_DATABASE, quoteName, sameName } from '../../core/names.ts';
-import { GLOBAL_DATABASE } from '../catalog.ts';
 import type { Session } from '../query.ts';
+import { GLOBAL_DATABASE } from '../tables/catalog.ts';
 import { keeperOfDatabase } from '../tables/keepers.ts';
 
 type Named = { name: string };

@@ -6,7 +6,7 @@ import { syntaxIn } from '../../catalyst/syntax/search.ts';
 import type { Statement } from '../../catalyst/syntax/statements.ts';
 import type { LiteralTerm, Term } from '../../catalyst/syntax/terms.ts';
 import { defineError, unsupported } from '../../core/errors.ts';
-import type { ActionOptions } from '../engine.ts';
+import type { ActionOptions } from '../engine/engine.ts';
 import { boundTerm } from '../parameters.ts';
 import type { Session } from '../query.ts';
 import { valuesOf } from './variables.ts';

@@ -1,5 +1,5 @@
 /** CREATE FUNCTION and DROP FUNCTION. */
-import { routineCalledBy } from '../../catalyst/analyzer/routines.ts';
+import { routineCalledBy } from '../../catalyst/analyzer/terms/routines.ts';
 import { findFunction } from '../../catalyst/functions/registry.ts';
 import { ONE_ROW, type Relation } from '../../catalyst/syntax/relations.ts';
 import type { Routine, RoutineDefinition, RoutineStatement } from '../../catalyst/syntax/routines.ts';
@@ -9,9 +9,9 @@ import { type CallTerm, literalTerm } from '../../catalyst/syntax/terms.ts';
 import { tableFunctions } from '../../catalyst/table-functions/registry.ts';
 import { defineError, type ErrorFactory, QuernError } from '../../core/errors.ts';
 import { foldName, quoteParts } from '../../core/names.ts';
-import { bind, type SessionCatalog } from '../catalog.ts';
-import type { ActionOptions } from '../engine.ts';
+import type { ActionOptions } from '../engine/engine.ts';
 import type { Session } from '../query.ts';
+import { bind, type SessionCatalog } from '../tables/catalog.ts';
 import { keeperOf } from '../tables/keepers.ts';
 
 const routineError = (code: string, problem: string): ErrorFactory<{ name: Name }> =>

@@ -4,7 +4,7 @@ import type { Layout } from '../../core/connector/layout.ts';
 import type { SaveMode } from '../../core/connector/sink.ts';
 import { defineError } from '../../core/errors.ts';
 import { foldName, quoteParts } from '../../core/names.ts';
-import type { ActionOptions } from '../engine.ts';
+import type { ActionOptions } from '../engine/engine.ts';
 import type { Session } from '../query.ts';
 import { createTable, tableNamed } from './tables.ts';
 

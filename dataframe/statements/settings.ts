@@ -4,7 +4,7 @@ import type { SettingStatement } from '../../catalyst/syntax/statements.ts';
 import { defineError, unsupported } from '../../core/errors.ts';
 import { foldName, sameName } from '../../core/names.ts';
 import { TimeZone } from '../../core/values/time-zone.ts';
-import type { Engine } from '../engine.ts';
+import type { Engine } from '../engine/engine.ts';
 import { resultOf } from './results.ts';
 
 const invalidZone = defineError(

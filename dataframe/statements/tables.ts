@@ -5,9 +5,9 @@ import { ONE_ROW, type Relation, type StoredColumn } from '../../catalyst/syntax
 import type { CreateTable, Drop, Name } from '../../catalyst/syntax/statements.ts';
 import { defineError, QuernError } from '../../core/errors.ts';
 import { quoteName, quoteParts } from '../../core/names.ts';
-import { bind, isTemporary, type SessionCatalog } from '../catalog.ts';
-import type { ActionOptions } from '../engine.ts';
+import type { ActionOptions } from '../engine/engine.ts';
 import type { Session } from '../query.ts';
+import { bind, isTemporary, type SessionCatalog } from '../tables/catalog.ts';
 import type { Entry } from '../tables/entries.ts';
 import { keeperOf } from '../tables/keepers.ts';
 import { checkLayout, columnsNamed } from '../tables/layouts.ts';

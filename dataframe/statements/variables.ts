@@ -8,9 +8,9 @@ import { variablePaths } from '../../catalyst/syntax/variables.ts';
 import { defineError } from '../../core/errors.ts';
 import { foldName, quoteParts } from '../../core/names.ts';
 import { type DataType, Int, Void } from '../../core/types.ts';
-import { bind, type Variable } from '../catalog.ts';
-import type { ActionOptions } from '../engine.ts';
+import type { ActionOptions } from '../engine/engine.ts';
 import { Query, type Session } from '../query.ts';
+import { bind, type Variable } from '../tables/catalog.ts';
 
 const describeMissing = (p: { name: Name }): string => `No variable is named ${quoteParts(p.name)}.`;
 const unresolvedVariable = defineError('UNRESOLVED_VARIABLE', describeMissing);

@@ -4,8 +4,8 @@ import { callTerm, literalTerm, nameTerm, type Term } from '../../catalyst/synta
 import type { Table } from '../../core/connector/table.ts';
 import { foldName, sameName } from '../../core/names.ts';
 import { Bool, Int } from '../../core/types.ts';
-import { bind } from '../catalog.ts';
 import type { Session } from '../query.ts';
+import { bind } from '../tables/catalog.ts';
 import type { WriteOptions } from '../tables/keeper.ts';
 import type { StoredTable } from '../tables/stored-table.ts';
 import { notAPartitionColumn } from './errors.ts';

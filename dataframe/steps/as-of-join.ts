@@ -9,8 +9,8 @@ import { callTerm, nameTerm, STAR, type Term } from '../../catalyst/syntax/terms
 import type { FrameSpec } from '../../catalyst/syntax/windows.ts';
 import { invalidArgument } from '../../core/errors.ts';
 import { distinctNames } from '../../core/values/to-js.ts';
-import { valueTerm } from '../column.ts';
-import { namesIn, oneOf } from '../items.ts';
+import { valueTerm } from '../frames/column.ts';
+import { namesIn, oneOf } from '../frames/items.ts';
 import type { OneOrMore } from '../types/frames.ts';
 import type { Typed } from '../types/operands.ts';
 import { findAll, named, select, termsOf, where } from './syntax.ts';

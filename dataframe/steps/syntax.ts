@@ -3,7 +3,7 @@ import type { KnownColumn, KnownInput } from '../../catalyst/syntax/derived.ts';
 import type { FilterRelation, Relation, SelectRelation } from '../../catalyst/syntax/relations.ts';
 import type { Term } from '../../catalyst/syntax/terms.ts';
 import type { DataType } from '../../core/types.ts';
-import { namesIn } from '../items.ts';
+import { namesIn } from '../frames/items.ts';
 import type { OneOrMore } from '../types/frames.ts';
 
 export const select = (input: Relation, items: readonly Term[]): SelectRelation => ({ kind: 'select', input, items });

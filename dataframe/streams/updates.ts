@@ -8,7 +8,7 @@ import { TimeZone } from '../../core/values/time-zone.ts';
 import { microBatches } from '../../sources/objects/feed.ts';
 import { objectsBatch } from '../../sources/objects/objects-batch.ts';
 import { tableOfObjects } from '../../sources/objects/objects-table.ts';
-import type { Engine, PlanOptions } from '../engine.ts';
+import type { Engine, PlanOptions } from '../engine/engine.ts';
 import { collectRows } from '../results/collect.ts';
 import { OpenWindows } from './open-windows.ts';
 import { cannotStream, planStream, type Windowing } from './stream-plan.ts';

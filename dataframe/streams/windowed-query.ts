@@ -12,7 +12,7 @@ import { sumOf } from '../../core/collections.ts';
 import type { Batch } from '../../core/columns/batch.ts';
 import { readBlock, writeBlock } from '../../core/columns/block.ts';
 import type { Table } from '../../core/connector/table.ts';
-import type { Engine, PlannedQuery, RunnableQuery } from '../engine.ts';
+import type { Engine, PlannedQuery, RunnableQuery } from '../engine/engine.ts';
 import type { OpenWindow } from './open-windows.ts';
 import { cannotStream, isWindow } from './stream-plan.ts';
 

@@ -1,8 +1,8 @@
 import type { TableCatalog } from '../../core/connector/source.ts';
 import { invalidArgument } from '../../core/errors.ts';
 import { foldName, quoteName } from '../../core/names.ts';
-import { GLOBAL_DATABASE, type SessionCatalog } from '../catalog.ts';
 import { openerOf } from '../connectors/open-source.ts';
+import { GLOBAL_DATABASE, type SessionCatalog } from './catalog.ts';
 import { View } from './entries.ts';
 
 /** The tables become views, so that no statement can change or drop them where they are stored. */

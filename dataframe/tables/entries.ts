@@ -1,7 +1,7 @@
 /** What a name in the catalog stands for. */
 import type { Relation } from '../../catalyst/syntax/relations.ts';
 import type { CreateView, Described, Name } from '../../catalyst/syntax/statements.ts';
-import type { CachedResult } from '../cached-result.ts';
+import type { CachedResult } from '../engine/cached-result.ts';
 import type { StoredTable } from './stored-table.ts';
 
 export interface ViewDetails extends Described, Pick<CreateView, 'columns' | 'text'> {

@@ -4,7 +4,7 @@ import type { Described, Name } from '../../catalyst/syntax/statements.ts';
 import type { Layout } from '../../core/connector/layout.ts';
 import type { Table } from '../../core/connector/table.ts';
 import type { Schema } from '../../core/types.ts';
-import type { CacheOptions, Engine } from '../engine.ts';
+import type { CacheOptions, Engine } from '../engine/engine.ts';
 import type { Entry, View } from './entries.ts';
 import type { StoredTable } from './stored-table.ts';
 

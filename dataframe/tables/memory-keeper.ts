@@ -1,6 +1,6 @@
 import type { Routine } from '../../catalyst/syntax/routines.ts';
 import type { Described, Name } from '../../catalyst/syntax/statements.ts';
-import type { SessionCatalog } from '../catalog.ts';
+import type { SessionCatalog } from './catalog.ts';
 import type { Entry, View } from './entries.ts';
 import type { Keeper, SegmentStore, TableState } from './keeper.ts';
 import { StoredTable } from './stored-table.ts';

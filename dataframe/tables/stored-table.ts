@@ -6,8 +6,8 @@ import type { Table } from '../../core/connector/table.ts';
 import { defineError } from '../../core/errors.ts';
 import { quoteParts } from '../../core/names.ts';
 import { Int } from '../../core/types.ts';
-import { CachedResult } from '../cached-result.ts';
-import type { Engine } from '../engine.ts';
+import { CachedResult } from '../engine/cached-result.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { Keeper, ProjectionDefinition, Segment, TableDetails, TableState, WriteOptions } from './keeper.ts';
 import { type Addition, Draft, openState, rowsOf, tableShape } from './table-state.ts';
 

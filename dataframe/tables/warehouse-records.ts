@@ -5,7 +5,7 @@ import type { Routine } from '../../catalyst/syntax/routines.ts';
 import type { Described, Name, Statement } from '../../catalyst/syntax/statements.ts';
 import { invariant, unsupported } from '../../core/errors.ts';
 import type { RoutineRecord, SegmentRecord, TableRecord, ViewRecord } from '../../sources/warehouse/format.ts';
-import type { SessionCatalog } from '../catalog.ts';
+import type { SessionCatalog } from './catalog.ts';
 import type { View } from './entries.ts';
 import type { TableState } from './keeper.ts';
 

@@ -4,7 +4,7 @@ import type { Table } from '../../core/connector/table.ts';
 import { defineError, invalidArgument, messageOf } from '../../core/errors.ts';
 import type { Schema } from '../../core/types.ts';
 import type { Value } from '../../core/values/value.ts';
-import type { DataFrame } from '../data-frame.ts';
+import type { DataFrame } from '../frames/data-frame.ts';
 import type { QuernOptions } from '../options.ts';
 import { Quern } from '../quern.ts';
 import { differenceOf, linesOf } from './answers.ts';

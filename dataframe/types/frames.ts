@@ -1,6 +1,6 @@
 /** How the columns of a DataFrame change from step to step. */
 import type { Relation } from '../../catalyst/syntax/relations.ts';
-import type { Column } from '../column.ts';
+import type { Column } from '../frames/column.ts';
 import type { AnyNull, Family, Operand, Typed, TypeOf, Wider } from './operands.ts';
 import type { Columns, Numeric, SqlType, UntypedColumns } from './sql-types.ts';
 

@@ -1,5 +1,5 @@
 /** The types of the parts of arrays, maps and structs. */
-import type { Column } from '../column.ts';
+import type { Column } from '../frames/column.ts';
 import type { ColumnType, SqlType } from './sql-types.ts';
 
 type Unknown = 'untyped' | null;
