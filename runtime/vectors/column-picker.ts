@@ -4,9 +4,9 @@ import { WIDTH } from '../../core/storage.ts';
 import { flatVector, type Vector } from './vector.ts';
 
 /** Picking a row costs about as much as copying this many bytes along with their neighbours, and a string more. */
-const BYTES_PER_PICK = 96;
-const BYTES_PER_STRING_PICK = 128;
-const BYTES_PER_PICKED_BYTE = 6;
+const BYTES_PER_PICK = 512;
+const BYTES_PER_STRING_PICK = 384;
+const BYTES_PER_PICKED_BYTE = 8;
 
 /** The part of a column that has an element for each row, which is all that must be copied of a dictionary. */
 export const rowElementsOf = (column: ColumnData): ArrayBufferView =>
