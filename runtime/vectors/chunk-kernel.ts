@@ -20,6 +20,9 @@ import { columnWorthRemembering, EntryMemo, remembered, type StagedMemo } from '
 import type { Vector } from './vector.ts';
 import { layoutCode, VectorReader } from './vector-reader.ts';
 
+/** Wider work is split, since a WebAssembly function has only so many locals, and a long one is slow to compile. */
+export const COLUMNS_PER_LOOP = 128;
+
 /** Where generated code runs: the memory that it may use, and the time zone of the query. */
 export interface Workspace {
   readonly arena: Arena;

@@ -73,3 +73,9 @@ test('a long unknown name gets its error', () =>
   expect(run(`SELECT ${'x'.repeat(200_000)} FROM (SELECT 1 ${'y'.repeat(200_000)})`)).rejects.toMatchObject({
     code: 'UNRESOLVED_COLUMN.WITH_SUGGESTION',
   }));
+
+test('one SELECT has 2,000 sums', async () => {
+  const factors = Array.from({ length: 2000 }, (_, i) => i);
+  const sums = new Quern().sql(`SELECT ${factors.map((factor) => `sum(id * ${factor})`)} FROM range(5)`);
+  expect(await sums.collect({ rowMode: 'array' })).toEqual([factors.map((factor) => 10 * factor)]);
+});

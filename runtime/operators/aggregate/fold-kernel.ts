@@ -6,11 +6,19 @@ import { type AggregateCall, childrenOf } from '../../../catalyst/expressions/ex
 import type { Fold, Slot } from '../../../catalyst/functions/definition.ts';
 import { aggregateFunction } from '../../../catalyst/functions/registry.ts';
 import type { AggregateOp } from '../../../catalyst/planner/physical-plan.ts';
+import { range } from '../../../core/collections.ts';
 import { typeName } from '../../../core/types.ts';
 import { TimeZone } from '../../../core/values/time-zone.ts';
 import { I32 } from '../../../core/wasm/binary.ts';
 import type { Gen } from '../../../core/wasm/gen.ts';
-import { ChunkKernel, type Frame, type StagedRow, type Workspace } from '../../vectors/chunk-kernel.ts';
+import type { Chunk } from '../../vectors/chunk.ts';
+import {
+  ChunkKernel,
+  COLUMNS_PER_LOOP,
+  type Frame,
+  type StagedRow,
+  type Workspace,
+} from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
 import type { GroupLayout } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
@@ -47,15 +55,33 @@ function buildFold(frame: Frame<GroupTable>, op: AggregateOp, layout: GroupLayou
   });
 }
 
-export function foldKernel(workspace: Workspace, op: AggregateOp, layout: GroupLayout): ChunkKernel<GroupTable> {
+function foldKernel(
+  workspace: Workspace,
+  whole: AggregateOp,
+  first: number,
+  layout: GroupLayout,
+): ChunkKernel<GroupTable> {
+  const op = { ...whole, aggregates: whole.aggregates.slice(first, first + COLUMNS_PER_LOOP) };
   const merges = op.phase === 'final';
   const described = op.aggregates.map(
     ({ call }) =>
       `${call.name}(${call.args.map(({ type }) => typeName(type))})${call.filter ? '?' : ''}${typeName(call.type)}`,
   );
   return new ChunkKernel(workspace, {
-    name: `fold ${merges} ${op.keys.length} ${layout.shape} ${described}`,
+    name: `fold ${merges} ${first} ${op.keys.length} ${layout.shape} ${described}`,
     expressions: op.aggregates.flatMap(({ call, state }) => (merges ? state : childrenOf(call))),
     build: (frame) => buildFold(frame, op, layout, TimeZone.of(workspace.timeZone)),
   });
+}
+
+/** Folds the rows of a chunk into the groups that have been found for them. */
+export type FoldChunk = (chunk: Chunk, table: GroupTable) => void;
+
+export function chunkFolder(workspace: Workspace, op: AggregateOp, layout: GroupLayout): FoldChunk {
+  const kernels = range(Math.ceil(op.aggregates.length / COLUMNS_PER_LOOP)).map((part) =>
+    foldKernel(workspace, op, part * COLUMNS_PER_LOOP, layout),
+  );
+  return (chunk, table) => {
+    for (const kernel of kernels) kernel.run(chunk, table);
+  };
 }

@@ -6,10 +6,9 @@ import { SortedRuns } from '../../exchange/sorted-runs.ts';
 import { mustSpill, workingSizeOf } from '../../executors/memory-account.ts';
 import type { TaskContext } from '../../executors/task-context.ts';
 import { Chunk } from '../../vectors/chunk.ts';
-import type { ChunkKernel } from '../../vectors/chunk-kernel.ts';
 import { byPartition, type Operator, type Pipeline, paced } from '../pipeline.ts';
 import { groupFinder } from './find-groups.ts';
-import { foldKernel } from './fold-kernel.ts';
+import { chunkFolder, type FoldChunk } from './fold-kernel.ts';
 import { GroupLayout } from './group-layout.ts';
 import { GroupTable } from './group-table.ts';
 import { lastRunSplitter } from './last-run.ts';
@@ -31,7 +30,7 @@ const layoutOf = rememberingFor(
 class Aggregator {
   private readonly table: GroupTable;
   private readonly findGroups: ((chunk: Chunk) => void) | undefined;
-  private readonly fold: ChunkKernel<GroupTable> | undefined;
+  private readonly fold: FoldChunk;
   private readonly splitLastRun: ((chunk: Chunk) => [Chunk, Chunk]) | undefined;
 
   constructor(
@@ -41,7 +40,7 @@ class Aggregator {
     const { keys, isStreaming } = op;
     this.table = new GroupTable(context, keys, layoutOf(op));
     this.findGroups = keys.length > 0 ? groupFinder(context, keys, this.table, isStreaming) : undefined;
-    this.fold = op.aggregates.length > 0 ? foldKernel(context, op, this.table.layout) : undefined;
+    this.fold = chunkFolder(context, op, this.table.layout);
     this.splitLastRun = isStreaming ? lastRunSplitter(context.arena, this.table) : undefined;
   }
 
@@ -59,7 +58,7 @@ class Aggregator {
         yield* this.passOnEnded(splitLastRun(chunk));
         continue;
       }
-      this.fold?.run(chunk, table);
+      this.fold(chunk, table);
       rows += chunk.count;
       const isOverfull = this.isOverfull(runs !== undefined);
       if (op.phase !== 'partial' && isOverfull) runs = await this.spill(runs);
@@ -89,11 +88,11 @@ class Aggregator {
   /** A group's states come back in the order of their rows, which aggregates such as `first` need. */
   private async *mergeSpilled(runs: SortedRuns): AsyncGenerator<Chunk> {
     const { op, table, context } = this;
-    const merge = this.fold && foldKernel(context, { ...op, phase: 'final' }, table.layout);
+    const merge = chunkFolder(context, { ...op, phase: 'final' }, table.layout);
     for (const pieces of runs.ranges()) {
       for await (const chunk of runs.read(...pieces)) {
         this.findGroups?.(chunk);
-        merge?.run(chunk, table);
+        merge(chunk, table);
       }
       yield* this.drain(table.count);
       table.clear();
@@ -109,11 +108,11 @@ class Aggregator {
   /** Gives every group but the last, which the next chunk may go on with. */
   private async *passOnEnded([before, last]: [Chunk, Chunk]): AsyncGenerator<Chunk> {
     const { table } = this;
-    if (before.count > 0) this.fold?.run(before, table);
+    if (before.count > 0) this.fold(before, table);
     yield* this.drain(table.count - 1);
     table.clear();
     this.findGroups?.(last);
-    this.fold?.run(last, table);
+    this.fold(last, table);
   }
 }
 
