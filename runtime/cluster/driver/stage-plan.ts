@@ -37,10 +37,13 @@ export interface Surroundings {
   readonly taskRows: number;
 }
 
-/** A filter that a table's order or buckets narrow to one partition is answered sooner than a worker could be asked. */
+/** A key may lie across the end of a file, and each file is a partition or two. */
+const MAX_LOOK_UP_PARTITIONS = 4;
+
+/** A filter that a table's order or buckets narrow to a few partitions is answered sooner than a worker could be asked. */
 const isLookUp = ({ table, filters, onlyBuckets }: ScanOp, { partitions }: Source): boolean =>
   (onlyBuckets !== undefined || (table.ordering !== undefined && filters.length > 0)) &&
-  partitions.length <= 1 &&
+  partitions.length <= MAX_LOOK_UP_PARTITIONS &&
   !partitions.some(remoteOf);
 
 /** Why a stage runs on the driver, if it does. */
