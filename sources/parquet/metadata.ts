@@ -136,11 +136,16 @@ function schemaElement(raw: Struct): SchemaElement {
 
 const isKnownOrder = (order: Struct | undefined): boolean => !order || order.field_1 || order.field_2;
 
+function optionalBytes(value: unknown): Uint8Array | undefined {
+  if (value === undefined || value instanceof Uint8Array) return value;
+  throw new Error('a bound is not a string of bytes');
+}
+
 function chunkStatistics(raw: Struct, order: Struct | undefined): ChunkStatistics {
   const signedOrder = !isKnownOrder(order) || (raw.field_5 ?? raw.field_6) === undefined;
   return {
-    min: signedOrder ? raw.field_2 : raw.field_6,
-    max: signedOrder ? raw.field_1 : raw.field_5,
+    min: optionalBytes(signedOrder ? raw.field_2 : raw.field_6),
+    max: optionalBytes(signedOrder ? raw.field_1 : raw.field_5),
     signedOrder,
     nullCount: optionalCount(raw.field_3),
     nanCount: optionalCount(raw.field_9),

@@ -12,6 +12,11 @@ test('damaged input gives rows or a clear error', () => {
   expect(status).toBe(0);
 });
 
+test('a Parquet bound of the wrong kind is a clear error', () => {
+  const { stdout } = program.run(['--target', 'parquet-footers', '--seed', '6631', '--count', '1']);
+  expect(stdout).toContain('0 read, 1 refused, 0 faults');
+});
+
 const staleNumber = () => withArena((arena) => arena.heap.view.getInt32(arena.allocate(4)));
 
 test.each([
