@@ -15,6 +15,8 @@ export interface Engine {
 }
 
 const TIMEOUT = 300_000;
+/** After this, Quern's plain mode is the judge. */
+const DUCK_TIMEOUT = 20_000;
 
 /** The engines give decimals different scales, and either zero may stand for a group of both. */
 function spell(value: unknown, scale?: number): string {
@@ -59,7 +61,9 @@ export async function duckEngine({ tables, asOf }: Database, folder: string): Pr
   await connection.run(`CREATE TABLE ${asOf.name} AS ${asOfSql(asOf)}`);
   return {
     async rows(sql) {
-      return (await connection.runAndReadAll(sql)).getRows().map((row) => row.map(spellDuck).join(' | '));
+      const timer = setTimeout(() => connection.interrupt(), DUCK_TIMEOUT);
+      const result = await connection.runAndReadAll(sql).finally(() => clearTimeout(timer));
+      return result.getRows().map((row) => row.map(spellDuck).join(' | '));
     },
     async close() {
       connection.closeSync();
