@@ -64,7 +64,7 @@ export type Settings = Required<
 export type ChildOptions = Pick<QuernOptions, 'timeZone' | 'confine'>;
 
 const DEFAULT_MEMORY_SHARE = 0.7;
-const DEFAULT_BATCH_SIZE = 32_768;
+const DEFAULT_BATCH_SIZE = 65_536;
 
 function parseSize(size: number | string): number {
   const [, amount, unit] = /^\s*(\d+(?:\.\d+)?)\s*([KMGT]?)(?:i?B)?\s*$/i.exec(String(size)) ?? [];

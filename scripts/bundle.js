@@ -1,10 +1,11 @@
 // Bundles the package into dist/bundle. A few files load several times as fast as hundreds, and with the worker's code
 // inside as text, threads still start when an application bundles Quern in turn.
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { join, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { withStableShapes } from './stable-shapes.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outdir = join(root, 'dist', 'bundle');
@@ -83,6 +84,7 @@ const common = {
   target: 'node20',
   minifyWhitespace: true,
   minifySyntax: true,
+  write: false,
 };
 
 const worker = await build({
@@ -90,7 +92,6 @@ const worker = await build({
   entryPoints: ['runtime/executors/worker.ts'],
   format: 'cjs',
   minify: true,
-  write: false,
   define: { 'import.meta.url': 'packageUrl' },
   banner: { js: "const { packageUrl } = require('node:worker_threads').workerData;" },
   plugins: [layout(''), librariesBesidePackage],
@@ -104,8 +105,7 @@ const entryPoints = Object.values(manifest.exports)
     out: target.default.replace('./dist/bundle/', '').replace('.js', ''),
   }));
 
-rmSync(outdir, { recursive: true, force: true });
-await build({
+const { outputFiles } = await build({
   ...common,
   entryPoints: [...entryPoints, { in: 'cli/main.ts', out: 'cli' }],
   outdir,
@@ -114,5 +114,11 @@ await build({
   // Node prints the line that an uncaught error comes from.
   lineLimit: 120,
   packages: 'external',
-  plugins: [layout(worker.outputFiles[0].text), fewChunks],
+  plugins: [layout(withStableShapes(worker.outputFiles[0].text)), fewChunks],
 });
+
+rmSync(outdir, { recursive: true, force: true });
+for (const { path, text } of outputFiles) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, withStableShapes(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+}
