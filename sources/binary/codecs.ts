@@ -2,11 +2,11 @@
 import { constants } from 'node:buffer';
 import { brotliDecompressSync, inflateRawSync } from 'node:zlib';
 import { withArena } from '../../core/connector/index.ts';
-import { snappyKernels } from '../../core/kernels/generated/snappy.ts';
 import { check } from '../files/errors.ts';
-import { loadZstd } from '../parquet/codecs.ts';
 import { ByteReader } from './byte-reader.ts';
 import { expandLz4Block, expandLz4Frame, expandLzo } from './lempel-ziv.ts';
+import { expandSnappyTo } from './snappy.ts';
+import { loadZstd } from './zstd.ts';
 
 /** Gives up to `limit` bytes, or throws. */
 export type Expand = (input: Uint8Array, limit: number) => Uint8Array;
@@ -15,6 +15,8 @@ const DAMAGED = 'a compressed block is damaged';
 /** No tag of Snappy's gives more bytes than this for each of its own. */
 const SNAPPY_BEST_RATIO = 22;
 const USUAL_ZSTD_RATIO = 16;
+/** The library's memory ends at 2 GiB, and holds the input too. */
+const MAX_ZSTD_ROOM = 2 ** 30;
 
 const expandSnappy: Expand = (input, limit) =>
   withArena((arena) => {
@@ -22,7 +24,7 @@ const expandSnappy: Expand = (input, limit) =>
     check(size <= Math.min(limit, SNAPPY_BEST_RATIO * input.length), DAMAGED);
     const [from, to] = [arena.allocate(input.length), arena.allocate(size)];
     arena.heap.write(from, input);
-    check(snappyKernels().decompress(to, size, from, input.length), DAMAGED);
+    check(expandSnappyTo(arena, to, size, from, input.length), DAMAGED);
     return new Uint8Array(arena.heap.bytes.subarray(to, to + size));
   });
 
@@ -31,11 +33,9 @@ async function zstdExpander(): Promise<Expand> {
   // A frame that was written as a stream does not state its size, and the library must be given room enough.
   return (input, limit) => {
     for (let room = USUAL_ZSTD_RATIO * input.length + 1; ; room *= USUAL_ZSTD_RATIO) {
-      try {
-        return expand(input, limit, Math.min(room, limit));
-      } catch (error) {
-        if (room >= limit) throw error;
-      }
+      const expanded = expand(input, Math.min(room, limit, MAX_ZSTD_ROOM), (bytes) => bytes.slice());
+      if (expanded) return expanded;
+      check(room < Math.min(limit, MAX_ZSTD_ROOM), DAMAGED);
     }
   };
 }

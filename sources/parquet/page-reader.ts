@@ -172,7 +172,7 @@ export class PageReader {
       const levelSize = header.levelSizes ? header.levelSizes.repetition + header.levelSizes.definition : 0;
       const [out, input] = [after(body, levelSize), after(stored, levelSize)];
       if (levelSize > 0) heap.move(body.address, stored.address, levelSize);
-      if (out.size > 0) decompress(heap, out, input);
+      if (out.size > 0) decompress(arena, out, input);
       arena.release(stored.address);
     }
     const result = use(body);

@@ -1,5 +1,6 @@
 // Turns decoded Parquet values into columns. Every buffer must be followed by 64 spare bytes.
-import { copyWide, storeLow } from './shared/parquet-bytes';
+import { copyWide } from './shared/parquet-bytes';
+import { held } from './shared/registers';
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
 const JULIAN_DAY_OF_1970: i64 = 2_440_588;
@@ -11,6 +12,11 @@ function signedAt(at: usize, width: u32): i64 {
 
 function codeAt(codes: usize, index: u32, width: u32): u32 {
   return load<u32>(codes + index * width) & (u32.MAX_VALUE >> (32 - 8 * width));
+}
+
+/** A bit is set where two neighbours differ, so a value's top one is the last that it needs. Its lowest means nothing. */
+function changesIn(values: v128): v128 {
+  return v128.xor(values, i64x2.add(values, values));
 }
 
 /** The number of bits, with the sign, that the widest of some integers of 4, 8 or 16 bytes needs. */
@@ -27,11 +33,10 @@ export function bitsNeeded(values: usize, width: u32, count: u32): u32 {
     }
     return u32(high === 0 ? 65 - clz(low) : 129 - clz(high));
   }
-  // A bit of `value ^ (value << 1)` is set where two neighbours differ, so its top bit is the last one needed.
   let changes = i64x2.splat(0);
-  for (; at + 16 <= end; at += 16) {
-    const lanes = v128.load(at);
-    changes = v128.or(changes, v128.xor(lanes, width === 4 ? i32x4.add(lanes, lanes) : i64x2.add(lanes, lanes)));
+  for (; at + 64 <= end; at += 64) {
+    const first = v128.or(changesIn(v128.load(at)), changesIn(v128.load(at, 16)));
+    changes = v128.or(changes, v128.or(first, v128.or(changesIn(v128.load(at, 32)), changesIn(v128.load(at, 48)))));
   }
   low = i64x2.extract_lane(changes, 0) | i64x2.extract_lane(changes, 1);
   if (width === 4) low = (low | (low >>> 32)) & 0xffffffff;
@@ -166,7 +171,7 @@ function gatherBy<Code>(out: usize, entries: usize, width: u32, codes: usize, co
 
 /** Looks up byte codes in up to 64 entries of a byte, 16 at a time. A swizzle gives 0 for a lane out of range. */
 function gatherSmall(out: usize, entries: usize, codes: usize, count: u32): void {
-  const step = i8x16.splat(16);
+  const step = held(i8x16.splat(16), out);
   for (let i: u32 = 0; i < count; i += 16) {
     const first = v128.load(codes + i);
     const second = i8x16.sub(first, step);
@@ -224,11 +229,21 @@ export function gatherStrings(
 
 /** Moves values apart so that there is one for each `valid` byte, with `filler` for each NULL. */
 export function spread(out: usize, values: usize, width: u32, valid: usize, count: u32, filler: u32): void {
-  for (let i: u32 = 0; i < count; i++) {
-    const isValid = u32(load<u8>(valid + i));
-    storeLow(out, i, width, select<u64>(load<u64>(values), filler, isValid));
-    if (width === 16) store<u64>(out + (i << 4), select<u64>(load<u64>(values, 8), 0, isValid), 8);
-    values += width * isValid;
+  const rows = min<u32>(16 / width, 8);
+  const rowMask = u64.MAX_VALUE >> (64 - 8 * rows);
+  const lanes = i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  const rowOfLane = i8x16.shr_u(lanes, ctz(width));
+  const byteOfLane = v128.and(lanes, i8x16.splat(i8(width - 1)));
+  const fillers = i8x16.swizzle(i32x4(filler, 0, 0, 0), byteOfLane);
+  const zero = held(i8x16.splat(0), out);
+  // Multiplying flags by this gives, in each byte, the size of the values before it.
+  const summer = u64(width) * 0x0101010101010100;
+  for (const end = valid + count; valid < end; valid += rows, out += rows * width) {
+    const flags = load<u64>(valid) & rowMask;
+    const starts = i8x16.swizzle(i64x2.splat(flags * summer), rowOfLane);
+    const isNull = i8x16.eq(i8x16.swizzle(i64x2.splat(flags), rowOfLane), zero);
+    v128.store(out, v128.bitselect(fillers, i8x16.swizzle(v128.load(values), i8x16.add(starts, byteOfLane)), isNull));
+    values += width * u32(popcnt(flags));
   }
 }
 

@@ -1,4 +1,5 @@
 // Tests on whole columns of integers, with a bit for each row. They work in steps of 16 rows.
+import { held } from './shared/registers';
 
 /** Clears the bits of the rows whose value is not from `low` to `high`. */
 export function keepInRange8(bits: usize, values: usize, count: i32, low: i32, high: i32): void {
@@ -91,8 +92,8 @@ export function keepInBitmap(
   const start = i32x4.splat(first);
   const span = i32x4.splat(size);
   const base = i32x4.splat(i32(bitmap));
-  const seven = i32x4.splat(7);
-  const bitAt = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
+  const seven = held(i32x4.splat(7), bits);
+  const bitAt = held(i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0), bits);
   for (let row = 0; row < count; row += 16) {
     const at = values + row * width;
     const a = offsets32(widen(at, width, 0), start, span);
@@ -127,7 +128,7 @@ function gatherEight(addresses: usize): v128 {
 export function keepInSmallBitmap(bits: usize, codes: usize, count: i32, bitmap: usize): void {
   const low = v128.load(bitmap);
   const high = v128.load(bitmap, 16);
-  const bitAt = i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0);
+  const bitAt = held(i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0), bits);
   for (let row = 0; row < count; row += 16) {
     const values = v128.load(codes + row);
     const index = i8x16.shr_u(values, 3);
@@ -208,7 +209,7 @@ export function fillPositionTable(table: usize): void {
 /** Lists the rows whose bit is set, after `countBits`. It writes up to 32 bytes past the end of the list. */
 export function selectBits(out: usize, bits: usize, count: i32, table: usize): void {
   const lastByte = bits + (count >> 3);
-  const step = i32x4.splat(8);
+  const step = held(i32x4.splat(8), bits);
   let first = i32x4.splat(0);
   let end = out;
   for (let at = bits; at <= lastByte; at++) {
