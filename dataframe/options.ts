@@ -2,6 +2,7 @@ import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import type { Extension } from '../catalyst/extensions.ts';
 import type { PlannerOptions } from '../catalyst/planner/search.ts';
+import { clamp, nextPowerOfTwo } from '../core/collections.ts';
 import type { SourceFormat } from '../core/connector/source.ts';
 import { invalidArgument } from '../core/errors.ts';
 import { TimeZone } from '../core/values/time-zone.ts';
@@ -34,7 +35,7 @@ export interface QuernOptions extends ValueOptions, PlannerOptions {
   readonly extensions?: readonly Extension[];
   /** For SQL that an app's users write: only queries run, on registered tables and no files, within limits. */
   readonly confine?: boolean | Confinement;
-  /** For testing: the number of rows that operators work on at a time. */
+  /** The most rows that operators work on at a time. By default 65,536, or fewer under a small `memoryLimit`. */
   readonly batchSize?: number;
   /** For testing: `false` runs only the optimizer rules that planning needs, and `'checked'` validates each rewrite. */
   readonly optionalRules?: boolean | 'checked';
@@ -64,7 +65,10 @@ export type Settings = Required<
 export type ChildOptions = Pick<QuernOptions, 'timeZone' | 'confine'>;
 
 const DEFAULT_MEMORY_SHARE = 0.7;
-const DEFAULT_BATCH_SIZE = 65_536;
+const [MIN_BATCH_SIZE, MAX_BATCH_SIZE] = [1024, 65_536];
+
+/** The chunks at work cannot spill, so each thread needs this much of the limit for each of their rows. */
+const LIMIT_PER_BATCH_ROW = 4096;
 
 function parseSize(size: number | string): number {
   const [, amount, unit] = /^\s*(\d+(?:\.\d+)?)\s*([KMGT]?)(?:i?B)?\s*$/i.exec(String(size)) ?? [];
@@ -113,11 +117,14 @@ export function settingsOf(options: QuernOptions): Settings {
   if (options.confine && options.files?.length)
     throw invalidArgument({ detail: 'A confined Quern takes no `files`. Register them as views' });
   const available = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  const threads = positiveInteger('threads', options.threads ?? availableParallelism());
+  const memoryLimit = parseSize(options.memoryLimit ?? Math.floor(DEFAULT_MEMORY_SHARE * available));
+  const fitting = clamp(nextPowerOfTwo(memoryLimit / threads / LIMIT_PER_BATCH_ROW), MIN_BATCH_SIZE, MAX_BATCH_SIZE);
   return {
     ...options,
-    threads: positiveInteger('threads', options.threads ?? availableParallelism()),
-    batchSize: positiveInteger('batchSize', options.batchSize ?? DEFAULT_BATCH_SIZE),
-    memoryLimit: parseSize(options.memoryLimit ?? Math.floor(DEFAULT_MEMORY_SHARE * available)),
+    threads,
+    batchSize: positiveInteger('batchSize', options.batchSize ?? fitting),
+    memoryLimit,
     timeZone: TimeZone.of(options.timeZone ?? 'UTC').name,
     tempFolder: resolve(options.tempFolder ?? tmpdir()),
     files: options.files ?? [],

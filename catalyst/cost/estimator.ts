@@ -31,6 +31,7 @@ export interface ColumnProfile extends Pick<ColumnStatistics, 'histogram' | 'fre
   readonly nullFraction: number;
   readonly min?: number | undefined;
   readonly max?: number | undefined;
+  readonly isAggregate?: boolean;
 }
 
 /** One side of an equality between relations, with the rows that its relation has after its own filters. */
@@ -136,7 +137,8 @@ export class Estimator {
       for (const { column } of plan.args.functions) this.profiles.set(column.id, profileOf(column, Math.max(input, 1)));
     } else if (plan instanceof Aggregate) {
       const rows = plan.args.keys.length === 0 ? 1 : this.groups(plan.args.keys, input);
-      for (const { column } of plan.args.aggregates) this.profiles.set(column.id, profileOf(column, Math.max(rows, 1)));
+      for (const { column } of plan.args.aggregates)
+        this.profiles.set(column.id, { ...profileOf(column, Math.max(rows, 1)), isAggregate: true });
       return rows;
     } else if (plan instanceof Union || plan instanceof Expand || plan instanceof Values) {
       const sources =

@@ -7,7 +7,7 @@ import type { ColumnProfile } from './estimator.ts';
 type Profiles = (column: Attribute) => ColumnProfile;
 
 /** For conditions that statistics say nothing about. */
-const GUESSES = { equality: 0.05, pattern: 0.1, inequality: 1 / 3, other: 0.5 };
+const GUESSES = { equality: 0.05, pattern: 0.1, inequality: 1 / 3, threshold: 0.02, other: 0.5 };
 
 interface Interval {
   low: number;
@@ -76,6 +76,15 @@ function equalityShare({ args }: Call, profiles: Profiles): number {
   return counts.length > 0 ? 1 / Math.max(...counts) : GUESSES.equality;
 }
 
+/**
+ * Groups whose total passes a figure are sought because they are few. And a guess that is too low makes them a build
+ * side, whose true size is seen in time to plan again.
+ */
+function isThreshold({ name, args: [total, figure] }: Call, profiles: Profiles): boolean {
+  const isTotal = total?.kind === 'column' && profiles(total).isAggregate === true;
+  return name[0] === '>' && isTotal && figure?.kind === 'literal' && Number(figure.value) > 0;
+}
+
 function selectivityOf(condition: Expression, profiles: Profiles): number {
   if (condition.kind === 'literal') return Number(condition.value === true);
   if (condition.kind !== 'call') return GUESSES.other;
@@ -111,6 +120,7 @@ function selectivityOf(condition: Expression, profiles: Profiles): number {
     case 'contains':
       return GUESSES.pattern;
     default:
+      if (isThreshold(condition, profiles)) return GUESSES.threshold;
       return name[0] === '<' || name[0] === '>' ? GUESSES.inequality : GUESSES.other;
   }
 }

@@ -58,7 +58,7 @@ export interface ScalarFunction extends Documented {
   readonly safe?: boolean | ((call: Call) => boolean);
   /** It may give different results for the same arguments. */
   readonly volatile?: boolean;
-  /** It is staged, but like a host function worth running only once for each entry of a dictionary. */
+  /** It is staged, but like a host function worth running only once for each value of a column that has few. */
   readonly costly?: boolean;
   /** A staged function. It gets payloads, or `SqlValue`s if it handles NULLs. */
   readonly emit?: (site: CallSite, ...args: never[]) => Payload | SqlValue;

@@ -67,6 +67,13 @@ export interface ScanRequest<Column = number, Filter = SourceFilter> {
   readonly topN?: TopN<Column> | undefined;
 }
 
+/** Bytes that were dear to make, which other scans of the same query on the same thread can use. */
+export interface Shelf {
+  get(key: string): Uint8Array | undefined;
+  /** Keeps a copy, if there is room. */
+  offer(key: string, bytes: Uint8Array): void;
+}
+
 export interface ScanContext<Partition = unknown> extends ScanRequest, Resumable {
   readonly partition: Partition;
   /** Further conditions, learnt while the query runs. A source may use them to skip data, or ignore them. */
@@ -79,6 +86,8 @@ export interface ScanContext<Partition = unknown> extends ScanRequest, Resumable
    * `arena.heap.buffer` are used in place; any others are copied in.
    */
   readonly arena: Arena;
+  /** Set if the table is small, and the query scans it more than once. */
+  readonly shelf?: Shelf | undefined;
   /** Loads another table's `module`, for a source that wraps one. Built-in modules have no file to import. */
   readonly loadModule?: (url: string) => Promise<unknown>;
 }

@@ -27,6 +27,7 @@ interface Output {
   /** Bytes taken from the last slab. */
   used: number;
   file?: SpillFile;
+  onRelease?: () => void;
 }
 
 const outputs = new Map<number, Output>();
@@ -80,6 +81,10 @@ const outputOf = ({ outputId, settings, isKept }: BlockOwner): Output =>
 
 export const allocateBlock = (owner: BlockOwner, size: number): Uint8Array => allocate(outputOf(owner), size);
 
+export function whenReleased(owner: BlockOwner, cleanUp: () => void): void {
+  outputOf(owner).onRelease = cleanUp;
+}
+
 function fileOf(owner: BlockOwner): SpillFile {
   const output = outputOf(owner);
   output.file ??= new SpillFile(owner.settings.spill);
@@ -107,6 +112,7 @@ export function releaseOutput(outputId: number): void {
   const output = outputs.get(outputId);
   if (!output) return;
   outputs.delete(outputId);
+  output.onRelease?.();
   if (!output.isKept) output.file?.remove();
   for (const slab of output.slabs) {
     output.account.release(slab.byteLength);

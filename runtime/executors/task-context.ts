@@ -1,3 +1,5 @@
+import { widthOf } from '../../catalyst/cost/cost-model.ts';
+import { nextPowerOfTwo, rememberingFor } from '../../core/collections.ts';
 import { queryCancelled } from '../../core/errors.ts';
 import { Arena, type MemoryAccount } from '../../core/memory/arena.ts';
 import { noteWork } from '../../core/memory/reclaim.ts';
@@ -6,11 +8,23 @@ import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
 import type { Value } from '../../core/values/value.ts';
 import type { TimeLimit } from '../../core/watchdog.ts';
 import { TaskMeter } from '../profile/task-meter.ts';
+import type { StageNode } from '../scheduler/stage.ts';
 import type { Task } from '../scheduler/task.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
 import { memoryAccount } from './memory-account.ts';
 
 const CANCEL_POLL_INTERVAL = 20;
+
+const MAX_CHUNK_BYTES = 16 << 20;
+const FEWEST_ROWS = 2048;
+
+/** Wide rows come fewer to a chunk. */
+const mostRowsFor: (node: StageNode) => number = rememberingFor(({ output, children }: StageNode) =>
+  children.reduce(
+    (most, child) => Math.min(most, mostRowsFor(child)),
+    Math.max(nextPowerOfTwo(MAX_CHUNK_BYTES / Math.max(widthOf(output), 1)), FEWEST_ROWS),
+  ),
+);
 
 /** What the operators of one running task share. */
 export class TaskContext implements Workspace {
@@ -31,7 +45,8 @@ export class TaskContext implements Workspace {
   private aborter: AbortController | undefined;
 
   constructor(public task: Task) {
-    ({ timeZone: this.timeZone, batchSize: this.batchSize, timeLimit: this.timeLimit } = task.settings);
+    ({ timeZone: this.timeZone, timeLimit: this.timeLimit } = task.settings);
+    this.batchSize = Math.min(task.settings.batchSize, mostRowsFor(task.stage.root));
     this.account = memoryAccount(task.settings);
     this.arena = new Arena(this.account);
     this.meter = task.logbook && new TaskMeter(task.logbook, task.stage);

@@ -84,6 +84,7 @@ class Thread {
       } satisfies Request);
       this.running.set(id, { resolve, reject });
       this.outputs.add(task.outputId);
+      for (const { shelfId } of task.sources) if (shelfId) this.outputs.add(shelfId);
       this.worker.ref();
     });
   }

@@ -5,6 +5,7 @@ import type { SourceFilter, Table } from '../../core/connector/table.ts';
 import { defineError, messageOf, QuernError } from '../../core/errors.ts';
 import { boundsOf, intersectBounds } from '../../core/storage.ts';
 import { isBigintType } from '../../core/values/value.ts';
+import { shelfFor } from '../exchange/shelf.ts';
 import { loadModule } from '../executors/load-module.ts';
 import type { TaskContext } from '../executors/task-context.ts';
 import { scannedSpan } from '../scheduler/buckets.ts';
@@ -58,11 +59,12 @@ class Scanner {
     const requests = lookupRequests(context, columns, request);
     const pieces = flatMap(partitions, (each) => source.partitions.slice(...scannedSpan(source, each, each + 1)));
     const { batchSize, signal } = context;
+    const shelf = source.shelfId ? shelfFor(source.shelfId, context.task.settings) : undefined;
     for (const partition of pieces)
       for (const wanted of requests) {
         const arena = context.arena.child();
         try {
-          const scan = { ...wanted, partition, hints, batchSize, signal, loadModule, arena };
+          const scan = { ...wanted, partition, hints, batchSize, signal, loadModule, arena, shelf };
           for await (const batch of scanWithRetries(table, scan, name)) {
             for (const chunk of loader.chunks(this.guarded(batch))) {
               yield chunk;

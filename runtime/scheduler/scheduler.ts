@@ -1,4 +1,4 @@
-import type { QueryPlan, ScanOp } from '../../catalyst/planner/physical-plan.ts';
+import type { QueryPlan } from '../../catalyst/planner/physical-plan.ts';
 import { isSliceOver, nextSlice } from '../../core/time-slice.ts';
 import type { PoolEvent, PoolNews } from '../cluster/events.ts';
 import type { PoolSettings } from '../cluster/options.ts';
@@ -6,14 +6,14 @@ import { newOutputId } from '../exchange/block-store.ts';
 import type { CacheLease, Capacity, Executor } from '../executors/executor.ts';
 import { runTask } from '../executors/run-task.ts';
 import { ThreadExecutor } from '../executors/thread-executor.ts';
-import { sourceFailure } from '../operators/source.ts';
 import type { Profiler } from '../profile/profiler.ts';
 import { Agenda } from './agenda.ts';
-import { arrangedByBucket, readsBuckets } from './buckets.ts';
+import { readsBuckets } from './buckets.ts';
 import { shuffledBlocks, shufflePartitionCount } from './partition-sizes.ts';
 import { type Progress, ProgressReporter } from './progress.ts';
 import { QueryStorage } from './query-storage.ts';
 import { splitSkewed } from './skew.ts';
+import { rescannedIn, sourceOf } from './sources.ts';
 import { BUCKET_COUNT, type OutputBlock, rowsIn } from './stage.ts';
 import type { PlannedStage } from './stage-graph.ts';
 import { type QuerySettings, type Source, sharedCounter, type Task, type TaskSink } from './task.ts';
@@ -101,6 +101,7 @@ export class Scheduler {
     });
     const agenda = new Agenda(plan, { kind: mode === 'cache' || mode === 'survey' ? 'cache' : 'result' });
     const outputs = new Map<PlannedStage, { id: number; blocks: OutputBlock[] }>();
+    const [rescanned, shelfId] = [rescannedIn(plan), newOutputId()];
     const release = (stage: PlannedStage): void => {
       const output = outputs.get(stage);
       if (output) execution.release(output.id);
@@ -111,9 +112,12 @@ export class Scheduler {
         const output = { id: newOutputId(), blocks: [] as OutputBlock[] };
         outputs.set(planned, output);
         const sink = agenda.isEmpty && typeof mode === 'object' ? mode : undefined;
-        const task = await this.prepare(
+        const task = this.prepare(
           planned,
           output.id,
+          await Promise.all(
+            planned.scans.map((scan) => sourceOf(scan, rescanned.has(scan.table) ? shelfId : undefined)),
+          ),
           planned.inputs.map((input) => outputs.get(input)?.blocks ?? []),
           settings,
           profiler,
@@ -140,6 +144,7 @@ export class Scheduler {
       progress?.stop();
       signal?.removeEventListener('abort', cancel);
       for (const stage of outputs.keys()) release(stage);
+      this.threads.release(shelfId);
       execution.end();
       storage.release();
     }
@@ -165,17 +170,17 @@ export class Scheduler {
     return this.executor;
   }
 
-  private async prepare(
+  private prepare(
     planned: PlannedStage,
     outputId: number,
+    sources: readonly Source[],
     inputs: Task['inputs'],
     settings: QuerySettings,
     profiler: Profiler | undefined,
     sink: TaskSink | undefined,
-  ): Promise<Task> {
-    const { stage, scans, transforms } = planned;
+  ): Task {
+    const { stage, transforms } = planned;
     const logbook = profiler?.logbookFor(planned);
-    const sources = await Promise.all(scans.map(sourceOf));
     const { capacity } = this.executor;
     const shufflePartitions = readsBuckets(stage.root)
       ? BUCKET_COUNT
@@ -202,22 +207,5 @@ async function* paced(blocks: readonly OutputBlock[], signal: AbortSignal | unde
     if (i > 0 && isSliceOver()) await nextSlice();
     signal?.throwIfAborted();
     yield block;
-  }
-}
-
-async function sourceOf(scan: ScanOp): Promise<Source> {
-  const { table, positions, filters, limit, topN } = scan;
-  const name = table.name ?? 'table';
-  try {
-    return {
-      name,
-      scanner: table,
-      ...arrangedByBucket(
-        scan,
-        (await table.partitions?.({ columns: positions, filters, limit, topN })) ?? [undefined],
-      ),
-    };
-  } catch (error) {
-    throw sourceFailure(name, error);
   }
 }

@@ -1,6 +1,6 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
 import type { LocalOp, MapBatchesOp, Partitioning } from '../../catalyst/planner/physical-plan.ts';
-import { sumOf } from '../../core/collections.ts';
+import { rememberingFor, sumOf } from '../../core/collections.ts';
 import type { Block } from '../../core/columns/block.ts';
 import type { ScanRequest } from '../../core/connector/table.ts';
 import type { Bounds } from '../../core/storage.ts';
@@ -67,8 +67,9 @@ export function objectsIn(stage: Stage): object[] {
 }
 
 /** Whether a stage calls a JavaScript function, which ties it to the calling thread. */
-export const holdsCode = (stage: Stage): boolean =>
-  objectsIn(stage).some((part) => Object.values(part).some((value) => typeof value === 'function'));
+export const holdsCode = rememberingFor((stage: Stage): boolean =>
+  objectsIn(stage).some((part) => Object.values(part).some((value) => typeof value === 'function')),
+);
 
 /** Rows that a task gave. */
 export interface OutputBlock extends Block {

@@ -42,6 +42,8 @@ export interface Source {
   readonly partitions: readonly unknown[];
   /** Set if each partition of the stage is a bucket of the table: where each bucket's `partitions` end. */
   readonly bucketEnds?: readonly number[] | undefined;
+  /** Set if its scans share a shelf: the id of the output that holds that. */
+  readonly shelfId?: number | undefined;
   /** The URL of a module that exports `scan`, or for a task on the calling thread the table itself. */
   readonly scanner: string | Pick<Table, 'scan'>;
 }

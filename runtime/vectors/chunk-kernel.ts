@@ -16,7 +16,16 @@ import { type Bind, compileKernel, type Kernel } from '../../core/wasm/kernel.ts
 import type { Staged } from '../../core/wasm/staged.ts';
 import { type TimeLimit, watched } from '../../core/watchdog.ts';
 import type { Chunk } from './chunk.ts';
-import { columnWorthRemembering, EntryMemo, remembered, type StagedMemo } from './entry-memo.ts';
+import {
+  columnWorthRemembering,
+  EntryMemo,
+  hasCostlyCall,
+  MIN_ROWS_FOR_SHORT_NUMBERS,
+  remembered,
+  SHORT_NUMBERS,
+  type StagedMemo,
+  shortNumberEntry,
+} from './entry-memo.ts';
 import type { Vector } from './vector.ts';
 import { layoutCode, VectorReader } from './vector-reader.ts';
 
@@ -74,6 +83,7 @@ interface Compiled<Args, Facts> {
 /** A program, and its code for each name and layouts that it has run with. */
 interface Known {
   readonly program: Program;
+  readonly isCostly: boolean;
   readonly compiled: Map<string, unknown>;
 }
 
@@ -89,8 +99,12 @@ function knownFor(expressions: readonly Expression[], timeZone: string): Known {
     program.expressions.every((expression, i) => expression === expressions[i]);
   const found = candidates.find(isSame);
   if (found) return found;
-  if (candidates.unshift({ program: new Program(expressions, timeZone), compiled: new Map() }) > MOST_KNOWN)
-    candidates.pop();
+  const known = {
+    program: new Program(expressions, timeZone),
+    isCostly: hasCostlyCall(expressions),
+    compiled: new Map(),
+  };
+  if (candidates.unshift(known) > MOST_KNOWN) candidates.pop();
   return candidates[0];
 }
 
@@ -102,6 +116,7 @@ export class ChunkKernel<Args, Facts = undefined> {
   private readonly memos = new Map<number, EntryMemo>();
   private readonly states = new Map<number, number>();
   private layouts: number[] = [];
+  private remembersNumbers = false;
   private compiled: Compiled<Args, Facts> | undefined;
 
   constructor(
@@ -114,13 +129,17 @@ export class ChunkKernel<Args, Facts = undefined> {
 
   /** Picks the code for this chunk, and gives its facts together with a way to run it. */
   prepare(chunk: Chunk): { readonly facts: Facts; run(args: Args): number } {
-    const { program } = this.known;
+    const { program, isCostly } = this.known;
     const vectors = program.columns.map((column) => chunk.column(column));
+    if (isCostly && !this.remembersNumbers && chunk.count >= MIN_ROWS_FOR_SHORT_NUMBERS)
+      [this.remembersNumbers, this.compiled] = [true, undefined];
     if (!this.compiled || vectors.some((_, slot) => layoutCode(vectors, slot) !== this.layouts[slot])) {
       this.layouts = vectors.map((_, slot) => layoutCode(vectors, slot));
-      const variant = `${this.plan.name} ${this.layouts.join()}`;
+      const variant = `${this.plan.name} ${this.layouts.join()} ${this.remembersNumbers}`;
       this.compiled = getOrCreate(this.known.compiled, variant, () =>
-        cachedByShape(`${variant} ${program.shape}`, () => ChunkKernel.compile(this.plan, program, vectors)),
+        cachedByShape(`${variant} ${program.shape}`, () =>
+          ChunkKernel.compile(this.plan, program, vectors, this.remembersNumbers),
+        ),
       ) as Compiled<Args, Facts>;
     }
     const { kernel, facts } = this.compiled;
@@ -160,6 +179,7 @@ export class ChunkKernel<Args, Facts = undefined> {
     plan: KernelPlan<Args, Facts>,
     program: Program,
     samples: readonly Vector[],
+    remembersNumbers: boolean,
   ): Compiled<Args, Facts> {
     let facts: Facts | undefined;
     const kernel = compileKernel<Invocation<Args>>(plan.name.split(' ')[0], (g, bind) => {
@@ -167,34 +187,37 @@ export class ChunkKernel<Args, Facts = undefined> {
       const allocator = new Allocator(bind(I32, ({ owner }) => owner.scratchHandle()));
       const environment = { program, allocator, literals: bind(I32, ({ owner }) => owner.literals) };
       const count = bind(I32, (invocation) => invocation.count);
-      const hasDictionary = samples.some((sample) => sample.codeWidth !== 0);
+      const isShortNumber = ({ storage }: Vector): boolean => remembersNumbers && storage === 'i16';
+      const repeats = (sample: Vector): boolean => sample.codeWidth !== 0 || isShortNumber(sample);
+      const mayRemember = samples.some(repeats);
       let isRemembering = false;
 
       const rowAt = (index: Staged<I32>): StagedRow => {
         const entries = reader.entries(index);
         const entry = (column: Attribute): Staged<I32> => entries(program.slotOf(column));
+        const read = (column: Attribute): SqlValue => reader.read(program.slotOf(column), column.type, entry(column));
         const remember = (call: Call, compute: () => SqlValue): SqlValue => {
           const [step, { type }] = [program.stepOf(call), call];
           if (isPartitionState(call)) {
             const start = bind(I32, ({ owner }) => owner.partitionState(step));
             return present(type, { start, length: g.i32(PARTITION_STATE_SIZE) });
           }
-          const column = hasDictionary && !isRemembering ? columnWorthRemembering(call) : undefined;
+          const column = mayRemember && !isRemembering ? columnWorthRemembering(call) : undefined;
           const slot = column ? program.slotOf(column) : -1;
-          if (!column || samples[slot].codeWidth === 0) return compute();
+          if (!column || !repeats(samples[slot])) return compute();
+          const isByValue = isShortNumber(samples[slot]);
           const memo: StagedMemo = {
-            records: bind(I32, ({ owner, vectors }) => owner.memo(step, type).recordsFor(vectors[slot].dictionary)),
+            records: bind(I32, ({ owner, vectors }) =>
+              owner.memo(step, type).recordsFor(isByValue ? SHORT_NUMBERS : vectors[slot].dictionary),
+            ),
             allocator: () => new Allocator(bind(I32, ({ owner }) => owner.memo(step, type).scratch.handle)),
           };
           isRemembering = true;
-          const value = remembered(type, memo, entry(column), compute);
+          const value = remembered(type, memo, isByValue ? shortNumberEntry(read(column)) : entry(column), compute);
           isRemembering = false;
           return value;
         };
-        const evaluator = new Evaluator(environment, {
-          remember,
-          read: (column) => reader.read(program.slotOf(column), column.type, entry(column)),
-        });
+        const evaluator = new Evaluator(environment, { remember, read });
         return { entry, evaluate: (expression) => evaluator.evaluate(expression) };
       };
 

@@ -3,7 +3,13 @@ import type { Allocator } from '../../catalyst/codegen/allocator.ts';
 import { CELL_WIDTH, cellStorageOf, loadCell, storeCell } from '../../catalyst/codegen/cells.ts';
 import { type Bytes, formOf, type Payload, type SqlValue } from '../../catalyst/codegen/sql-value.ts';
 import { Whole } from '../../catalyst/codegen/whole.ts';
-import { type Attribute, type Call, columnsIn, somePart } from '../../catalyst/expressions/expression.ts';
+import {
+  type Attribute,
+  type Call,
+  columnsIn,
+  type Expression,
+  somePart,
+} from '../../catalyst/expressions/expression.ts';
 import { isDeterministic } from '../../catalyst/expressions/properties.ts';
 import { scalarFunction } from '../../catalyst/functions/registry.ts';
 import { type Arena, Region } from '../../core/memory/arena.ts';
@@ -26,6 +32,20 @@ export function columnWorthRemembering(call: Call): Attribute | undefined {
   const testsText = call.type.kind === 'boolean' && formOf(column.type) === 'bytes';
   return (testsText || isCostly(call)) && isDeterministic(call) ? column : undefined;
 }
+
+/** Every 16-bit number, as the days of dates mostly are, and then NULL. */
+export const SHORT_NUMBERS: Dictionary = { size: 2 ** 16 + 1 };
+
+/** A chunk of this many rows pays for clearing a memo of those. */
+export const MIN_ROWS_FOR_SHORT_NUMBERS = 16_384;
+
+export function shortNumberEntry({ isNull, payload }: SqlValue): Staged<I32> {
+  const entry = (payload as Whole).int.and(0xffff);
+  return isNull ? isNull.choose(entry.g.i32(SHORT_NUMBERS.size - 1), entry) : entry;
+}
+
+export const hasCostlyCall = (expressions: readonly Expression[]): boolean =>
+  expressions.some((expression) => expression.kind === 'call' && isCostly(expression));
 
 /** A record is a byte of state, and then the payload, unless that is a flag. */
 const [IS_TRUE, IS_NULL, IS_KNOWN] = [1, 2, 4];

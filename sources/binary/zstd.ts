@@ -2,6 +2,7 @@ import { lazy, libraryFile, requireLibrary } from '../../core/connector/index.ts
 import { check } from '../files/errors.ts';
 
 const PACKAGE = '@bokuweb/zstd-wasm';
+const NO_ROOM = -70;
 
 /** The C library under the package's functions, which allocate so much for each call that collections took a sixth of a scan. */
 interface ZstdModule {
@@ -20,7 +21,7 @@ interface ZstdModule {
   ): number;
 }
 
-/** Gives what `use` makes of the expanded bytes, which last only for that call; `undefined` if they need more `room` or are damaged. */
+/** Gives what `use` makes of the expanded bytes, which last only for that call, or `undefined` if they need more `room`. */
 type ExpandZstd = <T>(input: Uint8Array, room: number, use: (bytes: Uint8Array) => T) => T | undefined;
 
 export const loadZstd = lazy(async () => {
@@ -35,6 +36,7 @@ export const loadZstd = lazy(async () => {
       const out = address + input.length;
       zstd.HEAPU8.set(input, address);
       const size = zstd._ZSTD_decompress_usingDict(context, out, room, address, input.length, 0, 0);
+      check(size >= 0 || size === NO_ROOM, 'a compressed block is damaged');
       return size < 0 ? undefined : use(zstd.HEAPU8.subarray(out, out + size));
     } finally {
       zstd._free(address);

@@ -1,10 +1,11 @@
-import type { Arena } from '../../core/connector/index.ts';
+import type { Arena, Shelf } from '../../core/connector/index.ts';
 import type { ByteRange, OpenFile } from '../files/data-file.ts';
 import { columnFailure } from '../files/errors.ts';
 import { loadCodec } from './codecs.ts';
 import { unsupportedColumn } from './errors.ts';
 import type { Footer } from './footer.ts';
 import type { ColumnChunk, RowGroup } from './metadata.ts';
+import { PageBodies } from './page-bodies.ts';
 import type { PageSpot } from './page-index.ts';
 import { PageReader } from './page-reader.ts';
 import type { Leaf } from './schema.ts';
@@ -15,6 +16,7 @@ export interface OpenGroup {
   readonly group: RowGroup;
   readonly file: OpenFile;
   readonly arena: Arena;
+  readonly shelf?: Shelf | undefined;
 }
 
 /** Old versions of parquet-mr leave the dictionary's header out of a chunk's size. */
@@ -36,7 +38,7 @@ export function bytesAt(file: OpenFile, { start, end }: ByteRange): Uint8Array {
 
 /** Reads nothing from the file until pages are asked for. */
 export async function openLeaf(
-  { footer, group, file, arena }: OpenGroup,
+  { footer, group, file, arena, shelf }: OpenGroup,
   column: string,
   leaf: Leaf,
   spots?: readonly PageSpot[],
@@ -55,5 +57,6 @@ export async function openLeaf(
   }
   const decompress = await loadCodec(chunk.codec);
   if (!decompress) throw refuse(`${chunk.codec ?? 'unknown'} compression`);
-  return new PageReader({ file, end: extentOf(footer, chunk).end, leaf, chunk, spots, decompress, arena });
+  const bodies = new PageBodies({ path, file, codec: chunk.codec, decompress, arena, shelf });
+  return new PageReader({ file, end: extentOf(footer, chunk).end, leaf, chunk, spots, bodies, arena });
 }

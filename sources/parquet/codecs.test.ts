@@ -54,5 +54,5 @@ test('a zstd frame that asks for more than its page has is refused before anythi
     Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0xa0, ...new Uint8Array(Uint32Array.of(size).buffer), 0x1b, 0, 0, 97);
   const text = (bytes) => Buffer.from(bytes).toString();
   expect(expandZstd(frame(3), 3, text)).toBe('aaa');
-  expect(expandZstd(frame(2 ** 31), 3, text)).toBeUndefined();
+  expect(() => expandZstd(frame(2 ** 31), 3, text)).toThrow('damaged');
 });

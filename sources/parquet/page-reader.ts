@@ -1,13 +1,13 @@
-import { crc32 } from 'node:zlib';
 import { type Arena, type ColumnData, type FlatColumn, lengthOf } from '../../core/connector/index.ts';
 import { parquetValuesKernels as kernels } from '../../core/kernels/generated/parquet-values.ts';
 import type { OpenFile } from '../files/data-file.ts';
 import { check } from '../files/errors.ts';
-import { bytesOf, type Decompress, type Span } from './codecs.ts';
+import { bytesOf, type Span } from './codecs.ts';
 import { convert } from './conversions.ts';
 import { after, decodeRuns, decodeValues, splitPrefixed } from './encodings.ts';
 import { allocateBytes, codedColumn, withNulls } from './heap-columns.ts';
 import { type ColumnChunk, isCoded, type PageHeader, parsePageHeader } from './metadata.ts';
+import type { PageBodies, PageLocation } from './page-bodies.ts';
 import type { PageSpot } from './page-index.ts';
 import type { Leaf } from './schema.ts';
 
@@ -22,14 +22,8 @@ export interface ChunkSource {
   readonly leaf: Leaf;
   readonly chunk: ColumnChunk;
   readonly spots: readonly PageSpot[] | undefined;
-  readonly decompress: Decompress;
+  readonly bodies: PageBodies;
   readonly arena: Arena;
-}
-
-/** A data page whose header has been read. */
-export interface PageLocation {
-  readonly header: PageHeader;
-  readonly position: number;
 }
 
 export interface Page {
@@ -106,7 +100,7 @@ export class PageReader {
     const { leaf } = this.source;
     const { encoding, valueCount } = page.header;
     const dictionary = isCoded(encoding) ? this.loadDictionary() : undefined;
-    return this.withBody(page, (body) => {
+    return this.source.bodies.with(page, (body) => {
       const [repetitions, rest] = this.levels(arena, page.header, body, 'repetition');
       const [definitions, data] = this.levels(arena, page.header, rest, 'definition');
       const count = definitions
@@ -156,30 +150,6 @@ export class PageReader {
     }
   }
 
-  /** Calls `use` with the page's bytes, uncompressed, and frees them at once so that the next page finds warm memory. */
-  private withBody<T>({ header, position }: PageLocation, use: (body: Span) => T): T {
-    const { file, chunk, decompress, arena } = this.source;
-    const { heap } = arena;
-    const stored = { address: arena.allocate(header.storedSize), size: header.storedSize };
-    file.readNow(bytesOf(heap, stored), position);
-    check(
-      header.checksum === undefined || header.checksum === crc32(bytesOf(heap, stored)),
-      'a page fails its checksum',
-    );
-    let body = stored;
-    if (header.isCompressed && chunk.codec !== 'UNCOMPRESSED') {
-      body = { address: arena.allocate(header.size), size: header.size };
-      const levelSize = header.levelSizes ? header.levelSizes.repetition + header.levelSizes.definition : 0;
-      const [out, input] = [after(body, levelSize), after(stored, levelSize)];
-      if (levelSize > 0) heap.move(body.address, stored.address, levelSize);
-      if (out.size > 0) decompress(arena, out, input);
-      arena.release(stored.address);
-    }
-    const result = use(body);
-    arena.release(body.address);
-    return result;
-  }
-
   /** The levels at the start of `input`, a byte each, and what follows them. */
   private levels(
     arena: Arena,
@@ -208,7 +178,7 @@ export class PageReader {
     const { leaf, arena } = this.source;
     const page = this.dictionaryPage;
     check(page, 'the dictionary is missing');
-    this.dictionary ??= this.withBody(page, (body) => {
+    this.dictionary ??= this.source.bodies.with(page, (body) => {
       const count = page.header.valueCount;
       check(count <= 8 * body.size, 'the dictionary has fewer values than it claims');
       const entries = convert(arena, leaf, decodeValues(arena, leaf, 'PLAIN', body, count), count);

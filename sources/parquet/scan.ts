@@ -62,14 +62,14 @@ function bytesFor(
 }
 
 export async function* scan(context: ScanContext<RowGroupPartition>): AsyncGenerator<Batch> {
-  const { partition, columns, fields = [], filters, hints, batchSize, arena, signal } = context;
+  const { partition, columns, fields = [], filters, hints, batchSize, arena, signal, shelf } = context;
   const { rowGroup, schema } = partition;
   const footer = await footerOf(partition.file, signal);
   const filter: SourceFilter = { kind: 'and', filters: [...hints, ...filters] };
   const boundsOf = (column: number): ColumnBounds => boundsIn(footer, rowGroup, schema[column]);
   if (!mayMatch(filter, boundsOf)) return;
 
-  const open = { footer, group: footer.rowGroups[rowGroup], file: openFile(partition.file, signal), arena };
+  const open = { footer, group: footer.rowGroups[rowGroup], file: openFile(partition.file, signal), arena, shelf };
   try {
     const skipper = new GroupSkipper(open, schema, boundsOf);
     const rows = await skipper.rowsFor(filter);

@@ -43,6 +43,7 @@ function defineDatePart([name, ...aliases]: string[], doc: string, part: DatePar
     aliases,
     signature: { args: OF_DATE, returns: Int },
     safe: true,
+    costly: true,
     emit: (_, date: Whole) => Whole.ofInt(part(date.low)),
     doc,
     examples: [{ args: ['2024-02-29'], gives: ofLeapDay }],

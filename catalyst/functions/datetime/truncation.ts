@@ -52,6 +52,7 @@ export const truncationUnit = defineScalar({
 export const truncateDate = defineScalar({
   name: 'truncate_date',
   signature: { args: [arg('date', CalendarDate), UNIT], returns: CalendarDate },
+  costly: true,
   emit: (site, date: Whole) =>
     site.checked(Whole.of(DATE_UNITS[site.constants[1] as string](date.low)), outOfRange(site.type)),
 });

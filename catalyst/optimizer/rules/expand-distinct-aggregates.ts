@@ -96,9 +96,10 @@ function viaExpand(
     column: renew(column),
     expression: { ...expression, filter: allOf([hasTag(plainTag), expression.filter ?? TRUE]) },
   }));
+  // Each group has one such row. `first` would pick it too, but could not be done in two steps.
   const carried = early.map(({ column }) => ({
     column: asNullable(renew(column)),
-    expression: { ...(call('first', column) as AggregateCall), filter: hasTag(plainTag) },
+    expression: { ...(call('max_by', column, tag) as AggregateCall), filter: hasTag(plainTag) },
   }));
   const deduplicated = new Aggregate({ keys: [...keys, ...expanded.args.columns], aggregates: early }, expanded);
   const aggregates = [...sets.flatMap((set, i) => overInputs(set, copies[i], [hasTag(i)])), ...carried];

@@ -9,6 +9,8 @@ import type { AggregateOp } from '../physical-plan.ts';
 import { type Candidate, overallOrdering, type Strategy, shapeOf } from '../search.ts';
 import { finestGrouping } from './grouping-sets.ts';
 
+const MOST_PARTIAL_GROUPS = 500_000;
+
 interface AggregateStates {
   readonly aggregates: AggregateOp['aggregates'];
   /** The keys, and then the states. */
@@ -71,8 +73,12 @@ export const planAggregate: Strategy = (node, [input], group, search) => {
       plans.push(aggregate('complete', search.enforce(child, SINGLE), group.rows));
   }
   if (canSplit) {
-    // Group counts are mostly overestimated.
-    const partial = aggregate('partial', spread, Math.min(group.rows * search.costs.parallelism, input.rows / 4));
+    // Group counts are mostly overestimated. But a table that keeps filling up passes each group on many times.
+    const partialRows =
+      group.rows > MOST_PARTIAL_GROUPS
+        ? input.rows / 2
+        : Math.min(group.rows * search.costs.parallelism, input.rows / 4);
+    const partial = aggregate('partial', spread, partialRows);
     const estimatedRows = Math.max(partial.estimatedRows, Math.min(group.rows, input.rows / 2));
     plans.push(
       aggregate('final', search.enforce({ ...partial, estimatedRows }, together), Math.min(group.rows, estimatedRows)),

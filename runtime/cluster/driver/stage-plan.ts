@@ -46,6 +46,11 @@ const isLookUp = ({ table, filters, onlyBuckets }: ScanOp, { partitions }: Sourc
   partitions.length <= MAX_LOOK_UP_PARTITIONS &&
   !partitions.some(remoteOf);
 
+/** Tables of known size that the driver can read as well, on their way to every worker. */
+const readsDimensions = ({ stage, sources }: Task, scans: readonly ScanOp[]): boolean =>
+  stage.destination.kind === 'broadcast' &&
+  scans.every(({ table }, i) => table.statistics !== undefined && !sources[i].partitions.some(remoteOf));
+
 /** Why a stage runs on the driver, if it does. */
 export function reasonToStay(
   task: Task,
@@ -61,7 +66,9 @@ export function reasonToStay(
   const modules = modulesOf(task, scans);
   if (workers.length > 0 && !workers.some((worker) => hasModules(worker, modules)))
     return `no worker has loaded all of ${modules.join(', ')}`;
-  const isSmall = scans.every((scan, i) => isLookUp(scan, task.sources[i])) && inputRowsOf(task, []) < taskRows;
+  const isSmall =
+    (scans.every((scan, i) => isLookUp(scan, task.sources[i])) && inputRowsOf(task, []) < taskRows) ||
+    (readsDimensions(task, scans) && inputRowsOf(task, scans) < taskRows);
   return isSmall ? 'it is too small to be worth sending' : undefined;
 }
 

@@ -25,6 +25,7 @@ export interface Domain {
 
 /** The domain of a key whose codes are those of an earlier key, as with the columns of one side of a join. */
 const IMPLIED: Domain = { size: 1 };
+const ONLY_NULL: Domain = { size: 1 };
 
 const shareCodes = (a: Vector, b: Vector): boolean =>
   a.dictionary === b.dictionary && a.codes === b.codes && a.rows === b.rows;
@@ -33,7 +34,7 @@ const shareCodes = (a: Vector, b: Vector): boolean =>
 export type Coding = 'dictionary' | 'range' | 'implied';
 
 export const codingOf = (domain: Domain): Coding =>
-  domain === IMPLIED ? 'implied' : domain.range ? 'range' : 'dictionary';
+  domain === IMPLIED || domain === ONLY_NULL ? 'implied' : domain.range ? 'range' : 'dictionary';
 
 const isSame = (a: readonly Domain[], b: readonly Domain[]): boolean => a.every((domain, i) => domain === b[i]);
 
@@ -68,7 +69,9 @@ export class CodeIndex {
 
   /** Readies the index for this chunk, and says whether it can be used. Finding a range takes a pass over the key. */
   prepare(chunk: Chunk, triesRanges: boolean): boolean {
-    if (!this.keys.every((key) => holdsIntegers(key) || chunk.column(key).dictionary)) return false;
+    const mayHaveCodes = (key: Attribute): boolean =>
+      holdsIntegers(key) || chunk.column(key).dictionary !== undefined || chunk.column(key).storage === 'null';
+    if (!this.keys.every(mayHaveCodes)) return false;
     const measures = triesRanges && --this.chunksToSkip < 0;
     const domains: (Domain | undefined)[] = [];
     const coded: Vector[] = [];
@@ -93,7 +96,8 @@ export class CodeIndex {
   }
 
   private domainOf(chunk: Chunk, index: number, measures: boolean): Domain | undefined {
-    const { dictionary } = chunk.column(this.keys[index]);
+    const { dictionary, storage } = chunk.column(this.keys[index]);
+    if (storage === 'null') return ONLY_NULL;
     if (!measures || (dictionary && dictionary.size <= SMALL_DICTIONARY)) return dictionary;
     this.finders[index] ??= boundsFinder(this.workspace, this.keys[index]);
     const values = this.finders[index](chunk);

@@ -6,7 +6,7 @@ import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import { getOrCreate } from '../../../core/collections.ts';
 import { rowsKernels } from '../../../core/kernels/generated/rows.ts';
 import { I32, I64 } from '../../../core/wasm/binary.ts';
-import type { Address, Staged, Variable } from '../../../core/wasm/staged.ts';
+import type { Address, Flag, Staged, Variable } from '../../../core/wasm/staged.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
 import {
   ChunkKernel,
@@ -16,7 +16,7 @@ import {
   type Workspace,
 } from '../../vectors/chunk-kernel.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
-import { forEachStrip, MAX_CACHED_ROWS, prefetchBytes } from '../prefetch.ts';
+import { forEachStrip, MAX_CACHED_ROWS, prefetchBytes, STRIP_ROWS } from '../prefetch.ts';
 import { newSalt, slotHash } from '../slot-hash.ts';
 import { type Coding, codingOf } from './code-index.ts';
 import { type GroupLayout, HASH_OFFSET, HEADER_SIZE, NEXT_OFFSET } from './group-layout.ts';
@@ -31,6 +31,9 @@ const MAX_RUN_STARTS = 0.6;
 
 /** Chunks to let pass before looking for runs again. */
 const CHUNKS_BETWEEN_TRIES = 32;
+
+/** After a strip of rows that made this many groups, checking first would settle too few to pay. */
+const MOSTLY_NEW = STRIP_ROWS / 4;
 
 const normalized = (key: SqlValue): SqlValue =>
   formOf(key.type) === 'real' ? { ...key, payload: normalizeReal(key.payload as Real) } : key;
@@ -116,6 +119,7 @@ class FinderBuilder {
     const hashOf = (index: Staged<I32>): Staged<I32> => g.load('i32', elementAddress(this.found, index, 4));
     const storedKeys = (offset: Staged<I32>): SqlValue[] =>
       this.keys.map((key) => this.layout.read(key, this.entries.add(offset)));
+    const isMostlyNew = g.variable(g.i32(0));
     forEachStrip(count, (forEachRow) => {
       forEachRow((index) => this.settle(index, slotHash(this.keysOf(rowAt(index)), this.salt)));
       g.if(isLarge, () =>
@@ -126,18 +130,28 @@ class FinderBuilder {
         }),
       );
       const missedEnd = g.variable(this.missed);
-      forEachRow((index) => {
+      const note = (index: Staged<I32>, isMissed: Flag): void => {
+        g.store('i32', missedEnd, index);
+        missedEnd.increment(isMissed.shl(2));
+      };
+      const check = (index: Staged<I32>): void => {
         const [hash, keys] = [hashOf(index), this.keysOf(rowAt(index))];
         const offset = g.load('i32', this.headOf(hash));
         const isFound = storedKeys(offset).reduce((all, key, i) => all.and(notDistinct(keys[i], key)), offset.ne(0));
         this.settle(index, isFound.choose(offset, hash));
-        g.store('i32', missedEnd, index);
-        missedEnd.increment(isFound.not().shl(2));
-      });
+        note(index, isFound.not());
+      };
+      g.if(
+        isMostlyNew,
+        () => forEachRow((index) => note(index, g.i32(1))),
+        () => forEachRow(check),
+      );
+      const earlierEnd = g.variable(this.end);
       g.repeat(missedEnd.sub(this.missed).shrU(2), (position) => {
         const index = g.load('i32', elementAddress(this.missed, position, 4));
         this.settle(index, this.findByHash(rowAt(index), hashOf(index)));
       });
+      isMostlyNew.set(this.end.sub(earlierEnd).gtU(MOSTLY_NEW * this.layout.width));
     });
     return { result: this.end };
   }

@@ -51,20 +51,28 @@ export function buildGuess(
   const { g, bind } = frame;
   const [found, missed] = (['found', 'missed'] as const).map((region) => bind(I32, (table) => table[region].address));
   const end = g.variable(missed);
-  const guessRow = (row: StagedRow, index: Staged<I32>): { offset: Staged<I32>; isMiss: Flag } => {
-    if (guess === 'codes') {
-      const offset = g.load('i32', codeSlotOf(frame, keys, codings, row));
-      return { offset, isMiss: offset.not() };
-    }
-    const previous = frame.rowAt(index.sub(index.ne(0)));
-    const same = keys.map((key) => notDistinct(row.evaluate(key), previous.evaluate(key)));
-    return { offset: g.i32(0), isMiss: allTrue([index.ne(0), ...same]).not() };
-  };
-  frame.forEachRow((row, index) => {
-    const { offset, isMiss } = guessRow(row, index);
-    g.store('i32', elementAddress(found, index, 4), offset);
+  const note = (index: Staged<I32>, isMiss: Flag): void => {
     g.store('i32', end, index);
     end.increment(isMiss.shl(2));
-  });
+  };
+  if (guess === 'run') {
+    frame.forEachRow((row, index) => {
+      const previous = frame.rowAt(index.sub(index.ne(0)));
+      const same = keys.map((key) => notDistinct(row.evaluate(key), previous.evaluate(key)));
+      g.store('i32', elementAddress(found, index, 4), 0);
+      note(index, allTrue([index.ne(0), ...same]).not());
+    });
+  } else {
+    // Negative once an offset has been 0.
+    const signs = g.variable(g.i64(0));
+    frame.forEachRow((row, index) => {
+      const offset = g.load('i32', codeSlotOf(frame, keys, codings, row));
+      g.store('i32', elementAddress(found, index, 4), offset);
+      signs.set(signs.or(offset.extendU().sub(1)));
+    });
+    g.if(signs.lt(0), () =>
+      g.repeat(frame.count, (index) => note(index, g.load('i32', elementAddress(found, index, 4)).not())),
+    );
+  }
   return { result: end.sub(missed).shrU(2) };
 }

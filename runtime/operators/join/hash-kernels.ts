@@ -20,7 +20,7 @@ export interface TableShape {
   readonly keys: readonly KeyPair[];
   /** The key is an integer in a small range, and is its own slot. So all the rows of a chain match. */
   readonly isDirect: boolean;
-  /** The table is hashed, and too large for the processor's cache. */
+  /** The table is too large for the processor's cache. */
   readonly isLarge: boolean;
   readonly needed: Needed;
   /** Keys have collided too often under the plain hash. */
@@ -116,16 +116,50 @@ export function findChains(frame: JoinFrame, shape: TableShape, bias: 0 | 1): { 
       list(index, head, isUnmatchable);
     });
   } else {
-    // Hashing goes first. It leaves each row's slot in the part of `heads` that the list has not reached.
+    // Misses overlap far better in a loop of their own. It works in the part of `heads` that the list has not reached.
     const emptySlot = bind(I32, (table) => table.heads + 4 * table.slotCount);
+    const noted = (index: Staged<I32>): Address => elementAddress(heads, index, 4);
     forEachStrip(frame.count, (forEachRow) => {
       forEachRow((index) => {
         const { head, isUnmatchable } = findSlot(frame.rowAt(index));
-        g.store('i32', elementAddress(heads, index, 4), isUnmatchable?.choose(emptySlot, head) ?? head);
+        const slot = isUnmatchable?.choose(emptySlot, head) ?? head;
+        g.store('i32', noted(index), shape.isDirect ? g.load('i32', slot) : slot);
       });
-      forEachRow((index) => list(index, g.load('i32', elementAddress(heads, index, 4))));
+      if (!shape.isDirect)
+        forEachRow((index) => g.store('i32', noted(index), g.load('i32', g.load('i32', noted(index)))));
+      forEachRow((index) => list(index, noted(index)));
     });
   }
+  return { result: size.shrU(2) };
+}
+
+/** Gives 0 if the build side's keys count up from the least, one a row, as a table's own ids often do. */
+export function findGaps({ g, bind, forEachRow }: JoinFrame, { keys }: TableShape): { result: Staged<I32> } {
+  const first = bind(I64, (table) => table.first);
+  const gaps = g.variable(g.i32(0));
+  forEachRow((row, index) => {
+    const { isNull, payload } = row.evaluate(keys[0].build);
+    const isElsewhere = (payload as Whole).low.sub(first).ne(index.extendU());
+    gaps.set(gaps.or(isElsewhere.or(isNull ?? 0)));
+  });
+  return { result: gaps };
+}
+
+/** For such keys, which are their own row numbers and need no table. It lists pairs as `findChains` does. */
+export function findInSequence({ g, bind, forEachRow }: JoinFrame, { keys }: TableShape): { result: Staged<I32> } {
+  const [probeRows, buildRows] = [bind(I32, (table) => table.activeRows), bind(I32, (table) => table.activeHeads)];
+  const [first, rowCount] = [bind(I64, (table) => table.first), bind(I32, (table) => table.slotCount).extendU()];
+  const size = g.variable(g.i32(0));
+  forEachRow((row, index) => {
+    const { isNull, payload } = row.evaluate(keys[0].probe);
+    const key = payload as Whole;
+    const buildRow = key.low.sub(first);
+    g.store('i32', probeRows.add(size), index);
+    g.store('i32', buildRows.add(size), buildRow.wrap());
+    const isUnmatchable = anyFlag([isNull, key.outside(STORAGE_BOUNDS.i64)]);
+    const isInside = buildRow.ltU(rowCount);
+    size.increment((isUnmatchable ? isInside.and(isUnmatchable.not()) : isInside).shl(2));
+  });
   return { result: size.shrU(2) };
 }
 
@@ -199,7 +233,7 @@ export function followChains({ g, bind, rowAt }: JoinFrame, shape: TableShape): 
           const candidate = g.load('i32', elementAddress(heads.add(at), index, 4));
           g.load('i32', elementAddress(next, candidate, 4));
           const row = rowAt(candidate.sub(1));
-          prefetchBytes(shape.keys.map((key) => row.evaluate(key.build)));
+          if (!shape.isDirect) prefetchBytes(shape.keys.map((key) => row.evaluate(key.build)));
         });
       }
       g.while(

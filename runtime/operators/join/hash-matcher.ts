@@ -12,6 +12,8 @@ import { newSalt, randomBelow, SAMPLED_ROWS } from '../slot-hash.ts';
 import {
   countMisses,
   findChains,
+  findGaps,
+  findInSequence,
   followChains,
   insertRows,
   MOST_MISSES,
@@ -24,11 +26,15 @@ import type { Matcher, Needed, PairLists } from './matcher.ts';
 const DIRECT_SLOTS_PER_ROW = 8;
 const SMALL_DIRECT_SLOTS = 1 << 18;
 
+/** A direct table of up to this many slots is in the processor's cache. */
+const MAX_CACHED_SLOTS = 1 << 17;
+
 const ROWS_PER_INSERT = 1 << 17;
 const BYTES_PER_CLEAR = 1 << 20;
 
 export class HashMatcher implements Matcher {
   isOneToOne = false;
+  private isSequence = false;
   private shape: TableShape;
   private build: Chunk | undefined;
   private readonly state: TableState;
@@ -69,10 +75,18 @@ export class HashMatcher implements Matcher {
     const bounds = this.findBounds(build);
     const span = bounds ? Number(bounds.max - bounds.min) + 1 : Number.POSITIVE_INFINITY;
     const isDirect = span <= Math.max(DIRECT_SLOTS_PER_ROW * build.count, SMALL_DIRECT_SLOTS);
-    this.shape = { ...this.shape, isDirect, isLarge: !isDirect && build.count > MAX_CACHED_ROWS };
+    this.shape = {
+      ...this.shape,
+      isDirect,
+      isLarge: isDirect ? span > MAX_CACHED_SLOTS : build.count > MAX_CACHED_ROWS,
+    };
     this.build = build;
     state.first = bounds?.min ?? 0n;
     state.slotCount = isDirect ? span : nextPowerOfTwo(2 * build.count);
+    this.isSequence = span === build.count && this.kernel('findGaps', ['build'], findGaps).run(build, state) === 0;
+    this.isOneToOne = this.isSequence;
+    if (this.isSequence) return;
+
     state.heads = await this.clearedHeads(4 * (state.slotCount + 1));
     state.next = this.next.reserve(4 * (build.count + 1));
     if (this.shape.needed === 'byBuild') state.paired = this.paired.reserveZeroed(build.count);
@@ -91,7 +105,10 @@ export class HashMatcher implements Matcher {
     const { state, keys } = this;
     if (this.isOneToOne) {
       [state.activeRows, state.activeHeads] = [probeRows, buildRows];
-      const count = this.kernel('lookUp', ['probe'], (frame, shape) => findChains(frame, shape, 1)).run(probe, state);
+      const lookUp = this.isSequence
+        ? this.kernel('findInSequence', ['probe'], findInSequence)
+        : this.kernel('lookUp', ['probe'], (frame, shape) => findChains(frame, shape, 1));
+      const count = lookUp.run(probe, state);
       if (count > 0) yield count;
       return;
     }
