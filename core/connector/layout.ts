@@ -6,6 +6,8 @@ import type { Table } from './table.ts';
 /** A row's bucket is `pmod(hash(columns…), count)`, with Spark's Murmur3 `hash`. Stored data rests on it. */
 export const BUCKET_HASH = 'spark-murmur3';
 
+export const MAX_BUCKETS = 4096;
+
 /** Rows with equal values in `columns` are in the same one of `count` buckets. */
 export interface Bucketing<Partition = unknown> {
   /** Positions in the schema. */

@@ -1,11 +1,11 @@
-import { sumOf } from '../collections.ts';
+import { clamp, sumOf } from '../collections.ts';
 import type { Arena } from './arena.ts';
 
 /** Where the next free byte and the end of the current page are kept, from a scratch's `handle`. */
 export const CURSOR_OFFSET = 0;
 export const LIMIT_OFFSET = 4;
 
-const FIRST_PAGE_SIZE = 16_384;
+const FIRST_PAGE_SIZE = 1024;
 const LARGEST_PAGE_SIZE = 4 << 20;
 
 /** A bump allocator for byte strings, which generated code and JavaScript share. What it gives out never moves. */
@@ -40,8 +40,8 @@ export class Scratch {
       view.setUint32(this.handle + CURSOR_OFFSET, cursor + size, true);
       return cursor;
     }
-    const usual = Math.min(FIRST_PAGE_SIZE * 2 ** this.pages.length, LARGEST_PAGE_SIZE);
-    const pageSize = Math.max(size, usual, this.pages.at(-1)?.size ?? 0);
+    const last = this.pages.at(-1)?.size ?? 0;
+    const pageSize = Math.max(size, last, clamp(2 * last, FIRST_PAGE_SIZE, LARGEST_PAGE_SIZE));
     const address = this.arena.allocate(pageSize);
     this.pages.push({ address, size: pageSize });
     this.point(address + size, address + pageSize);

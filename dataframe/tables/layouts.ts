@@ -1,7 +1,7 @@
 import { requireDistinctColumns } from '../../catalyst/analyzer/store.ts';
 import type { Relation } from '../../catalyst/syntax/relations.ts';
 import { callTerm, literalTerm, nameTerm, STAR, type Term } from '../../catalyst/syntax/terms.ts';
-import { type Layout, orderOfLayout, type SortColumn } from '../../core/connector/layout.ts';
+import { type Layout, MAX_BUCKETS, orderOfLayout, type SortColumn } from '../../core/connector/layout.ts';
 import { defineError } from '../../core/errors.ts';
 import { closestName, quoteName, sameName, suggestion } from '../../core/names.ts';
 import { Int, type Schema } from '../../core/types.ts';
@@ -10,8 +10,6 @@ export const NO_LAYOUT: Layout = { partitionedBy: [], sortedBy: [] };
 
 /** The column that `laidOut` adds. No one types this name. */
 export const BUCKET = nameTerm('\0bucket');
-
-const MAX_BUCKETS = 4096;
 
 const invalidBucketCount = defineError(
   'INVALID_BUCKET_COUNT',

@@ -11,8 +11,9 @@ import type { TaskContext } from '../executors/task-context.ts';
 import type { QuerySettings } from '../scheduler/task.ts';
 import { SpillFile } from './spill-file.ts';
 
-const SMALLEST_SLAB = 1 << 16;
 const USUAL_SLAB = 1 << 21;
+/** Most outputs are small, so the first slab is this much smaller. */
+const FIRST_SLAB_DIVISOR = 32;
 const SLAB_SHARE_OF_LIMIT = 1 / 256;
 const MAX_POOLED_BYTES = 256 << 20;
 const POOLED_SHARE_OF_LIMIT = 1 / 16;
@@ -54,7 +55,9 @@ whenIdle(() => {
 function allocate(output: Output, size: number): Uint8Array {
   let slab = output.slabs.at(-1);
   if (!slab || output.used + size > slab.byteLength) {
-    const slabSize = output.isKept ? size : Math.max(nextPowerOfTwo(size), slab ? output.usualSlab : SMALLEST_SLAB);
+    const slabSize = output.isKept
+      ? size
+      : Math.max(nextPowerOfTwo(size), output.usualSlab / (slab ? 1 : FIRST_SLAB_DIVISOR));
     output.account.reserve(slabSize);
     slab = output.isKept ? new SharedArrayBuffer(size) : takeSlab(slabSize);
     output.slabs.push(slab);

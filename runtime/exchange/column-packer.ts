@@ -1,30 +1,21 @@
 import type { Attribute } from '../../catalyst/expressions/expression.ts';
 import type { StoredColumn } from '../../core/columns/block.ts';
 import { pack } from '../../core/columns/packing.ts';
-import { hashingKernels } from '../../core/kernels/generated/hashing.ts';
 import { Region } from '../../core/memory/arena.ts';
 import { type Bounds, narrowestStorage } from '../../core/storage.ts';
 import { boundsFinder } from '../vectors/bounds.ts';
-import { type Chunk, Selector } from '../vectors/chunk.ts';
+import type { Chunk } from '../vectors/chunk.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
 import { ColumnBuffer } from '../vectors/column-buffer.ts';
+import { DictionaryEncoder } from '../vectors/dictionary-encoder.ts';
 import { strideOf } from '../vectors/vector.ts';
-
-const MAX_ENTRIES = 4096;
-const SLOT_COUNT = 4 * MAX_ENTRIES;
-
-/** A dictionary pays only if its entries repeat this often. */
-const MIN_REPEATS = 4;
 
 /** Makes one column of a block small: integers as narrow as their values, and for a cache encoded as well. */
 export class ColumnPacker {
   private readonly findBounds: (chunk: Chunk) => Bounds | undefined;
   private readonly packed: ColumnBuffer;
-  private readonly codes: Region;
-  private readonly firsts: Region;
-  private readonly slots: Region;
   private readonly space: Region;
-  private readonly selector: Selector;
+  private encoder: DictionaryEncoder | undefined;
   /** Once a block has needed all 64 bits, the next ones are not measured. */
   private mayNarrow = true;
 
@@ -35,8 +26,7 @@ export class ColumnPacker {
   ) {
     this.findBounds = boundsFinder(workspace, column);
     this.packed = new ColumnBuffer(workspace, column);
-    this.selector = new Selector(workspace.arena);
-    [this.codes, this.firsts, this.slots, this.space] = [0, 1, 2, 3].map(() => new Region(workspace.arena));
+    this.space = new Region(workspace.arena);
   }
 
   /** `reordered` is the same `rows` in the order wanted. The result is valid until the next call. */
@@ -60,30 +50,16 @@ export class ColumnPacker {
 
   /** Gives `undefined` unless the column has bytes that repeat. The result is valid until the next call. */
   toDictionary(rows: Chunk): StoredColumn | undefined {
-    const { storage, data, base, valid } = rows.column(this.column);
-    if (storage !== 'bytes') return undefined;
-    const limit = Math.min(MAX_ENTRIES, Math.floor(rows.count / MIN_REPEATS));
-    const [codes, firsts] = [this.codes.reserve(2 * rows.count), this.firsts.reserve(4 * limit)];
-    const slots = this.slots.reserveZeroed(2 * SLOT_COUNT);
-    const size = hashingKernels().encodeDictionary(
-      codes,
-      firsts,
-      data,
-      base,
-      valid,
-      rows.count,
-      limit,
-      slots,
-      SLOT_COUNT - 1,
-    );
-    if (size < 0) return undefined;
-    this.packed.clear();
-    this.packed.append(this.selector.select(rows, firsts, size));
+    this.encoder ??= new DictionaryEncoder(this.workspace, this.column);
+    const codes = this.encoder.encode(rows);
+    if (codes === undefined) return undefined;
+    const { entries } = this.encoder;
+    const size = entries.count;
     const { heap } = this.workspace.arena;
     const wide = new Uint16Array(heap.buffer, codes, rows.count);
     const narrow = size <= 256 ? new Uint8Array(heap.buffer, codes, rows.count) : wide;
     if (narrow !== wide) narrow.set(wide);
     const packed = pack(codes, rows.count, narrow.BYTES_PER_ELEMENT, { min: 0n, max: BigInt(size - 1) }, this.space);
-    return { storage: 'dictionary', codes: narrow, dictionary: this.packed.toColumn(), packed };
+    return { storage: 'dictionary', codes: narrow, dictionary: entries.toColumn(), packed };
   }
 }

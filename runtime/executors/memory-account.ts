@@ -16,13 +16,17 @@ export const reservedByThread = sharedCounter();
 
 /** Counts against the one budget that all the threads and queries of a Quern share. */
 export function memoryAccount({ memoryInUse, memoryLimit }: QuerySettings): MemoryAccount {
-  const release = (size: number): void => {
-    reservedByThread[0] -= kibibytes(size);
-    Atomics.sub(memoryInUse, 0, kibibytes(size));
+  // Only the total is rounded, since most allocations are small.
+  let held = 0;
+  const add = (size: number): number => {
+    const change = kibibytes(held + size) - kibibytes(held);
+    held += size;
+    reservedByThread[0] += change;
+    return Atomics.add(memoryInUse, 0, change) + change;
   };
+  const release = (size: number): void => void add(-size);
   const reserve = (size: number): void => {
-    reservedByThread[0] += kibibytes(size);
-    if (1024 * Atomics.add(memoryInUse, 0, kibibytes(size)) + size <= memoryLimit) return;
+    if (1024 * add(size) <= memoryLimit) return;
     release(size);
     throw overLimit({ limit: memoryLimit });
   };

@@ -28,8 +28,9 @@ import {
 const is = arrow.DataType;
 const INTEGERS: Record<number, DataType> = { 8: TinyInt, 16: SmallInt, 32: Int, 64: Long, 128: decimal(20, 0) };
 
+/** Arrow lets a field go without a name. */
 export const schemaOfFields = (fields: readonly arrow.Field[]): Schema =>
-  fields.map(({ name, type }) => ({ name, type: typeOf(type) ?? Binary, nullable: true }));
+  fields.map(({ name, type }) => ({ name: name ?? '', type: typeOf(type) ?? Binary, nullable: true }));
 
 /** Nothing for a type that we lack. Such a column shows as BINARY, and is refused only if it is read. */
 export function typeOf(type: arrow.DataType): DataType | undefined {

@@ -1,6 +1,6 @@
 /** The JSON files of a warehouse, as docs/warehouse.md describes them. */
 import { z } from 'zod';
-import { type DataType, foldName, MAX_PRECISION, messageOf } from '../../core/connector/index.ts';
+import { type DataType, foldName, MAX_BUCKETS, MAX_PRECISION, messageOf } from '../../core/connector/index.ts';
 import { damaged, newerFormat } from './errors.ts';
 import { SEGMENT_ID } from './paths.ts';
 
@@ -40,7 +40,7 @@ const column = field.extend({
 
 const copy = {
   partitionedBy: names,
-  buckets: z.object({ columns: names, count: z.int().positive() }).optional(),
+  buckets: z.object({ columns: names, count: count.min(1).max(MAX_BUCKETS) }).optional(),
   sortedBy: z.array(z.object({ column: z.string(), descending: z.boolean() })).readonly(),
   segments: z.array(z.object({ id: segmentId, rowCount: count })).readonly(),
 };
@@ -119,7 +119,7 @@ const segmentIndex = z.object({
     z.object({
       name: z.string().regex(/^[\w-]+\.parquet$/),
       size: count,
-      bucket: count,
+      bucket: count.max(MAX_BUCKETS),
       /** The rows in each. */
       rowGroups: z.array(count),
       columns: z.array(z.object({ min: bound.optional(), max: bound.optional(), nullCount: count.optional() })),

@@ -12,8 +12,12 @@ test('damaged input gives rows or a clear error', () => {
   expect(status).toBe(0);
 });
 
-test('a Parquet bound of the wrong kind is a clear error', () => {
-  const { stdout } = program.run(['--target', 'parquet-footers', '--seed', '6631', '--count', '1']);
+test.each([
+  ['a Parquet bound of the wrong kind', 'parquet-footers', '6631'],
+  ['an Arrow field without a name', 'arrow', '20288'],
+  ['a manifest with billions of buckets', 'manifests', '14864'],
+])('%s is a clear error', (_, target, seed) => {
+  const { stdout } = program.run(['--target', target, '--seed', seed, '--count', '1']);
   expect(stdout).toContain('0 read, 1 refused, 0 faults');
 });
 

@@ -14,6 +14,11 @@ export interface Engine {
   close(): Promise<void>;
 }
 
+export interface DuckEngine extends Engine {
+  /** Without its range joins, which lose the NULLs of a semi join's rows. It is far slower. */
+  rowsByNestedLoops(sql: string): Promise<string[]>;
+}
+
 const TIMEOUT = 300_000;
 /** After this, Quern's plain mode is the judge. */
 const DUCK_TIMEOUT = 20_000;
@@ -43,7 +48,7 @@ function asOfSql({ left, right, by, direction, allowExactMatches, how }: AsOfVie
 }
 
 /** Also leaves each table in `folder`, as JSON and as Parquet, for the engines that come after it. */
-export async function duckEngine({ tables, asOf }: Database, folder: string): Promise<Engine> {
+export async function duckEngine({ tables, asOf }: Database, folder: string): Promise<DuckEngine> {
   const instance = await DuckDBInstance.create(':memory:', { threads: '1', memory_limit: '1GB' });
   const connection = await instance.connect();
   // With this optimizer on, DuckDB takes `-x >= NaN` to be true.
@@ -59,11 +64,16 @@ export async function duckEngine({ tables, asOf }: Database, folder: string): Pr
     );
   }
   await connection.run(`CREATE TABLE ${asOf.name} AS ${asOfSql(asOf)}`);
+  async function rows(sql: string): Promise<string[]> {
+    const timer = setTimeout(() => connection.interrupt(), DUCK_TIMEOUT);
+    const result = await connection.runAndReadAll(sql).finally(() => clearTimeout(timer));
+    return result.getRows().map((row) => row.map(spellDuck).join(' | '));
+  }
   return {
-    async rows(sql) {
-      const timer = setTimeout(() => connection.interrupt(), DUCK_TIMEOUT);
-      const result = await connection.runAndReadAll(sql).finally(() => clearTimeout(timer));
-      return result.getRows().map((row) => row.map(spellDuck).join(' | '));
+    rows,
+    async rowsByNestedLoops(sql) {
+      await connection.run('SET nested_loop_join_threshold = 1000000000');
+      return rows(sql).finally(() => connection.run('RESET nested_loop_join_threshold'));
     },
     async close() {
       connection.closeSync();

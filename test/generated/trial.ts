@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { lazy } from '../../core/collections.ts';
 import { messageOf } from '../../core/errors.ts';
-import { duckEngine, type Engine, quernEngine } from './engines.ts';
+import { type DuckEngine, duckEngine, type Engine, quernEngine } from './engines.ts';
 import { type Mode, PLAIN_MODE } from './modes.ts';
 import type { Query } from './queries.ts';
 import type { Database } from './tables.ts';
@@ -30,7 +30,7 @@ export type Trial = (query: Case) => Promise<Verdict>;
 
 interface Engines {
   readonly quern: Engine;
-  readonly duck: Engine;
+  readonly duck: DuckEngine;
   readonly plain: () => Promise<Engine>;
 }
 
@@ -40,7 +40,10 @@ async function tryQuery({ quern, duck, plain }: Engines, { sql, whole, isOrdered
   const judge = whole ? 'the whole' : ofDuck ? 'DuckDB' : 'the plain mode';
   try {
     const expected = ofDuck ?? (await (whole ? quern.rows(whole) : (await plain()).rows(sql)));
-    return { judge, problem: difference(inOrder(await quern.rows(sql, sibling)), inOrder(expected)) };
+    const rows = inOrder(await quern.rows(sql, sibling));
+    const problem = difference(rows, inOrder(expected));
+    if (!problem || !ofDuck) return { judge, problem };
+    return { judge, problem: difference(rows, inOrder(await duck.rowsByNestedLoops(sql))) };
   } catch (error) {
     return { judge, problem: messageOf(error) };
   }
@@ -49,7 +52,7 @@ async function tryQuery({ quern, duck, plain }: Engines, { sql, whole, isOrdered
 export async function withTrial<T>(database: Database, mode: Mode, use: (trial: Trial) => Promise<T>): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), 'quern-generated-'));
   const opened: Engine[] = [];
-  const kept = (engine: Engine): Engine => {
+  const kept = <Opened extends Engine>(engine: Opened): Opened => {
     opened.push(engine);
     return engine;
   };

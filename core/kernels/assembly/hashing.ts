@@ -16,6 +16,14 @@ function hashBytes(start: usize, length: i32): u32 {
   return u32(((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> 32);
 }
 
+function areEqual(a: usize, b: usize, length: i32): bool {
+  for (let at = 0; at < length; at += 16) {
+    const differing = i8x16.bitmask(i8x16.ne(v128.load(a + at), v128.load(b + at)));
+    if (differing !== 0) return at + ctz(differing) >= length;
+  }
+  return true;
+}
+
 function isNullAt(valid: usize, row: i32): bool {
   return valid !== 0 && load<u8>(valid + row) === 0;
 }
@@ -46,7 +54,7 @@ export function encodeDictionary(
       const other = load<i32>(offsets + (first << 2));
       const sameShape =
         load<i32>(offsets + (first << 2), 4) - other === length && isNullAt(valid, first) === isNullAt(valid, row);
-      if (sameShape && memory.compare(bytes + start, bytes + other, length) === 0) break;
+      if (sameShape && areEqual(bytes + start, bytes + other, length)) break;
       slot = (slot + 1) & mask;
       code = i32(load<u16>(slots + (slot << 1))) - 1;
     }

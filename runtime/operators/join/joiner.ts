@@ -8,9 +8,10 @@ import type { TaskContext } from '../../executors/task-context.ts';
 import type { StageNode } from '../../scheduler/stage.ts';
 import { Chunk, Selector } from '../../vectors/chunk.ts';
 import { RowBuffer } from '../../vectors/row-buffer.ts';
-import { type Dictionary, flatVector, withCodes } from '../../vectors/vector.ts';
+import { flatVector } from '../../vectors/vector.ts';
 import { RowFilter } from '../filter/row-filter.ts';
 import { conditionTest, type RowTest } from '../filter/row-test.ts';
+import { BuildColumns } from './build-columns.ts';
 import { HashMatcher } from './hash-matcher.ts';
 import { MatchFlags } from './match-flags.ts';
 import { type Matcher, NestedLoopMatcher, type PairLists } from './matcher.ts';
@@ -30,6 +31,7 @@ function matcherFor(op: JoinOp, context: TaskContext): Matcher {
 export class Joiner {
   /** The build side. */
   readonly rows: RowBuffer;
+  private readonly columns: BuildColumns;
   private readonly matcher: Matcher;
   private readonly residual: RowFilter | undefined;
   readonly probeFlags: MatchFlags | undefined;
@@ -42,7 +44,6 @@ export class Joiner {
   private readonly spare: Region;
   private readonly op: JoinOp;
   private build = new Chunk(0, () => flatVector('null', 0));
-  private dictionary: Dictionary = { size: 0 };
 
   constructor(
     { op, children: [probe, build] }: StageNode<JoinOp>,
@@ -51,6 +52,7 @@ export class Joiner {
     const { arena } = context;
     this.op = op;
     this.rows = new RowBuffer(context, build.output);
+    this.columns = new BuildColumns(context);
     this.matcher = matcherFor(op, context);
     this.residual = op.residual.length > 0 ? new RowFilter(context, op.residual) : undefined;
     this.probeFlags = op.keepsProbe && new MatchFlags(arena, op.keepsProbe, idsOf(probe.output), op.mark);
@@ -66,7 +68,7 @@ export class Joiner {
   /** Readies `rows` to be probed. */
   async index(): Promise<void> {
     this.build = this.rows.toChunk();
-    this.dictionary = { size: this.build.count };
+    this.columns.reset(this.build.count);
     if (this.build.count > 0) await this.matcher.load(this.build);
   }
 
@@ -109,12 +111,13 @@ export class Joiner {
 
   /** The pairs that pass the residual condition, whose rows are flagged as matched. */
   private accept(chunk: Chunk, { probeRows, buildRows }: PairLists, count: number): Chunk {
-    const { rows, build, dictionary } = this;
+    const { rows, build, columns } = this;
+    columns.countPairs(count);
     const probe =
       this.matcher.isOneToOne && count === chunk.count ? chunk : this.selector.select(chunk, probeRows, count);
     const all = new Chunk(count, (column) => {
       if (column === PAIR_NUMBER) return flatVector('i32', 0);
-      return rows.has(column) ? withCodes(build.column(column), dictionary, buildRows, 4) : probe.column(column);
+      return rows.has(column) ? columns.vector(build, column, buildRows) : probe.column(column);
     });
     const pairs = this.residual?.apply(all) ?? all;
     this.flag(this.probeFlags, probeRows, pairs);

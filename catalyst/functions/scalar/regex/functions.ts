@@ -94,7 +94,9 @@ export const regexpExtractAll = defineScalar({
   signature: { args: [...searching, groupNumber], returns: arrayOf(Text) },
   impl(text: string, written: string, group: number) {
     const pattern = compilePattern(written);
-    return pattern.findAll(text).map((match) => extract(pattern, match, group));
+    const found: string[] = [];
+    pattern.forEachMatch(text, (match) => found.push(extract(pattern, match, group)));
+    return found;
   },
   doc: 'A group of each match of `pattern`.',
   examples: [{ args: ['3x4 5x6', '(\\d)x(\\d)'], gives: ['3', '5'] }],
@@ -109,18 +111,20 @@ export const regexpSubstr = defineScalar({
   examples: [{ args: ['row 12', '\\d+'], gives: '12' }],
 });
 
+function countMatches(text: string, pattern: string): number {
+  let count = 0;
+  compilePattern(pattern).forEachMatch(text, () => count++);
+  return count;
+}
+
 export const regexpCount = defineScalar({
   name: 'regexp_count',
   signature: { args: searching, returns: Int },
-  ...compiledOr(
-    (text: string, pattern: string) => compilePattern(pattern).findAll(text).length,
-    ({ g }) =>
-      (matcher) => {
-        const count = g.variable(g.i32(0));
-        matcher.forEachMatch(() => count.increment());
-        return Whole.ofInt(count);
-      },
-  ),
+  ...compiledOr(countMatches, ({ g }) => (matcher) => {
+    const count = g.variable(g.i32(0));
+    matcher.forEachMatch(() => count.increment());
+    return Whole.ofInt(count);
+  }),
   doc: 'How many times `pattern` matches in `text`.',
   examples: [{ args: ['1, 22, 333', '\\d+'], gives: 3 }],
 });
@@ -154,7 +158,7 @@ function replaceStaged(
   const [result, copied] = [new TextBuilder(allocator), g.variable(g.i32(0))];
   matcher.forEachMatch(({ from, to, group }) => {
     result.add(matcher.slice(copied, from));
-    for (const part of parts) if (part !== '') result.add(typeof part === 'string' ? part : group(part));
+    for (const part of parts) result.add(typeof part === 'string' ? part : group(part));
     copied.set(to);
   });
   result.add(matcher.slice(copied, (args[0].payload as Bytes).length));
@@ -189,12 +193,12 @@ export const regexpReplace = defineScalar({
 function splitAtMatches(text: string, pattern: Pattern, limit: number): string[] {
   const pieces: string[] = [];
   let start = 0;
-  for (const { index, 0: separator = '' } of pattern.findAll(text)) {
-    if (pieces.length + 1 === limit) break;
-    if (index === 0 && separator === '') continue;
-    pieces.push(text.slice(start, index));
+  pattern.forEachMatch(text, ({ index, 0: separator = '' }) => {
+    if (pieces.length + 1 === limit) return false;
+    if (index > 0 || separator !== '') pieces.push(text.slice(start, index));
     start = index + separator.length;
-  }
+    return true;
+  });
   pieces.push(text.slice(start));
   return pieces;
 }

@@ -5,8 +5,9 @@
  */
 import type { RE2JS } from 're2js';
 import { lazy, range, remembering } from '../../../../core/collections.ts';
-import { defineError, messageOf } from '../../../../core/errors.ts';
+import { defineError, limitExceeded, messageOf } from '../../../../core/errors.ts';
 import { requireLibrary } from '../../../../core/libraries.ts';
+import { checkTime } from '../../../../core/watchdog.ts';
 import { LONGEST_STRING } from '../text/bytes.ts';
 import { longestSafeText } from './backtracking.ts';
 import { END_OF_LAST_LINE, invalidPattern, parseRegex, type RegexNode } from './parser.ts';
@@ -15,6 +16,7 @@ import { END_OF_LAST_LINE, invalidPattern, parseRegex, type RegexNode } from './
 export type Match = readonly (string | undefined)[] & { readonly index: number };
 
 const TIME_LIMIT_MS = 1000;
+const MOST_MATCHES = 2 ** 22;
 const LAST_NAMEABLE_GROUP = 99;
 
 const tooSlow = defineError(
@@ -99,18 +101,19 @@ export class Pattern {
     return this.findCarefully(text, (find) => find(from));
   }
 
-  findAll(text: string, from = 0): Match[] {
-    const collect = (find: (at: number) => Match | null): Match[] => {
-      const matches: Match[] = [];
-      for (let match = find(from); match; ) {
-        matches.push(match);
+  /** Visits the matches in order, until `visit` gives `false`. None is kept, since there may be millions. */
+  forEachMatch(text: string, visit: (match: Match) => unknown): void {
+    const walk = (find: (at: number) => Match | null): void => {
+      for (let match = find(0), count = 1; match && visit(match) !== false; count++) {
+        if (count > MOST_MATCHES)
+          throw limitExceeded({ what: 'The number of matches in one value', limit: MOST_MATCHES });
+        checkTime();
         const next = match.index + (match[0]?.length || ((text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1));
         match = next > text.length ? null : find(next);
       }
-      return matches;
     };
-    if (text.length <= this.safeLength) return collect((at) => this.findNatively(text, at));
-    return this.findCarefully(text, collect);
+    if (text.length <= this.safeLength) walk((at) => this.findNatively(text, at));
+    else this.findCarefully(text, walk);
   }
 
   /** A quick way to replace each match by pieces of text and numbers of groups. It declines text that is too long. */

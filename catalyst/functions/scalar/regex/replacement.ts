@@ -1,5 +1,5 @@
-import { remembering } from '../../../../core/collections.ts';
-import { defineError } from '../../../../core/errors.ts';
+import { remembering, sumOf } from '../../../../core/collections.ts';
+import { defineError, limitExceeded } from '../../../../core/errors.ts';
 import { LONGEST_STRING, stringTooLong } from '../text/bytes.ts';
 import { compilePattern, type Pattern } from './pattern.ts';
 
@@ -25,19 +25,23 @@ export function partsOf(replacement: string, { groupCount, groupNames }: Pattern
     if (group === undefined || !(group <= groupCount)) return undefined;
     parts.push(group, token.slice(end));
   }
-  return parts;
+  return parts.filter((part) => part !== '');
 }
 
+/** Empty groups add nothing to the result, so its length alone does not bound the work. */
+const MOST_PARTS = 2 ** 25;
+
 function replaceMatches(text: string, pattern: Pattern, parts: readonly (string | number)[]): string {
-  let [result, end] = ['', 0];
-  for (const match of pattern.findAll(text)) {
-    result += text.slice(end, match.index);
-    for (const part of parts) {
-      result += typeof part === 'string' ? part : (pattern.group(match, part) ?? '');
-      if (result.length > LONGEST_STRING) throw stringTooLong();
-    }
+  let [result, end, partCount] = ['', 0, 0];
+  pattern.forEachMatch(text, (match) => {
+    partCount += parts.length;
+    if (partCount > MOST_PARTS)
+      throw limitExceeded({ what: 'The number of pieces in one replacement', limit: MOST_PARTS });
+    const pieces = parts.map((part) => (typeof part === 'string' ? part : (pattern.group(match, part) ?? '')));
+    if (result.length + sumOf(pieces, ({ length }) => length) > LONGEST_STRING) throw stringTooLong();
+    result += text.slice(end, match.index) + pieces.join('');
     end = match.index + (match[0] as string).length;
-  }
+  });
   return result + text.slice(end);
 }
 
