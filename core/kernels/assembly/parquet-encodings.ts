@@ -105,20 +105,27 @@ function zigzagAt(at: usize): u64 {
   return (value >> 1) ^ (0 - (value & 1));
 }
 
-/** Writes the running totals of `count` packed deltas, of which there is at least one, and gives the last. */
-function addDeltas(out: usize, width: u32, count: u32, input: usize, bits: u32, least: u64, value: u64): u64 {
+/** Writes the running totals of `count` packed deltas, and gives the last. It is exported so as not to be inlined. */
+export function addDeltas(out: usize, width: u32, count: u32, input: usize, bits: u32, least: u64, value: u64): u64 {
   const last = out + count * width;
   const mask = (u64(1) << bits) - 1;
   let position: u64 = 0;
-  do {
-    // Up to 56 bits lie within one word wherever they start.
-    const delta =
-      bits <= 56 ? (load<u64>(input + usize(position >> 3)) >> (position & 7)) & mask : bitsAt(input, position, bits);
-    value += least + delta;
+  // Up to 56 bits lie within one word wherever they start.
+  if (bits <= 28) {
+    for (const lastPair = last - width; out < lastPair; out += 2 * width) {
+      const pair = load<u64>(input + usize(position >> 3)) >> (position & 7);
+      value += least + (pair & mask);
+      store<u64>(out, value);
+      value += least + ((pair >> bits) & mask);
+      store<u64>(out + width, value);
+      position += 2 * bits;
+    }
+  }
+  for (; out < last; out += width) {
+    value += least + bitsAt(input, position, bits);
     store<u64>(out, value);
     position += bits;
-    out += width;
-  } while (out < last);
+  }
   return value;
 }
 

@@ -6,7 +6,7 @@ import { I32 } from '../../../core/wasm/binary.ts';
 import type { Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { TaskContext } from '../../executors/task-context.ts';
 import { Chunk } from '../../vectors/chunk.ts';
-import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
+import { ChunkKernel, type Frame, type StagedRow } from '../../vectors/chunk-kernel.ts';
 import type { Matcher, Needed, PairLists } from './matcher.ts';
 
 /** Where the merge stands between runs of its kernel: three u32s at `cursor`. */
@@ -26,11 +26,14 @@ function sortsAfter(a: SqlValue, b: SqlValue): Flag {
   return a.isNull ? orNull.and(a.isNull.not()) : orNull;
 }
 
+const haveSame = (keys: readonly KeyPair[], side: 'probe' | 'build', a: StagedRow, b: StagedRow): Flag =>
+  keys.map((key) => notDistinct(a.evaluate(key[side]), b.evaluate(key[side]))).reduce((all, same) => all.and(same));
+
 /** Lists pairs until the probe rows end or the lists are full, and gives their number. */
 function merge(
   { g, bind, rowAt }: Frame<MergeState>,
   keys: readonly KeyPair[],
-  stopsAtFirst: boolean,
+  isOneToOne: boolean,
 ): { result: Staged<I32> } {
   const [cursor, probeCount, buildCount, probeRows, buildRows, capacity] = (
     ['cursor', 'probeCount', 'buildCount', 'probeRows', 'buildRows', 'capacity'] as const
@@ -62,8 +65,14 @@ function merge(
           g.store('i32', probeRows.add(found.shl(2)), probeRow);
           g.store('i32', buildRows.add(found.shl(2)), candidate);
           found.increment();
-          candidate.increment();
-          if (!stopsAtFirst) nextCandidate.jump();
+          if (isOneToOne) {
+            // Moving on here, without a branch, spares a mispredicted one for each key.
+            const next = rowAt(probeRow.add(probeRow.add(1).ltU(probeCount)));
+            runStart.increment(haveSame(keys, 'probe', probe, next).not());
+          } else {
+            candidate.increment();
+            nextCandidate.jump();
+          }
         });
         probeRow.increment();
         candidate.set(runStart);
@@ -75,29 +84,48 @@ function merge(
   return { result: found };
 }
 
+/** Gives 0 unless two neighbouring build rows have the same keys. */
+function findRepeats({ g, count, rowAt }: Frame<undefined>, keys: readonly KeyPair[]): { result: Staged<I32> } {
+  const repeats = g.variable(g.i32(0));
+  g.repeat(count.sub(1), (index) =>
+    repeats.set(repeats.or(haveSame(keys, 'build', rowAt(index), rowAt(index.add(1))))),
+  );
+  return { result: repeats };
+}
+
 /** Walks two sides that both ascend by their keys, NULLs first. Pairs come in the order of the probe side. */
 export class MergeMatcher implements Matcher {
-  readonly isOneToOne = false;
+  isOneToOne = false;
   private build: Chunk | undefined;
   private readonly cursor: number;
-  private readonly kernel: ChunkKernel<MergeState>;
+  private readonly general: ChunkKernel<MergeState>;
+  private readonly oneToOne: ChunkKernel<MergeState>;
+  private readonly repeats: ChunkKernel<undefined>;
 
   constructor(
     private readonly context: TaskContext,
     private readonly keys: readonly KeyPair[],
-    needed: Needed,
+    private readonly needed: Needed,
   ) {
-    const stopsAtFirst = needed === 'byProbe';
     this.cursor = context.arena.allocate(CURSOR_SIZE);
-    this.kernel = new ChunkKernel(context, {
-      name: `merge ${stopsAtFirst} ${keys.map((key) => key.nullMatches)}`,
-      expressions: keys.flatMap((key) => [key.probe, key.build]),
-      build: (frame) => merge(frame, keys, stopsAtFirst),
+    [this.general, this.oneToOne] = [false, true].map(
+      (isOneToOne) =>
+        new ChunkKernel<MergeState>(context, {
+          name: `merge ${isOneToOne} ${keys.map((key) => key.nullMatches)}`,
+          expressions: keys.flatMap((key) => [key.probe, key.build]),
+          build: (frame) => merge(frame, keys, isOneToOne),
+        }),
+    );
+    this.repeats = new ChunkKernel(context, {
+      name: 'findRepeats',
+      expressions: keys.map((key) => key.build),
+      build: (frame) => findRepeats(frame, keys),
     });
   }
 
   load(build: Chunk): void {
     this.build = build;
+    this.isOneToOne = this.needed === 'byProbe' || this.repeats.run(build, undefined) === 0;
     this.context.arena.heap.fill(this.cursor, CURSOR_SIZE, 0);
   }
 
@@ -106,7 +134,8 @@ export class MergeMatcher implements Matcher {
     const { heap } = this.context.arena;
     const build = this.build as Chunk;
     const sideOf = ({ id }: Attribute): Chunk => (keys.some((key) => key.probe.id === id) ? probe : build);
-    const { run } = this.kernel.prepare(new Chunk(0, (column) => sideOf(column).column(column)));
+    const kernel = this.isOneToOne ? this.oneToOne : this.general;
+    const { run } = kernel.prepare(new Chunk(0, (column) => sideOf(column).column(column)));
     const state = { ...lists, cursor, probeCount: probe.count, buildCount: build.count };
     heap.view.setUint32(cursor + PROBE_ROW, 0, true);
     while (heap.view.getUint32(cursor + PROBE_ROW, true) < probe.count) {
