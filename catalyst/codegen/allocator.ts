@@ -47,6 +47,28 @@ export class Allocator {
     return { start, length };
   }
 
+  /**
+   * Like `copy`, in the place of a byte string that `replace` made, if it has the room; so a value that keeps changing
+   * leaves little behind. `earlier` starts at 0 if there is none. Its room is in the four bytes before it.
+   */
+  replace(earlier: Bytes, { start: from, length }: Bytes): Bytes {
+    const { g } = this.handle;
+    const start = g.variable(earlier.start);
+    const room = g.branch(
+      I32,
+      start,
+      () => g.load('i32', start.sub(4)),
+      () => -1,
+    );
+    g.if(length.gt(room), () => {
+      const grown = length.add(start.ne(0).choose(length.shrU(1), 0));
+      start.set(this.allocate(grown.add(4 + LOOSE_BYTES)).add(4));
+      g.store('i32', start.sub(4), grown);
+    });
+    g.copyLoosely(start, from, length);
+    return { start, length };
+  }
+
   copy({ start, length }: Bytes): Bytes {
     const copy = this.allocate(length);
     this.handle.g.copyLoosely(copy, start, length);

@@ -44,6 +44,8 @@ test.each([
   'SELECT text, count(*), sum(v), avg(v) FROM t GROUP BY text',
   'SELECT other % 14000, max(text), min(text), first(id), last(v), collect_list(id) FROM t GROUP BY 1',
   'SELECT DISTINCT array(text), v FROM t',
+  'SELECT last(text), max_by(text, id) FROM t',
+  'SELECT max(repeat(text, 2)) OVER (ORDER BY id), last(text) OVER (ORDER BY id) FROM t',
 ])('%s', (sql) => expectSameRows(digestOf(sql)));
 
 // The inequality keeps the text out of the keys, so that one key has most of the rows.

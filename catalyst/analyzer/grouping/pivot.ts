@@ -35,6 +35,7 @@ import { resolveRelation } from '../relations.ts';
 import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from '../scope.ts';
 import { projectItems, resolveItems } from '../select-items.ts';
 import { findName, forbidAggregates, resolveTerm } from '../terms/terms.ts';
+import { withAliasesApart } from './aliases.ts';
 
 const notAnAggregate = defineError(
   'AGGREGATE_EXPRESSION_REQUIRED_FOR_PIVOT',
@@ -104,7 +105,7 @@ function resolveGroups(terms: readonly Term[], input: Resolved, context: Context
 
 /** One aggregation, in which each aggregate is repeated with a filter for each value. */
 export function resolvePivot(pivot: PivotRelation, context: Context): Resolved {
-  const input = resolveRelation(pivot.input, context);
+  const input = withAliasesApart(resolveRelation(pivot.input, context));
   const scope = new Scope(input.columns, context.outer);
   const key = resolveTerm(pivot.keys.length === 1 ? pivot.keys[0] : callTerm('struct', ...pivot.keys), scope, context);
   if (!isOrderable(key.type)) throw notComparable({ type: sqlTypeName(key.type) });
@@ -154,7 +155,7 @@ function valueColumn(name: string, sources: readonly Attribute[]): Attribute {
 }
 
 export function resolveUnpivot(unpivot: UnpivotRelation, context: Context): Resolved {
-  const input = resolveRelation(unpivot.input, context);
+  const input = withAliasesApart(resolveRelation(unpivot.input, context));
   const scope = new Scope(input.columns);
   const items = unpivot.items.map(({ columns, label }) => {
     if (columns.length !== unpivot.valueNames.length) throw unevenColumns({ count: unpivot.valueNames.length });

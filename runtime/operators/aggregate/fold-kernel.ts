@@ -46,7 +46,7 @@ function buildFold(frame: Frame<GroupTable>, op: AggregateOp, layout: GroupLayou
     const entry = entries.add(op.keys.length === 0 ? layout.width : g.load('i32', elementAddress(found, index, 4)));
     for (const { call, state } of op.aggregates) {
       const fold = aggregateFunction(call.name).fold as Fold;
-      const slots: Slot[] = state.map((column) => layout.slot(column, entry, strings));
+      const slots: Slot[] = state.map((column) => layout.slot(column, entry, strings, { overwrites: true }));
       const shape = { type: call.type, argTypes: call.args.map(({ type }) => type), constants: [], zone };
       const siteFor = (args: readonly SqlValue[]): CallSite => new CallSite(shape, allocator, args, undefined);
       if (op.phase === 'final') fold.merge(siteFor(state.map((column) => row.evaluate(column))), slots);

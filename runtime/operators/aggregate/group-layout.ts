@@ -46,16 +46,18 @@ export class GroupLayout {
     return { type, isNull, payload: loadCell(type, storage, entry, offset) };
   }
 
-  /** Byte strings that are set are copied into `lasting`. */
-  slot(column: Attribute, entry: Address, lasting: Allocator): Slot {
+  /** Byte strings that are set are copied into `lasting`: with `overwrites`, over the one before. */
+  slot(column: Attribute, entry: Address, lasting: Allocator, { overwrites = false } = {}): Slot {
     const { g } = entry;
     const { storage, offset, presence } = this.fields.get(column.id) as Field;
+    const kept = (bytes: Bytes): Bytes =>
+      overwrites ? lasting.replace(this.read(column, entry).payload as Bytes, bytes) : lasting.copy(bytes);
     return {
       get: () => this.read(column, entry),
       append: (bytes) =>
         storeCell('span', entry, lasting.append(this.read(column, entry).payload as Bytes, bytes), offset),
       set({ isNull, payload }) {
-        storeCell(storage, entry, storage === 'span' ? lasting.copy(payload as Bytes) : payload, offset);
+        storeCell(storage, entry, storage === 'span' ? kept(payload as Bytes) : payload, offset);
         if (presence !== undefined) g.store('u8', entry, isNull ? isNull.not() : 1, presence);
       },
     };

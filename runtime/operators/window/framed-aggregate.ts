@@ -90,10 +90,12 @@ export class FramedAggregate implements WindowEvaluator {
     const name = overhangs ? `fold_excerpts ${call.frame.start.kind} ${call.frame.end.kind}` : 'fold_frames';
     this.folder = kernel(name, (frame) => this.buildFrames(frame, hasTree, overhangs));
     if (overhangs) {
-      const [summarizer, strings] = [kernel('summarize', (frame) => this.buildSummary(frame)), new Scratch(arena)];
+      const summarizer = kernel('summarize', (frame) => this.buildSummary(frame));
+      const strings = new Scratch(arena);
       this.summarize = (sorted, segment) => {
         const { width } = this.layout;
         this.summaries.reserve((segment + 2) * width, segment > 0 ? (segment + 1) * width : 0);
+        this.resultStrings.reset();
         summarizer.run(sorted.rows, {
           sorted,
           batch: { first: 0, count: sorted.rows.count },
@@ -125,13 +127,16 @@ export class FramedAggregate implements WindowEvaluator {
     return this.state.map((column) => layout.vector(column, results));
   }
 
-  private statesIn({ g, bind, allocator, rowAt }: Frame<Args>): States {
+  private statesIn(
+    { g, bind, allocator, rowAt }: Frame<Args>,
+    stringsOf = (args: Args): Scratch => args.strings,
+  ): States {
     const { call, layout, state } = this;
     const fold = aggregateFunction(call.name).fold as Fold;
     const zone = TimeZone.of(this.workspace.timeZone);
     const shape = { type: call.type, argTypes: call.args.map(({ type }) => type), constants: [], zone };
     const siteFor = (args: readonly SqlValue[]): CallSite => new CallSite(shape, allocator, args, undefined);
-    const strings = new Allocator(bind(I32, (args) => args.strings.handle));
+    const strings = new Allocator(bind(I32, (args) => stringsOf(args).handle));
     const slotsOf = (entry: Address) => state.map((column) => layout.slot(column, entry, strings));
     const tree = bind(I32, ({ owner }) => owner.tree.address);
     return {
@@ -175,11 +180,15 @@ export class FramedAggregate implements WindowEvaluator {
     });
   }
 
+  /** Rows go through the spare state, so that the strings which they replace in it are not kept with the summary. */
   private buildSummary(frame: Frame<Args>): undefined {
-    const states = this.statesIn(frame);
+    const [lasting, passing] = [this.statesIn(frame), this.statesIn(frame, ({ owner }) => owner.resultStrings)];
+    const spare = frame.bind(I32, ({ owner }) => owner.summaries.address);
     const summary = frame.bind(I32, ({ owner, segment = 0 }) => owner.summaryAt(segment));
-    states.clear(summary);
-    forEachInBatch(frame, (row) => states.addRow(summary, row));
+    passing.clear(spare);
+    forEachInBatch(frame, (row) => passing.addRow(spare, row));
+    lasting.clear(summary);
+    lasting.addState(summary, spare);
   }
 
   private summaryAt(segment: number): number {
