@@ -52,7 +52,7 @@ export interface Choice {
 const chosen = (choice: Choice): Candidate => ({ ...choice.plan, choice });
 
 /** A table's buckets take a slower hash than a shuffle's, and are too few to fit the processor's cache. */
-const TABLE_HASH_SLOWDOWN = 2.5;
+const TABLE_HASH_SLOWDOWN = 1.6;
 
 let lastExchangeId = 0;
 

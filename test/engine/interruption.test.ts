@@ -6,7 +6,8 @@ const NUMBERS = `SELECT a.col1 * 10000 + b.col1 * 100 + c.col1 AS n FROM ${DIGIT
 const WIDE = "n || ' is a row that takes up a good deal of room, once it has been written out as text in full'";
 
 describe.each([1, 3])('with %i threads', (threads) => {
-  const quern = new Quern({ threads, memoryLimit: '24MB' });
+  // Chunks this long do not fit when their rows are wide.
+  const quern = new Quern({ threads, memoryLimit: '24MB', batchSize: 32_768 });
   let cached = 0;
   beforeAll(async () => {
     await quern.execute(`CACHE TABLE numbers AS ${NUMBERS}`);
