@@ -51,9 +51,6 @@ export interface Choice {
 
 const chosen = (choice: Choice): Candidate => ({ ...choice.plan, choice });
 
-/** A table's buckets take a slower hash than a shuffle's, and are too few to fit the processor's cache. */
-const TABLE_HASH_SLOWDOWN = 1.6;
-
 let lastExchangeId = 0;
 
 export const volumeOf = ({ estimatedRows, width }: Candidate): Volume => ({ rows: estimatedRows, width });
@@ -241,7 +238,7 @@ export class Search {
       children: [input],
       distribution,
       ordering: kind === 'single' ? overallOrdering(input) : UNORDERED,
-      work: this.costs.exchange(volumeOf(input), kind) * (isShuffle && partitioning.buckets ? TABLE_HASH_SLOWDOWN : 1),
+      work: this.costs.exchange(volumeOf(input), kind),
       delay: this.costs.stage * (isShuffle ? 3 : 1),
     };
     return this.add(step, { ...volumeOf(input), output: input.output });

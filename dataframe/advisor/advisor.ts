@@ -20,7 +20,7 @@ import type { StoredTable } from '../tables/stored-table.ts';
 import { imagined, layoutsFor, nodesOf, withProjections } from './candidates.ts';
 
 export interface AdviceOptions extends ActionOptions {
-  /** The most projections to propose. Each takes space, and slows every write to its table. By default 8. */
+  /** The most projections to propose. Each takes space, and slows every write to its table. By default 12. */
   readonly limit?: number | undefined;
 }
 
@@ -42,9 +42,9 @@ interface Candidate {
   readonly table: Table;
 }
 
-const DEFAULT_LIMIT = 8;
+const DEFAULT_LIMIT = 12;
 /** Of the time that the queries take now. */
-const LEAST_GAIN = 0.01;
+const LEAST_GAIN = 0.005;
 const LEAST_ROWS = 100_000;
 const ROWS_PER_BUCKET = 400_000;
 const [FEWEST_BUCKETS, MOST_BUCKETS] = [16, 256];
