@@ -37,3 +37,14 @@ test('times the queries that agree, and reports those that fail or differ', () =
   const one = run([...args, '--mode', 'parquet', '--filter', 'agrees']);
   expect(one).toMatchObject({ status: 0, stdout: expect.stringContaining('geometric mean of 1/1') });
 });
+
+test('reads rows and errors back from the command', () => {
+  write('one/t.parquet', new Uint8Array(parquetWriteBuffer({ columnData: [{ name: 'x', data: [1], type: 'INT32' }] })));
+  write('typed/1-fails.sql', 'SELECT y FROM t');
+  write('typed/2-agrees.sql', "SELECT x, x, 2, 9007199254740993, 1.50, NULL, TIMESTAMP '2020-01-02 03:04:05' FROM t;");
+  const { stdout } = run('--tables one --queries typed --runs 1 --mode cached --through command --json'.split(' '));
+  expect(JSON.parse(stdout).modes[0].queries).toEqual([
+    { name: '1-fails', problem: expect.stringContaining('Quern failed: [UNRESOLVED_COLUMN') },
+    { name: '2-agrees', times: expect.anything() },
+  ]);
+});

@@ -29,7 +29,7 @@ export type QueryResult = { readonly name: string } & (
 export interface ModeResult {
   readonly mode: Mode;
   readonly rival: PeerName;
-  readonly engines: BySide<{ readonly loadMillis: number; readonly peakBytes: number }>;
+  readonly engines: BySide<{ readonly loadMillis: number; readonly peakBytes: number | undefined }>;
   readonly queries: readonly QueryResult[];
   /** Over the queries that every engine answered alike, if there are any. */
   readonly geometricMean: BySide<Times> | undefined;
@@ -47,7 +47,7 @@ const bySide = <T>(create: (side: Side) => T): BySide<T> => ({ quern: create('qu
 /** An engine in a process of its own, which is started again if a query takes it down. */
 class EngineProcess {
   loadMillis = 0;
-  peakBytes = 0;
+  peakBytes: number | undefined;
   private child: Subprocess<ChildMethods> | undefined;
 
   constructor(
@@ -62,10 +62,10 @@ class EngineProcess {
     return this.child;
   }
 
-  async run(sql: string, timeoutSeconds: number): Promise<Run> {
+  async run({ name, sql }: Query, timeoutSeconds: number): Promise<Run> {
     try {
-      const run = await (await this.start()).call('run', sql, timeoutSeconds);
-      this.peakBytes = Math.max(this.peakBytes, run.peakBytes);
+      const run = await (await this.start()).call('run', { name, sql: spellingFor(this.name, sql) }, timeoutSeconds);
+      if (run.peakBytes) this.peakBytes = Math.max(this.peakBytes ?? 0, run.peakBytes);
       return run;
     } catch (error) {
       if (error instanceof ProcessLost) await this.stop();
@@ -86,12 +86,12 @@ function spellingFor(name: PeerName, sql: string): string {
 }
 
 /** The engines take turns, in an order that flips each round, so that a change in the machine's load hits all alike. */
-async function timeQuery(sql: string, engines: BySide<EngineProcess>, limits: Limits): Promise<BySide<Times>> {
+async function timeQuery(query: Query, engines: BySide<EngineProcess>, limits: Limits): Promise<BySide<Times>> {
   const millis = bySide((): number[] => []);
   for (let round = 0; round <= limits.runs; round++) {
     const runs = {} as BySide<Run>;
     for (const side of round % 2 === 0 ? SIDES : SIDES.toReversed()) {
-      runs[side] = await engines[side].run(spellingFor(engines[side].name, sql), limits.timeout);
+      runs[side] = await engines[side].run(query, limits.timeout);
       millis[side].push(runs[side].millis);
     }
     const difference = findDifference(runs.quern.answer, runs.rival.answer);
@@ -114,16 +114,18 @@ export async function measure(
   queries: readonly Query[],
   limits: Limits,
 ): Promise<ModeResult> {
-  const engines = bySide((side) => new EngineProcess(side === 'quern' ? 'Quern' : rival, workload));
+  const engines = bySide((side) =>
+    side === 'quern' ? new EngineProcess('Quern', workload) : new EngineProcess(rival, { ...workload, through: 'sql' }),
+  );
   const results: QueryResult[] = [];
   try {
     for (const side of SIDES) await engines[side].start();
-    for (const { name, sql } of queries) {
-      const outcome = await timeQuery(sql, engines, limits).then(
+    for (const query of queries) {
+      const outcome = await timeQuery(query, engines, limits).then(
         (times) => ({ times }),
         (error) => ({ problem: messageOf(error) }),
       );
-      results.push({ name, ...outcome });
+      results.push({ name: query.name, ...outcome });
     }
   } finally {
     for (const side of SIDES) await engines[side].stop();

@@ -38,7 +38,7 @@ export function formatResult({ mode, rival, engines, queries, geometricMean }: M
     ['engine', 'load (ms)', 'peak memory (MiB)'],
     ...Object.entries({ quern: 'Quern', rival }).map(([side, name]) => {
       const { loadMillis, peakBytes } = side === 'quern' ? engines.quern : engines.rival;
-      return [name, loadMillis.toFixed(0), (peakBytes / 2 ** 20).toFixed(0)];
+      return [name, loadMillis.toFixed(0), peakBytes ? (peakBytes / 2 ** 20).toFixed(0) : '-'];
     }),
   ]);
   const title = mode === 'cached' ? '## Cached' : '## From Parquet';
