@@ -10,9 +10,6 @@ const missingPackage = defineError(
 // An application that is bundled as CommonJS has no `import.meta`.
 const loader = (): NodeJS.Require => createRequire(import.meta.url ?? __filename);
 
-/** The path of a file beside a package's main one. */
-export const libraryFile = (name: string, file: string): string => join(dirname(loader().resolve(name)), file);
-
 /** Loads a package that may be absent, or that holds more than JavaScript. Bundlers do not follow this. */
 export function requireLibrary<Library>(name: string): Library {
   const load = loader();
@@ -22,4 +19,19 @@ export function requireLibrary<Library>(name: string): Library {
     throw missingPackage({ name: name.split('/', name.startsWith('@') ? 2 : 1).join('/') }, { cause });
   }
   return load(name);
+}
+
+/** Loads a file that lies beside a package's main one, apart from any copy that the application has, and gives its folder too. */
+export function requireOwnCopy<Library>(name: string, file: string): { library: Library; folder: string } {
+  const load = loader();
+  requireLibrary(name);
+  const folder = dirname(load.resolve(name));
+  const path = join(folder, file);
+  const shared = load.cache[path];
+  delete load.cache[path];
+  try {
+    return { library: load(path), folder };
+  } finally {
+    load.cache[path] = shared;
+  }
 }

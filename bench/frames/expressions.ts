@@ -6,7 +6,6 @@ import {
   countIf,
   dateTrunc,
   length,
-  lit,
   max,
   month,
   regexpExtract,
@@ -23,7 +22,7 @@ export const expressions: Frames = {
 
   'date-truncate': ({ events }) =>
     events
-      .groupBy((c) => ({ hour: dateTrunc(lit('hour'), c.moment) }))
+      .groupBy((c) => ({ hour: dateTrunc('hour', c.moment) }))
       .count()
       .agg((c) => ({ hours: count('*'), busiest: max(c.count) })),
 

@@ -21,6 +21,7 @@ import { call } from '../functions/call.ts';
 import { Projection } from '../plans/build.ts';
 import type { ConformRelation, RenameRelation } from '../syntax/relations.ts';
 import { nameTerm } from '../syntax/terms.ts';
+import { withAliasesApart } from './aliases.ts';
 import type { Context } from './context.ts';
 import { resolveRelation } from './relations.ts';
 import { type Resolved, Scope, unqualified, visibleColumns } from './scope.ts';
@@ -76,7 +77,7 @@ function conformedType(actual: DataType, declared: DataType): DataType | undefin
 }
 
 export function resolveConform({ input, schema }: ConformRelation, context: Context): Resolved {
-  const resolved = resolveRelation(input, context);
+  const resolved = withAliasesApart(resolveRelation(input, context), context);
   const scope = new Scope(resolved.columns);
   const projection = new Projection(resolved.plan);
   const columns = schema.map(({ name, type: declared, nullable }) => {

@@ -8,8 +8,8 @@ import { mapColumns } from '../plans/rename.ts';
 import { withWindows } from '../plans/windowing.ts';
 import type { SelectRelation, SortRelation } from '../syntax/relations.ts';
 import type { OrderTerm, Term } from '../syntax/terms.ts';
+import { withAliasesApart } from './aliases.ts';
 import type { Context } from './context.ts';
-import { withAliasesApart } from './grouping/aliases.ts';
 import { hasAggregate, resolveGroupBy } from './grouping/group-by.ts';
 import { distinctRows, Grouping } from './grouping/grouping.ts';
 import { checkOrderAfterHaving } from './grouping/order-after-having.ts';
@@ -25,7 +25,7 @@ import { forbidWindows, withNamedWindows } from './terms/windows.ts';
 export function resolveSelect(written: SelectRelation, orders: readonly OrderTerm[], around: Context): Resolved {
   const select = withTimeWindow(written);
   const source = resolveRelation(select.input, around);
-  const input = select.groupBy?.some(({ kind }) => kind === 'groupingSets') ? withAliasesApart(source) : source;
+  const input = select.groupBy ? withAliasesApart(source, around) : source;
   const context = { ...withNamedWindows(select.windows, around), timeWindow: windowKeyOf(select) };
   const inputScope = new Scope(input.columns, context.outer);
   const items = resolveItems(select.items, input, context);

@@ -5,7 +5,7 @@ export { type Block, BlockReader, hasNullsIn, readBlock, writeBlock } from '../c
 export { distinctCountOf, mergeSketch, SKETCH_SIZE } from '../columns/sketch.ts';
 export { columnOf, valueReader } from '../columns/values.ts';
 export { defineError, invalidArgument, limitExceeded, messageOf, QuernError, unsupported } from '../errors.ts';
-export { libraryFile, requireLibrary } from '../libraries.ts';
+export { requireLibrary, requireOwnCopy } from '../libraries.ts';
 export { Arena, Region, withArena } from '../memory/arena.ts';
 export type { Heap } from '../memory/heap.ts';
 export * from '../names.ts';

@@ -55,10 +55,13 @@ function operandText({ accepts }: Parameter): string {
   return `OperandOf<${[...new Set(taken.map(groupOf))].join(' | ') || 'never'}>${nested} | string`;
 }
 
-/** Where a string is a value: a constant, or text after the first argument, such as a pattern or a format. */
+/** First arguments that say how to treat the others, as in `dateTrunc('day', …)` and `concatWs('-', …)`. */
+const SETTINGS = new Set(['unit', 'field', 'separator', 'format', 'part']);
+
+/** Where a string is a value: a constant, a setting, or text after the first argument, such as a pattern. */
 const textPositions = ({ signature }: SqlFunction): number[] =>
   signature.args.flatMap(({ name, accepts, constant }, i) =>
-    constant || name === 'fallback' || (i > 0 && accepts === Text) ? i : [],
+    constant || name === 'fallback' || (accepts === Text && (i > 0 || SETTINGS.has(name))) ? i : [],
   );
 
 function nullableText(definition: SqlFunction, operands: readonly string[]): string {

@@ -29,11 +29,11 @@ const expandSnappy: Expand = (input, limit) =>
   });
 
 async function zstdExpander(): Promise<Expand> {
-  const { expand } = await loadZstd();
+  const zstd = await loadZstd();
   // A frame that was written as a stream does not state its size, and the library must be given room enough.
   return (input, limit) => {
     for (let room = USUAL_ZSTD_RATIO * input.length + 1; ; room *= USUAL_ZSTD_RATIO) {
-      const expanded = expand(input, Math.min(room, limit, MAX_ZSTD_ROOM), (bytes) => bytes.slice());
+      const expanded = zstd.expand(input, Math.min(room, limit, MAX_ZSTD_ROOM), (bytes) => bytes.slice());
       if (expanded) return expanded;
       check(room < Math.min(limit, MAX_ZSTD_ROOM), DAMAGED);
     }

@@ -49,10 +49,10 @@ test.each([0, 3])('Snappy refuses a copy from %i bytes back after two', (distanc
 });
 
 test('a zstd frame that asks for more than its page has is refused before anything is allocated', async () => {
-  const { expand: expandZstd } = await loadZstd();
+  const zstd = await loadZstd();
   const frame = (size) =>
     Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0xa0, ...new Uint8Array(Uint32Array.of(size).buffer), 0x1b, 0, 0, 97);
   const text = (bytes) => Buffer.from(bytes).toString();
-  expect(expandZstd(frame(3), 3, text)).toBe('aaa');
-  expect(() => expandZstd(frame(2 ** 31), 3, text)).toThrow('damaged');
+  expect(zstd.expand(frame(3), 3, text)).toBe('aaa');
+  expect(() => zstd.expand(frame(2 ** 31), 3, text)).toThrow('damaged');
 });

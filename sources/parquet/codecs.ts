@@ -48,9 +48,9 @@ const CODECS: Partial<Record<Codec, () => Promise<Decompress>>> = {
     return outsideHeap((input, size) => brotliDecompressSync(input, zlibOptions(size)));
   },
   async ZSTD() {
-    const { expand } = await loadZstd();
+    const zstd = await loadZstd();
     return ({ heap }, out, input) => {
-      const size = expand(bytesOf(heap, input), out.size, (bytes) => {
+      const size = zstd.expand(bytesOf(heap, input), out.size, (bytes) => {
         heap.write(out.address, bytes);
         return bytes.length;
       });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { col, count, explode, explodeOuter, expr, posexplode, Quern, sum } from 'quern';
+import { col, concatWs, count, dateTrunc, explode, explodeOuter, expr, posexplode, Quern, sum } from 'quern';
 import { z } from 'zod';
 
 const quern = new Quern({ threads: 1, optionalRules: 'checked' });
@@ -304,4 +304,15 @@ test('an object that is filled again for each row gives different rows', async (
     pair.mapPartitions('k BIGINT', refilled),
   ];
   for (const frame of frames) expect(await lines(frame)).toBe('k | 1 | 2');
+});
+
+test('two names for one column keep their own declared types', async () => {
+  const declared = quern.sql('SELECT id AS a, id AS b FROM range(1)').as(z.object({ a: z.bigint(), b: z.int() }));
+  expect(await declared.groupBy('a', 'b').count().collect()).toEqual([{ a: 0n, b: 0, count: 1 }]);
+});
+
+test('a leading unit or separator is a value, even where a column has that name', async () => {
+  const moments = quern.sql`SELECT TIMESTAMP_NTZ '2024-03-05 10:00:00' AS at, 'x' AS day, 'y' AS other`;
+  const shown = moments.select(dateTrunc('day', 'at').cast('string'), concatWs('day', 'day', 'other'));
+  expect(await shown.collect({ rowMode: 'array' })).toEqual([['2024-03-05 00:00:00', 'xdayy']]);
 });

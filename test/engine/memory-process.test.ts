@@ -13,6 +13,28 @@ function runModule(code: string, shellSetup = 'true'): unknown {
   return JSON.parse(stdout);
 }
 
+test('a result too large for the heap is an error, and the next query runs', () => {
+  const code = `
+    const quern = new Quern({ threads: 1 });
+    const error = await quern.sql("SELECT id, lpad(id, 200) FROM range(2000000)").collect().catch((error) => error);
+    console.log(JSON.stringify([error.code, await quern.sql('SELECT 1 AS one').collect()]));`;
+  expect(runModule(code, 'export NODE_OPTIONS=--max-old-space-size=128')).toEqual(['RESULT_TOO_LARGE', [{ one: 1 }]]);
+});
+
+test("an application's own use of the zstd package does not disturb ours, nor do pages that two scans share", () => {
+  const folder = mkdtempSync(join(tmpdir(), 'quern-test-'));
+  const result = runModule(`
+    import { init } from '@bokuweb/zstd-wasm';
+    const [quern, path] = [new Quern({ threads: 1 }), ${JSON.stringify(join(folder, 'ids'))}];
+    await quern.sql('SELECT id FROM range(1000)').write.option('compression', 'zstd').parquet(path);
+    await init();
+    quern.read.parquet(path).createOrReplaceTempView('t');
+    const both = quern.sql('SELECT sum(a.id), sum(b.id) FROM t a JOIN t b ON a.id = 2 * b.id');
+    console.log(JSON.stringify(await both.collect({ rowMode: 'array' })));`);
+  rmSync(folder, { recursive: true });
+  expect(result).toEqual([[249_500, 124_750]]);
+});
+
 test('an idle thread gives its heap back, and the same query runs again', () => {
   const result = runModule(`
     import { setTimeout as sleep } from 'node:timers/promises';

@@ -46,10 +46,15 @@ describe.each<[string, number, number, (n: number) => string]>([
 });
 
 test('an IN list of literals counts as one operation', () =>
-  expect(run(`SELECT x FROM t WHERE x IN (${chain(20_000, ', ', String)})`)).resolves.toEqual([[1]]));
+  expect(run(`SELECT x FROM t WHERE x IN (${chain(100_000, ', ', String)})`)).resolves.toEqual([[1]]));
 
 test('so does one whose literals are cast', () =>
   expect(run(`SELECT x FROM t WHERE bigint(x) IN (${chain(20_000, ', ', String)})`)).resolves.toEqual([[1]]));
+
+test('a UNION of 500 queries runs', () =>
+  expect(
+    run(`SELECT sum(y) FROM (${chain(500, ' UNION ALL ', (i) => `SELECT x + ${i} AS y FROM t`)})`),
+  ).resolves.toEqual([[125_250]]));
 
 function withColumns(count: number, nameOf: (i: number) => string) {
   let frame = quern.sql(`SELECT x AS ${nameOf(0)} FROM t`);

@@ -15,7 +15,7 @@ const planOf = ({ description, children }: OperatorProfile): string[] => [descri
       warehouse,
       cluster: pool.url,
       sharedPaths: [warehouse],
-      pool: { taskRows: 1000 },
+      pool: { taskRows: 1000, localityWait: 60_000 },
       joinMethod: 'shuffle_hash',
     });
     const local = sessionOf({ warehouse });
@@ -38,6 +38,16 @@ const planOf = ({ description, children }: OperatorProfile): string[] => [descri
           await local(`WITH a AS (TABLE plain), b AS (TABLE plain), c AS (TABLE plain) ${digest}`),
         );
       }
+      const workersOf = async (query: string) => {
+        const { tasks } = await run.quern.sql(query).profile();
+        return tasks.map(({ worker, rows }) => `${worker} ${rows}`).sort();
+      };
+      const localities = new Set<string>();
+      run.quern.poolEvents.subscribe((event) => event.kind === 'taskStarted' && localities.add(event.locality));
+      const byKey = 'SELECT k, count(*) FROM c GROUP BY k';
+      expect(await workersOf(byKey)).toEqual(await workersOf(byKey));
+      expect([...localities]).toEqual(['node']);
+
       const lookUp = await run.quern.sql('SELECT v FROM a WHERE k = 5').profile();
       expect(lookUp.tasks).toEqual([expect.objectContaining({ rows: 4, thread: 0 })]);
       expect(lookUp.tasks[0].worker).toBeUndefined();

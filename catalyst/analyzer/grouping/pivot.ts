@@ -29,13 +29,13 @@ import { Aggregate, Expand } from '../../plans/nodes.ts';
 import { outputName } from '../../syntax/naming.ts';
 import type { PivotRelation, UnpivotRelation } from '../../syntax/relations.ts';
 import { callTerm, type Term } from '../../syntax/terms.ts';
+import { withAliasesApart } from '../aliases.ts';
 import type { Context } from '../context.ts';
 import { misplacedAggregate } from '../errors.ts';
 import { resolveRelation } from '../relations.ts';
 import { type NamedColumn, type Resolved, Scope, unqualified, visibleColumns } from '../scope.ts';
 import { projectItems, resolveItems } from '../select-items.ts';
 import { findName, forbidAggregates, resolveTerm } from '../terms/terms.ts';
-import { withAliasesApart } from './aliases.ts';
 
 const notAnAggregate = defineError(
   'AGGREGATE_EXPRESSION_REQUIRED_FOR_PIVOT',
@@ -105,7 +105,7 @@ function resolveGroups(terms: readonly Term[], input: Resolved, context: Context
 
 /** One aggregation, in which each aggregate is repeated with a filter for each value. */
 export function resolvePivot(pivot: PivotRelation, context: Context): Resolved {
-  const input = withAliasesApart(resolveRelation(pivot.input, context));
+  const input = withAliasesApart(resolveRelation(pivot.input, context), context);
   const scope = new Scope(input.columns, context.outer);
   const key = resolveTerm(pivot.keys.length === 1 ? pivot.keys[0] : callTerm('struct', ...pivot.keys), scope, context);
   if (!isOrderable(key.type)) throw notComparable({ type: sqlTypeName(key.type) });
@@ -155,7 +155,7 @@ function valueColumn(name: string, sources: readonly Attribute[]): Attribute {
 }
 
 export function resolveUnpivot(unpivot: UnpivotRelation, context: Context): Resolved {
-  const input = withAliasesApart(resolveRelation(unpivot.input, context));
+  const input = withAliasesApart(resolveRelation(unpivot.input, context), context);
   const scope = new Scope(input.columns);
   const items = unpivot.items.map(({ columns, label }) => {
     if (columns.length !== unpivot.valueNames.length) throw unevenColumns({ count: unpivot.valueNames.length });

@@ -5,6 +5,10 @@ import type { Context } from '../context.ts';
 
 const COMPARISONS = new Set('= == <> != < <= > >= <=> between in'.split(' '));
 
+/** A cast to STRING would give the very column back, which must no longer count as a CHAR. */
+export const asPlainText = (operand: Expression, { paddedColumns }: Context): Expression =>
+  operand.kind === 'column' && paddedColumns.has(operand.id) ? call('concat', operand) : operand;
+
 export function withPadding(name: string, args: Expression[], { paddedColumns }: Context): Expression[] {
   if (paddedColumns.size === 0 || !COMPARISONS.has(name)) return args;
   const widths = args.map((arg) => (arg.kind === 'column' ? paddedColumns.get(arg.id) : undefined));

@@ -42,7 +42,7 @@ import { expandStar, spreadStructs } from '../stars.ts';
 import { bareCall, relativeDatetime, resolveTypedText } from './datetime-terms.ts';
 import { inParameterOrder } from './named-arguments.ts';
 import { misplacedLambda, readFields, resolveNamedValues, resolveWithLambdas } from './nested.ts';
-import { withPadding } from './padding.ts';
+import { asPlainText, withPadding } from './padding.ts';
 import { resolveRoutineCall, routineCalledBy } from './routines.ts';
 import { resolveSubquery } from './subqueries.ts';
 import { unknownFunction } from './unknown-functions.ts';
@@ -68,7 +68,7 @@ function resolveByKind(term: Term, scope: Scope, context: Context): Expression {
     case 'call':
       return resolveCall(term, scope, context);
     case 'cast': {
-      const operand = resolveTerm(term.term, scope, context);
+      const operand = asPlainText(resolveTerm(term.term, scope, context), context);
       const cast = relativeDatetime(operand, term.type, context.query) ?? explicitCast(operand, term.type);
       return term.orNull && cast !== operand ? orNull(cast) : cast;
     }

@@ -41,8 +41,8 @@ function snappy(page: Uint8Array, arena: Arena): Uint8Array {
 export async function compressorFor(codec: Codec): Promise<Compress> {
   if (codec !== 'ZSTD')
     return codec === 'SNAPPY' ? snappy : codec === 'GZIP' ? (page) => gzipSync(page) : (page) => page;
-  const { compress } = await loadZstd();
-  return (page) => compress(page, 3);
+  const zstd = await loadZstd();
+  return (page) => zstd.compress(page);
 }
 
 const bitsFor = (highest: number): number => Math.max(32 - Math.clz32(highest), 1);
