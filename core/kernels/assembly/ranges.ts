@@ -66,6 +66,8 @@ export function findBounds(out: usize, values: usize, width: i32, count: i32): v
   store<i64>(out, i64(max(i32x4.extract_lane(greatest, 0), i32x4.extract_lane(greatest, 1))), 8);
 }
 
+const FIRST_TRIES = 16;
+
 /** The offsets of four values from `start`, or `span` for those outside the range. */
 function offsets32(values: v128, start: v128, span: v128): v128 {
   return i32x4.min_u(i32x4.sub(values, start), span);
@@ -94,12 +96,33 @@ export function keepInBitmap(
   const base = i32x4.splat(i32(bitmap));
   const seven = held(i32x4.splat(7), bits);
   const bitAt = held(i8x16(1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0, 0, 0, 0), bits);
+  const farthest = held(i8x16.splat(127), bits);
+  const lowBits = held(i8x16.splat(7), bits);
+  // Each group whose values lie far apart costs a try, and each that has them close together earns one.
+  let triesLeft = FIRST_TRIES;
   for (let row = 0; row < count; row += 16) {
     const at = values + row * width;
     const a = offsets32(widen(at, width, 0), start, span);
     const b = offsets32(widen(at, width, 1), start, span);
     const c = offsets32(widen(at, width, 2), start, span);
     const d = offsets32(widen(at, width, 3), start, span);
+    if (triesLeft > 0) {
+      // Sorted keys mostly find their bits within sixteen bytes, which one swizzle looks up.
+      const firstBit = i32x4.extract_lane(a, 0) & ~7;
+      const from = i32x4.splat(firstBit);
+      const near = i8x16.narrow_i16x8_s(
+        i16x8.narrow_i32x4_s(i32x4.sub(a, from), i32x4.sub(b, from)),
+        i16x8.narrow_i32x4_s(i32x4.sub(c, from), i32x4.sub(d, from)),
+      );
+      if (i8x16.bitmask(v128.or(near, i8x16.eq(near, farthest))) === 0) {
+        const bytes = i8x16.swizzle(v128.load(bitmap + (firstBit >> 3)), i16x8.shr_u(v128.andnot(near, lowBits), 3));
+        const bit = i8x16.swizzle(bitAt, v128.and(near, lowBits));
+        keep(bits, row, i8x16.eq(v128.and(bytes, bit), bit));
+        triesLeft++;
+        continue;
+      }
+      triesLeft--;
+    }
     v128.store(space, i32x4.add(i32x4.shr_u(a, 3), base));
     v128.store(space, i32x4.add(i32x4.shr_u(b, 3), base), 16);
     v128.store(space, i32x4.add(i32x4.shr_u(c, 3), base), 32);
