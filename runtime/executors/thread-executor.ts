@@ -4,7 +4,7 @@ import { releaseOutput } from '../exchange/block-store.ts';
 import { withRangeBuckets } from '../exchange/range-partitioner.ts';
 import { clearLogbook } from '../profile/task-meter.ts';
 import { inputRowsOf, MIN_PARALLEL_ROWS } from '../scheduler/partition-sizes.ts';
-import { holdsCode, type OutputBlock, rangeKeyOf } from '../scheduler/stage.ts';
+import { holdsCode, type OutputBlock, rangeKeyOf, type Stage } from '../scheduler/stage.ts';
 import type { PlannedStage } from '../scheduler/stage-graph.ts';
 import { partitionCount, type Task } from '../scheduler/task.ts';
 import type { Capacity, Execution, Executor } from './executor.ts';
@@ -13,6 +13,12 @@ import { collectTask } from './run-task.ts';
 import { isThreadLost, ThreadPool } from './thread-pool.ts';
 
 const MAX_ATTEMPTS = 3;
+
+/** Less work than this is done sooner alone than by waking another thread and waiting for it. */
+const MIN_PARALLEL_MILLISECONDS = 4;
+
+/** A larger stage would lose too much by running alone, should it be slower this time. */
+const MAX_SOLITARY_ROWS = 2_000_000;
 
 /** Whether a task holds something that only the calling thread has. */
 export const holdsClosures = ({ transforms, sink, stage }: Task, scans: readonly ScanOp[]): boolean =>
@@ -24,6 +30,8 @@ export const holdsClosures = ({ transforms, sink, stage }: Task, scans: readonly
 /** Runs each stage on as many of this machine's threads as its size is worth. It keeps nothing for a query. */
 export class ThreadExecutor implements Executor, Execution {
   private readonly pool: ThreadPool;
+  /** For a stage that has run before, the milliseconds that a row of its input took, on all its threads together. */
+  private readonly paces = new WeakMap<Stage, number>();
 
   constructor(
     readonly capacity: Capacity,
@@ -72,8 +80,9 @@ export class ThreadExecutor implements Executor, Execution {
   }
 
   /** The task as other threads get it, and how many of them should. */
-  private shared(task: Task, scans: readonly ScanOp[]): [task: Task, helpers: number] {
-    if (inputRowsOf(task, scans) < MIN_PARALLEL_ROWS) return [task, 0];
+  private shared(task: Task, scans: readonly ScanOp[], rows: number): [task: Task, helpers: number] {
+    const pace = rows <= MAX_SOLITARY_ROWS ? this.paces.get(task.stage) : undefined;
+    if (rows < MIN_PARALLEL_ROWS || (pace !== undefined && rows * pace < MIN_PARALLEL_MILLISECONDS)) return [task, 0];
     const shared = holdsCode(task.stage) ? withoutLoadableCode(task) : task;
     if (holdsClosures(shared, scans)) return [task, 0];
     return [shared, clamp(partitionCount(task.stage.root, task), 1, this.capacity.threads) - 1];
@@ -81,7 +90,8 @@ export class ThreadExecutor implements Executor, Execution {
 
   /** Waits for every task even after one fails, since they read blocks that are about to be given back. */
   private async runOnce(task: Task, scans: readonly ScanOp[]): Promise<OutputBlock[]> {
-    const [shared, helpers] = this.shared(task, scans);
+    const rows = inputRowsOf(task, scans);
+    const [shared, helpers] = this.shared(task, scans, rows);
     const portable = {
       ...shared,
       sources: task.sources.map((source, i) => ({ ...source, scanner: scans[i].table.module ?? '' })),
@@ -95,7 +105,10 @@ export class ThreadExecutor implements Executor, Execution {
         return [];
       });
     const helped = recruits.results.map(guarded);
+    const start = performance.now();
     const own = await guarded(collectTask(task));
+    if (errors.length === 0 && rows > 0)
+      this.paces.set(task.stage, ((performance.now() - start) * (helpers + 1)) / rows);
     recruits.dismissLatecomers();
     const blocks = [own, ...(await Promise.all(helped))].flat();
     if (errors.length > 0) throw errors.find((error) => !isThreadLost(error)) ?? errors[0];
