@@ -100,22 +100,39 @@ class Stamp {
   }
 }
 
+interface HiddenField<K, V> {
+  add(target: K, value: V): void;
+  has(target: K): boolean;
+  get(target: K): V;
+}
+
+/** A private field that can be added, once, to any object. */
+export function hiddenField<K extends object, V>(): HiddenField<K, V> {
+  class Holder extends Stamp {
+    readonly #value: V;
+
+    constructor(target: K, value: V) {
+      super(target);
+      this.#value = value;
+    }
+
+    static readonly field: HiddenField<K, V> = {
+      add: (target, value) => void new Holder(target, value),
+      has: (target) => #value in target,
+      get: (target) => (target as object as Holder).#value,
+    };
+  }
+  return Holder.field;
+}
+
 /**
  * A function of an immutable object, which keeps each result in a private field of that object. A `WeakMap` would keep
  * the results of short-lived objects until a full collection.
  */
 export function rememberingFor<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  class Remembered extends Stamp {
-    readonly #result: V;
-
-    constructor(key: K, result: V) {
-      super(key);
-      this.#result = result;
-    }
-
-    static resultFor(key: K): V {
-      return (#result in key ? key : new Remembered(key, compute(key))).#result;
-    }
-  }
-  return (key) => Remembered.resultFor(key);
+  const result = hiddenField<K, V>();
+  return (key) => {
+    if (!result.has(key)) result.add(key, compute(key));
+    return result.get(key);
+  };
 }

@@ -1,3 +1,4 @@
+import { hiddenField } from '../collections.ts';
 import { defineError } from '../errors.ts';
 import { type DataType, Long } from '../types.ts';
 import { floorDivide, MICROS_PER_DAY } from './calendar.ts';
@@ -22,18 +23,19 @@ export class SqlMap<K, V> extends Map<K, V> {
   }
 }
 
-const exactInstants = new WeakMap<Date, bigint>();
+/** In the date itself, since a `WeakMap` slows to a crawl at a few million keys. */
+const exactInstant = hiddenField<Date, bigint>();
 
 function dateOf(micros: bigint): Date {
   const date = new Date(Number(floorDivide(micros, 1000n)));
-  if (micros % 1000n !== 0n) exactInstants.set(date, micros);
+  if (micros % 1000n !== 0n) exactInstant.add(date, micros);
   return date;
 }
 
 /** A date's instant, with the microseconds that it had if it came from a query and is unchanged. */
 export function microsOf(date: Date): bigint {
   const millis = BigInt(date.getTime());
-  const exact = exactInstants.get(date);
+  const exact = exactInstant.has(date) ? exactInstant.get(date) : undefined;
   return exact !== undefined && floorDivide(exact, 1000n) === millis ? exact : millis * 1000n;
 }
 

@@ -111,6 +111,7 @@ async function* readPiece({ file, piece, columns, batchSize, arena }: PieceReque
     }
     check(message.isRecordBatch(), 'a message is out of place');
     const batch = message.header();
+    check(types.length > 0 || batch.length === 0, 'it has rows but no columns');
     const batchArena = arena.child();
     const arrays = await loadArrays(file, placed, batch, { types, wanted: columns, dictionaries, arena: batchArena });
     check(

@@ -15,6 +15,8 @@ test('damaged input gives rows or a clear error', () => {
 test.each([
   ['a Parquet bound of the wrong kind', 'parquet-footers', '6631'],
   ['an Arrow field without a name', 'arrow', '20288'],
+  ["a manifest whose type differs from its files'", 'manifests', '49479'],
+  ['billions of Arrow rows without columns', 'arrow', '42094'],
   ['a manifest with billions of buckets', 'manifests', '14864'],
 ])('%s is a clear error', (_, target, seed) => {
   const { stdout } = program.run(['--target', target, '--seed', seed, '--count', '1']);

@@ -81,6 +81,12 @@ test.each(['', 'CLUSTERED BY (n) INTO 2 BUCKETS'])('a cached table %s follows th
   expect(await one.quern.sql('TABLE t').explain()).not.toContain('cached');
 });
 
+test('columns of nothing but NULL come back', async () => {
+  const [one, other] = twoSessions();
+  await one('CREATE TABLE nothing AS SELECT NULL AS a, array() AS b');
+  expect(await other('SELECT a, size(b) FROM nothing')).toEqual(['NULL | 0']);
+});
+
 test('values of every type come back, and are found by their bounds and their buckets', async () => {
   const [one, other] = twoSessions();
   const values = [
