@@ -119,17 +119,23 @@ function annotationOf(logical: Struct): string | undefined {
   return `TIMESTAMP_${timestamp.field_2.field_1 ? 'MILLIS' : timestamp.field_2.field_2 ? 'MICROS' : 'NANOS'}`;
 }
 
+/** Damage can give a field another of Thrift's types. */
+function smallInteger(value: unknown = 0): number {
+  check(Number.isInteger(value), 'a length, precision or scale is not a small integer');
+  return value as number;
+}
+
 function schemaElement(raw: Struct): SchemaElement {
   const logical: Struct = raw.field_10 ?? {};
   return {
     name: Buffer.from(raw.field_4).toString(),
     physical: raw.field_5 > 0 ? undefined : ParquetTypes[raw.field_1],
-    typeLength: raw.field_2 ?? 0,
+    typeLength: smallInteger(raw.field_2),
     repetition: FieldRepetitionTypes[raw.field_3],
     childCount: count(raw.field_5 ?? 0),
     annotation: annotationOf(logical) ?? ConvertedTypes[raw.field_6],
-    precision: logical.field_5?.field_2 ?? raw.field_8 ?? 0,
-    scale: logical.field_5?.field_1 ?? raw.field_7 ?? 0,
+    precision: smallInteger(logical.field_5?.field_2 ?? raw.field_8),
+    scale: smallInteger(logical.field_5?.field_1 ?? raw.field_7),
     isLocal: logical.field_8?.field_1 === false,
   };
 }

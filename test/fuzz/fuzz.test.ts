@@ -14,6 +14,7 @@ test('damaged input gives rows or a clear error', () => {
 
 test.each([
   ['a Parquet bound of the wrong kind', 'parquet-footers', '6631'],
+  ['a Parquet scale of the wrong kind', 'parquet-footers', '58036'],
   ['an Arrow field without a name', 'arrow', '20288'],
   ["a manifest whose type differs from its files'", 'manifests', '49479'],
   ['billions of Arrow rows without columns', 'arrow', '42094'],
