@@ -10,7 +10,7 @@ import {
 } from '../../core/connector/index.ts';
 import { parquetValuesKernels as kernels } from '../../core/kernels/generated/parquet-values.ts';
 import { check } from '../files/errors.ts';
-import type { StoredValues } from './encodings.ts';
+import { type FixedValues, type StoredValues, withBits } from './encodings.ts';
 import { bytesColumn, fixedColumn } from './heap-columns.ts';
 import { rebased } from './legacy-calendar.ts';
 import type { Leaf } from './schema.ts';
@@ -19,12 +19,16 @@ const INTEGER_STORAGES: readonly IntegerStorage[] = ['i8', 'i16', 'i32', 'i64', 
 const OUT_OF_RANGE = 'a value is out of the range of its type';
 
 /** The values themselves decide how narrow the column is, since statistics may be wrong. */
-function narrowed(arena: Arena, type: DataType, address: number, width: number, count: number): FlatColumn {
-  const bits = kernels().bitsNeeded(address, width, count);
+function narrowed(arena: Arena, type: DataType, values: FixedValues, count: number): FlatColumn {
+  const { address, width } = values;
+  const bits = values.bits ?? kernels().bitsNeeded(address, width, count);
   check(bits <= boundsOf(type).max.toString(2).length + 1, OUT_OF_RANGE);
   const storage = INTEGER_STORAGES.find((candidate) => 8 * WIDTH[candidate] >= bits) as IntegerStorage;
+  const hasLeftPage = values.bits !== undefined;
+  if (hasLeftPage && WIDTH[storage] === width) return fixedColumn(arena, storage, address, count);
   const out = arena.allocate(count * WIDTH[storage]);
   kernels().resize(out, WIDTH[storage], address, width, count);
+  if (hasLeftPage) arena.release(address);
   return fixedColumn(arena, storage, out, count);
 }
 
@@ -59,9 +63,7 @@ function asStored(arena: Arena, { type, conversion }: Leaf, stored: StoredValues
   const through = (outWidth: number, fill: (out: number) => unknown): FlatColumn => {
     const out = arena.allocate(count * outWidth);
     check(fill(out) !== 0, OUT_OF_RANGE);
-    const column = narrowed(arena, type, out, outWidth, count);
-    arena.release(out);
-    return column;
+    return narrowed(arena, type, withBits(out, outWidth, count), count);
   };
   switch (conversion) {
     case 'unsigned':
@@ -85,6 +87,6 @@ function asStored(arena: Arena, { type, conversion }: Leaf, stored: StoredValues
     case 'none':
       return storage === 'f32' || storage === 'f64' || type.kind === 'boolean'
         ? fixedColumn(arena, storage, copied(arena, stored), count)
-        : narrowed(arena, type, address, width, count);
+        : narrowed(arena, type, stored as FixedValues, count);
   }
 }

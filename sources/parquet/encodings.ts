@@ -1,12 +1,20 @@
 import type { Arena } from '../../core/connector/index.ts';
+import { parquetDeltasKernels } from '../../core/kernels/generated/parquet-deltas.ts';
 import { parquetEncodingsKernels as kernels } from '../../core/kernels/generated/parquet-encodings.ts';
+import { parquetValuesKernels } from '../../core/kernels/generated/parquet-values.ts';
 import { check } from '../files/errors.ts';
 import type { Span } from './codecs.ts';
 import type { Encoding } from './metadata.ts';
 import type { Leaf } from './schema.ts';
 
+export interface FixedValues extends Span {
+  readonly width: number;
+  /** Set for integers that have left their page: how many bits the widest needs, with its sign. */
+  readonly bits?: number;
+}
+
 /** Values as their physical type has them, without the NULLs: `width` bytes each, or strings between `offsets`. */
-export type StoredValues = Span & ({ readonly width: number } | { readonly offsets: number });
+export type StoredValues = FixedValues | (Span & { readonly offsets: number });
 
 const WIDTHS = { BOOLEAN: 1, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8 } as const;
 const SHORT_PAGE = 'a page has fewer values than it claims';
@@ -32,7 +40,27 @@ export function decodeRuns(arena: Arena, input: Span, count: number, bits: numbe
 
 function decodeDeltas(arena: Arena, input: Span, count: number, width: number): [number, Span] {
   const out = arena.allocate(count * width);
-  return [out, after(input, kernels().decodeDeltas(out, width, count, input.address, input.size))];
+  return [out, after(input, parquetDeltasKernels().decodeDeltas(out, width, count, input.address, input.size, 0))];
+}
+
+export const withBits = (address: number, width: number, count: number): Required<FixedValues> => ({
+  address,
+  size: width * count,
+  width,
+  bits: parquetValuesKernels().bitsNeeded(address, width, count),
+});
+
+/**
+ * Decodes 64-bit deltas as 32-bit ones, which is several times as fast, if that gives the same values. It does when all
+ * come out within 31 bits, since a step of under 2^30 from such a value cannot wrap around.
+ */
+function decodeSmallDeltas(arena: Arena, input: Span, count: number): FixedValues | undefined {
+  const out = arena.allocate(4 * count);
+  const hasSmallSteps = parquetDeltasKernels().decodeDeltas(out, 4, count, input.address, input.size, 1) >= 0;
+  const values = hasSmallSteps ? withBits(out, 4, count) : undefined;
+  if (values && values.bits <= 31) return values;
+  arena.release(out);
+  return undefined;
 }
 
 function decodeStrings(arena: Arena, encoding: Encoding, input: Span, count: number): StoredValues {
@@ -74,7 +102,8 @@ export function decodeValues(arena: Arena, leaf: Leaf, encoding: Encoding, input
     return at(out);
   }
   if (applied === 'DELTA_BINARY_PACKED' && (physical === 'INT32' || physical === 'INT64')) {
-    return at(decodeDeltas(arena, input, count, width)[0]);
+    const small = width === 8 && leaf.conversion === 'none' ? decodeSmallDeltas(arena, input, count) : undefined;
+    return small ?? withBits(decodeDeltas(arena, input, count, width)[0], width, count);
   }
   if (applied === 'DELTA_BYTE_ARRAY' && physical === 'FIXED_LEN_BYTE_ARRAY') {
     const strings = decodeStrings(arena, applied, input, count);

@@ -72,7 +72,7 @@ function* runsIn(batch: Batch, schema: Schema, keys: readonly number[]): Generat
 
 export async function write(batches: AsyncIterable<Batch>, context: WriteContext<SegmentJob>): Promise<Receipt> {
   const { folder, schema, keys, hasBuckets } = context.job;
-  const encoder = await encoderFor({ schema, options: {}, usesDeltas: true });
+  const encoder = await encoderFor({ schema, options: {}, favorsReading: true });
   const staging = isRemote(folder) ? mkdtempSync(join(tmpdir(), 'quern-upload-')) : undefined;
   const files: FileRecord[] = [];
   const sketches = schema.map(() => new Uint8Array(SKETCH_SIZE));

@@ -1,52 +1,119 @@
-/** Writes Parquet's DELTA_BINARY_PACKED, with one miniblock in each block. */
-import { integerAt, rowAt } from './shared/integers';
+// Reads Parquet's DELTA_BINARY_PACKED. Every buffer must be followed by 64 spare bytes.
+import { bitsAt, liftsOf, picksOf } from './shared/packed-bits';
+import { storeLow, varintAt, varintEnd } from './shared/parquet-bytes';
+import { held } from './shared/registers';
 
-const BLOCK_SIZE: u32 = 256;
+const FAILED = -1;
 
-function putVarint(out: usize, value: u64): usize {
-  for (; value >= 0x80; value >>= 7) store<u8>(out++, u8(value) | 0x80);
-  store<u8>(out, u8(value));
-  return out + 1;
+/** This many bits lie within one lane wherever they start. */
+const MAX_LANE_BITS: u32 = 25;
+
+function zigzagAt(at: usize): u64 {
+  const value = varintAt(at);
+  return (value >> 1) ^ (0 - (value & 1));
 }
 
-function putZigzag(out: usize, value: i64): usize {
-  return putVarint(out, u64((value << 1) ^ (value >> 63)));
+function isSmall(value: u64): bool {
+  return value + (1 << 29) < 1 << 30;
 }
 
-/** Differences wrap around at the stored width, of which `unused` bits of 64 are not part. */
-function deltaAt(values: usize, width: u32, rows: usize, index: u32, unused: i64): i64 {
-  const delta = integerAt(values, width, rowAt(rows, index)) - integerAt(values, width, rowAt(rows, index - 1));
-  return (delta << unused) >> unused;
+function runningTotals(lanes: v128, zero: v128): v128 {
+  const pairs = i32x4.add(lanes, v128.shuffle<i32>(zero, lanes, 3, 4, 5, 6));
+  return i32x4.add(pairs, v128.shuffle<i32>(zero, pairs, 2, 3, 4, 5));
 }
 
-/** `count` is at least 1. It gives the size written, which is at most `outWidth + 1` bytes a value and a block more. */
-export function encodeDeltas(out: usize, outWidth: u32, values: usize, width: u32, rows: usize, count: u32): u32 {
-  const unused = i64(64 - (outWidth << 3));
-  let at = putVarint(putVarint(putVarint(out, BLOCK_SIZE), 1), count);
-  at = putZigzag(at, integerAt(values, width, rowAt(rows, 0)));
-  for (let first: u32 = 1; first < count; first += BLOCK_SIZE) {
-    const end = min(first + BLOCK_SIZE, count);
-    let least = i64.MAX_VALUE;
-    let greatest = i64.MIN_VALUE;
-    for (let i = first; i < end; i++) {
-      const delta = deltaAt(values, width, rows, i, unused);
-      least = min(least, delta);
-      greatest = max(greatest, delta);
+function lastLane(lanes: v128): v128 {
+  return v128.shuffle<i32>(lanes, lanes, 3, 3, 3, 3);
+}
+
+/** Like `addDeltas`, for 32-bit totals of up to `MAX_LANE_BITS`. It is exported so as not to be inlined. */
+export function addShortDeltas(out: usize, count: u32, input: usize, bits: u32, least: u32, value: u32): u32 {
+  const half = bits >> 1;
+  const lowPicks = picksOf(i32x4(0, 1, 2, 3), bits);
+  const highPicks = i8x16.sub(picksOf(i32x4(4, 5, 6, 7), bits), i8x16.splat(i8(half)));
+  const factors = i16x8.extend_low_i8x16_u(liftsOf(bits));
+  const lowFactors = i32x4.extend_low_i16x8_u(factors);
+  const highFactors = i32x4.extend_high_i16x8_u(factors);
+  const mask = i32x4.splat((1 << bits) - 1);
+  const leasts = i32x4.splat(least);
+  const zero = held(i32x4.splat(0), out);
+  const end = out + (count << 2);
+  let before = i32x4.splat(value);
+  do {
+    const low = i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(input), lowPicks), lowFactors), 7);
+    const high = i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(input + half), highPicks), highFactors), 7);
+    const lowTotals = inline.always(runningTotals(i32x4.add(v128.and(low, mask), leasts), zero));
+    const highTotals = inline.always(runningTotals(i32x4.add(v128.and(high, mask), leasts), zero));
+    v128.store(out, i32x4.add(lowTotals, before));
+    before = i32x4.add(before, lastLane(lowTotals));
+    v128.store(out, i32x4.add(highTotals, before), 16);
+    before = i32x4.add(before, lastLane(highTotals));
+    input += bits;
+    out += 32;
+  } while (out < end);
+  return load<u32>(end - 4);
+}
+
+/** Writes the running totals of `count` packed deltas, and gives the last. It is exported so as not to be inlined. */
+export function addDeltas(out: usize, width: u32, count: u32, input: usize, bits: u32, least: u64, value: u64): u64 {
+  const last = out + count * width;
+  const mask = (u64(1) << bits) - 1;
+  let position: u64 = 0;
+  // Up to 56 bits lie within one word wherever they start.
+  if (bits <= 28) {
+    for (const lastPair = last - width; out < lastPair; out += 2 * width) {
+      const pair = load<u64>(input + usize(position >> 3)) >> (position & 7);
+      value += least + (pair & mask);
+      store<u64>(out, value);
+      value += least + ((pair >> bits) & mask);
+      store<u64>(out + width, value);
+      position += 2 * bits;
     }
-    const bits = u32(64 - clz(greatest - least));
-    at = putZigzag(at, least);
-    store<u8>(at++, u8(bits));
-    const size = (BLOCK_SIZE >> 3) * bits;
-    memory.fill(at, 0, size + 9);
-    for (let i = first; i < end; i++) {
-      const excess = u64(deltaAt(values, width, rows, i, unused) - least);
-      const bit = (i - first) * bits;
-      const word = at + (bit >> 3);
-      const shift = u64(bit & 7);
-      store<u64>(word, load<u64>(word) | (excess << shift));
-      if (shift + bits > 64) store<u8>(word, u8(excess >> (64 - shift)), 8);
-    }
-    at += size;
   }
-  return u32(at - out);
+  for (; out < last; out += width) {
+    value += least + bitsAt(input, position, bits);
+    store<u64>(out, value);
+    position += bits;
+  }
+  return value;
+}
+
+/**
+ * Gives the number of bytes that the values took, or -1 if they are damaged. With `onlySmall`, it also gives -1 unless
+ * the first value and each step from one to the next are under 2^30.
+ */
+export function decodeDeltas(out: usize, width: u32, count: u32, input: usize, size: u32, onlySmall: i32): i32 {
+  const end = input + size;
+  const blockSize = varintAt(input);
+  let at = varintEnd(input);
+  const miniblocks = varintAt(at);
+  at = varintEnd(at);
+  if (varintAt(at) !== u64(count) || miniblocks === 0 || miniblocks > blockSize || blockSize > 1 << 30) return FAILED;
+  at = varintEnd(at);
+  let value = zigzagAt(at);
+  if (onlySmall && !isSmall(value)) return FAILED;
+  at = varintEnd(at);
+  const miniblockSize = u32(blockSize / miniblocks);
+  storeLow(out, 0, width, value);
+  let done: u32 = 1;
+  while (done < count) {
+    if (at > end) return FAILED;
+    const leastDelta = zigzagAt(at);
+    const widths = varintEnd(at);
+    if (u64(widths) + miniblocks > u64(end) || (onlySmall && !isSmall(leastDelta))) return FAILED;
+    at = widths + usize(miniblocks);
+    for (let miniblock: u32 = 0; miniblock < u32(miniblocks) && done < count; miniblock++) {
+      const bits = u32(load<u8>(widths + miniblock));
+      const length = min(miniblockSize, count - done);
+      if (bits > u32(onlySmall ? 29 : 64) || (u64(length) * bits + 7) >> 3 > u64(end - at)) return FAILED;
+      const to = out + done * width;
+      value =
+        width === 4 && bits <= MAX_LANE_BITS
+          ? addShortDeltas(to, length, at, bits, u32(leastDelta), u32(value))
+          : addDeltas(to, width, length, at, bits, leastDelta, value);
+      done += length;
+      at += usize(min<u64>((u64(miniblockSize) * bits) >> 3, end - at));
+    }
+  }
+  return at > end ? FAILED : i32(at - input);
 }

@@ -1,18 +1,8 @@
 // Parquet's encodings. Every buffer must be followed by 64 spare bytes. A result of -1 means damaged input.
-import { copyWide, storeLow, varintAt, varintEnd } from './shared/parquet-bytes';
+import { bitsAt, liftsOf, picksOf } from './shared/packed-bits';
+import { copyWide, varintAt, varintEnd } from './shared/parquet-bytes';
 
 const DAMAGED = -1;
-
-/** The `bits` bits (at most 64) that start `position` bits after `input`. */
-function bitsAt(input: usize, position: u64, bits: u32): u64 {
-  const at = input + usize(position >> 3);
-  const shift = position & 7;
-  const word = (load<u64>(at) >> shift) | ((u64(load<u8>(at, 8)) << 1) << (63 - shift));
-  return bits === 64 ? word : word & ((u64(1) << bits) - 1);
-}
-
-// Eight packed values take `bits` bytes. A swizzle brings each value's bytes to its lane, a multiplication moves its
-// first bit to bit 7 in every lane, and a shift and a mask drop the bits around it.
 
 function unpackToBytes(out: usize, input: usize, count: u32, bits: u32): void {
   const starts = i16x8.mul(i16x8(0, 1, 2, 3, 4, 5, 6, 7), i16x8.splat(i16(bits)));
@@ -44,18 +34,6 @@ function unpackToShorts(out: usize, input: usize, count: u32, bits: u32): void {
     input += bits;
     out += 16;
   } while (out < end);
-}
-
-function picksOf(indexes: v128, bits: u32): v128 {
-  const firstBytes = i32x4.shr_u(i32x4.mul(indexes, i32x4.splat(bits)), 3);
-  return i32x4.add(i32x4.mul(firstBytes, i32x4.splat(0x01010101)), i32x4.splat(0x03020100));
-}
-
-/** For each of eight values, the power of two that moves its first bit to bit 7. */
-function liftsOf(bits: u32): v128 {
-  const starts = i16x8.mul(i16x8(0, 1, 2, 3, 4, 5, 6, 7), i16x8.splat(i16(bits)));
-  const shifts = v128.and(starts, i16x8.splat(7));
-  return i8x16.swizzle(i64x2.splat(0x0102040810204080), i8x16.narrow_i16x8_u(shifts, shifts));
 }
 
 /** Widens `count` values of `bits` bits to `width` bytes each. */
@@ -98,67 +76,6 @@ export function decodeRuns(out: usize, width: u32, count: u32, input: usize, siz
     left -= length;
   }
   return 0;
-}
-
-function zigzagAt(at: usize): u64 {
-  const value = varintAt(at);
-  return (value >> 1) ^ (0 - (value & 1));
-}
-
-/** Writes the running totals of `count` packed deltas, and gives the last. It is exported so as not to be inlined. */
-export function addDeltas(out: usize, width: u32, count: u32, input: usize, bits: u32, least: u64, value: u64): u64 {
-  const last = out + count * width;
-  const mask = (u64(1) << bits) - 1;
-  let position: u64 = 0;
-  // Up to 56 bits lie within one word wherever they start.
-  if (bits <= 28) {
-    for (const lastPair = last - width; out < lastPair; out += 2 * width) {
-      const pair = load<u64>(input + usize(position >> 3)) >> (position & 7);
-      value += least + (pair & mask);
-      store<u64>(out, value);
-      value += least + ((pair >> bits) & mask);
-      store<u64>(out + width, value);
-      position += 2 * bits;
-    }
-  }
-  for (; out < last; out += width) {
-    value += least + bitsAt(input, position, bits);
-    store<u64>(out, value);
-    position += bits;
-  }
-  return value;
-}
-
-/** Decodes DELTA_BINARY_PACKED, and gives the number of bytes that it took. */
-export function decodeDeltas(out: usize, width: u32, count: u32, input: usize, size: u32): i32 {
-  const end = input + size;
-  const blockSize = varintAt(input);
-  let at = varintEnd(input);
-  const miniblocks = varintAt(at);
-  at = varintEnd(at);
-  if (varintAt(at) !== u64(count) || miniblocks === 0 || miniblocks > blockSize || blockSize > 1 << 30) return DAMAGED;
-  at = varintEnd(at);
-  let value = zigzagAt(at);
-  at = varintEnd(at);
-  const miniblockSize = u32(blockSize / miniblocks);
-  storeLow(out, 0, width, value);
-  let done: u32 = 1;
-  while (done < count) {
-    if (at > end) return DAMAGED;
-    const leastDelta = zigzagAt(at);
-    const widths = varintEnd(at);
-    if (u64(widths) + miniblocks > u64(end)) return DAMAGED;
-    at = widths + usize(miniblocks);
-    for (let miniblock: u32 = 0; miniblock < u32(miniblocks) && done < count; miniblock++) {
-      const bits = u32(load<u8>(widths + miniblock));
-      const length = min(miniblockSize, count - done);
-      if (bits > 64 || (u64(length) * bits + 7) >> 3 > u64(end - at)) return DAMAGED;
-      value = addDeltas(out + done * width, width, length, at, bits, leastDelta, value);
-      done += length;
-      at += usize(min<u64>((u64(miniblockSize) * bits) >> 3, end - at));
-    }
-  }
-  return at > end ? DAMAGED : i32(at - input);
 }
 
 /** Decodes BYTE_STREAM_SPLIT. */

@@ -6,7 +6,8 @@ import type { Vector } from '../../vectors/vector.ts';
 /** Below this share of set bits, visiting them beats looking every byte up. */
 const SPARSE_SHARE = 0.04;
 
-const positionTable = perHeap(() => {
+/** For each byte, the positions of its set bits. */
+export const positionTable = perHeap(() => {
   const address = threadHeap().allocate(2048);
   rangesKernels().fillPositionTable(address);
   return address;

@@ -2,14 +2,19 @@ import { less, notDistinct } from '../../../catalyst/codegen/compare.ts';
 import { anyFlag, type SqlValue } from '../../../catalyst/codegen/sql-value.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import type { KeyPair } from '../../../catalyst/planner/physical-plan.ts';
+import { mergingKernels } from '../../../core/kernels/generated/merging.ts';
+import { rowsKernels } from '../../../core/kernels/generated/rows.ts';
+import { Region } from '../../../core/memory/arena.ts';
 import { I32 } from '../../../core/wasm/binary.ts';
 import type { Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { TaskContext } from '../../executors/task-context.ts';
 import { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame, type StagedRow } from '../../vectors/chunk-kernel.ts';
+import { isContiguous, type Vector } from '../../vectors/vector.ts';
+import { positionTable } from '../filter/row-mask.ts';
 import type { Matcher, Needed, PairLists } from './matcher.ts';
 
-/** Where the merge stands between runs of its kernel: three u32s at `cursor`. */
+/** Where the merge stands between runs of its kernel: three u32s at `cursor`, of which `mergeKeys` knows two. */
 const [PROBE_ROW, RUN_START, CANDIDATE] = [0, 4, 8];
 const CURSOR_SIZE = 12;
 
@@ -17,6 +22,8 @@ interface MergeState extends PairLists {
   readonly cursor: number;
   readonly probeCount: number;
   readonly buildCount: number;
+  /** The pairs that the lists already hold. */
+  readonly listed: number;
 }
 
 /** For values that differ. NULL is the least. */
@@ -35,14 +42,14 @@ function merge(
   keys: readonly KeyPair[],
   isOneToOne: boolean,
 ): { result: Staged<I32> } {
-  const [cursor, probeCount, buildCount, probeRows, buildRows, capacity] = (
-    ['cursor', 'probeCount', 'buildCount', 'probeRows', 'buildRows', 'capacity'] as const
+  const [cursor, probeCount, buildCount, probeRows, buildRows, capacity, listed] = (
+    ['cursor', 'probeCount', 'buildCount', 'probeRows', 'buildRows', 'capacity', 'listed'] as const
   ).map((name) => bind(I32, (state) => state[name]));
   // `runStart` is the first build row that does not sort before the probe row.
   const [probeRow, runStart, candidate] = [PROBE_ROW, RUN_START, CANDIDATE].map((at) =>
     g.variable(g.load('i32', cursor, at)),
   );
-  const found = g.variable(g.i32(0));
+  const found = g.variable(listed);
   g.while(
     () => probeRow.ltU(probeCount).and(found.ltU(capacity)),
     () =>
@@ -93,11 +100,15 @@ function findRepeats({ g, count, rowAt }: Frame<undefined>, keys: readonly KeyPa
   return { result: repeats };
 }
 
+const holdsWords = ({ storage, valid, codes, recordWidth }: Vector): boolean =>
+  storage === 'i32' && valid === 0 && codes === 0 && recordWidth === 0;
+
 /** Walks two sides that both ascend by their keys, NULLs first. Pairs come in the order of the probe side. */
 export class MergeMatcher implements Matcher {
   isOneToOne = false;
   private build: Chunk | undefined;
   private readonly cursor: number;
+  private readonly probeKeys: Region;
   private readonly general: ChunkKernel<MergeState>;
   private readonly oneToOne: ChunkKernel<MergeState>;
   private readonly repeats: ChunkKernel<undefined>;
@@ -108,6 +119,7 @@ export class MergeMatcher implements Matcher {
     private readonly needed: Needed,
   ) {
     this.cursor = context.arena.allocate(CURSOR_SIZE);
+    this.probeKeys = new Region(context.arena);
     [this.general, this.oneToOne] = [false, true].map(
       (isOneToOne) =>
         new ChunkKernel<MergeState>(context, {
@@ -136,11 +148,35 @@ export class MergeMatcher implements Matcher {
     const sideOf = ({ id }: Attribute): Chunk => (keys.some((key) => key.probe.id === id) ? probe : build);
     const kernel = this.isOneToOne ? this.oneToOne : this.general;
     const { run } = kernel.prepare(new Chunk(0, (column) => sideOf(column).column(column)));
-    const state = { ...lists, cursor, probeCount: probe.count, buildCount: build.count };
     heap.view.setUint32(cursor + PROBE_ROW, 0, true);
-    while (heap.view.getUint32(cursor + PROBE_ROW, true) < probe.count) {
+    const listed = this.mergeWords(probe, build, lists);
+    const state = { ...lists, cursor, probeCount: probe.count, buildCount: build.count, listed };
+    do {
       const count = run(state);
+      state.listed = 0;
       if (count > 0) yield count;
-    }
+    } while (heap.view.getUint32(cursor + PROBE_ROW, true) < probe.count);
+  }
+
+  /** Where a row has one match at most, on one 32-bit key, SIMD lists all pairs but the last few. Gives their number. */
+  private mergeWords(probe: Chunk, build: Chunk, { probeRows, buildRows }: PairLists): number {
+    const { cursor, keys } = this;
+    if (!this.isOneToOne || keys.length > 1) return 0;
+    const [ours, theirs] = [probe.column(keys[0].probe), build.column(keys[0].build)];
+    if (!holdsWords(ours) || !holdsWords(theirs)) return 0;
+    const words = isContiguous(ours) ? ours.data : this.probeKeys.reserve(4 * probe.count);
+    if (words !== ours.data) rowsKernels().gatherRows(words, ours.data, ours.rows, probe.count);
+    const listed = mergingKernels().mergeKeys(
+      probeRows,
+      buildRows,
+      words,
+      probe.count,
+      theirs.data,
+      build.count,
+      cursor,
+      positionTable(),
+    );
+    this.context.arena.heap.move(cursor + CANDIDATE, cursor + RUN_START, 4);
+    return listed;
   }
 }

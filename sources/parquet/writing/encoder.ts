@@ -3,7 +3,7 @@ import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import { sumOf } from '../../../core/connector/index.ts';
 import { type Encoder, type Encoding, isInterval, type Piece, refuseTypes } from '../../writing/encoder.ts';
 import type { ColumnChunk, RowGroup, Statistics } from './footer-types.ts';
-import { type ChunkNote, type Codec, compressorFor, encodeChunk } from './pages.ts';
+import { type ChunkNote, type ChunkStyle, type Codec, compressorFor, encodeChunk } from './pages.ts';
 import { type Leaf, layOut } from './schema.ts';
 import { shred } from './shred.ts';
 
@@ -22,7 +22,7 @@ function chunkOf(leaf: Leaf, note: ChunkNote, offset: number, codec: Codec): Col
       type: leaf.physical,
       encodings: dictionarySize > 0 ? ['PLAIN', 'RLE', note.encoding] : [note.encoding, 'RLE'],
       path_in_schema: [...leaf.path],
-      codec,
+      codec: note.isCompressed ? codec : 'UNCOMPRESSED',
       num_values: BigInt(note.valueCount),
       total_uncompressed_size: BigInt(note.uncompressedSize),
       total_compressed_size: BigInt(note.size),
@@ -51,16 +51,16 @@ function rowGroupOf({ offset, rowCount, note }: Piece<GroupNote>, leaves: readon
   return { columns, num_rows: BigInt(rowCount), total_byte_size: BigInt(size) };
 }
 
-/** Each batch becomes a row group. Integers as deltas are smaller and quicker to read, but not all old readers know them. */
+/** Each batch becomes a row group. */
 export async function encoderFor({
   schema,
   options,
-  usesDeltas = false,
-}: Pick<Encoding, 'schema' | 'options'> & { readonly usesDeltas?: boolean }): Promise<Encoder<GroupNote>> {
+  favorsReading = false,
+}: Pick<Encoding, 'schema' | 'options'> & Partial<Pick<ChunkStyle, 'favorsReading'>>): Promise<Encoder<GroupNote>> {
   refuseTypes('Parquet', schema, (type) => isInterval(type) || (type.kind === 'struct' && type.fields.length === 0));
   const { compression = 'snappy' } = options;
   const codec = compression === 'none' ? 'UNCOMPRESSED' : (compression.toUpperCase() as Codec);
-  const compress = await compressorFor(codec);
+  const style = { compress: await compressorFor(codec), favorsReading };
   const { elements, columns } = layOut(schema);
   return {
     header: () => MAGIC,
@@ -68,7 +68,7 @@ export async function encoderFor({
       const chunks = columns.map((leaves, index) =>
         shred(batch.column(index), schema[index].type, leaves, batch.rowCount).map((entries, i) => {
           const arena = parent.child();
-          const chunk = encodeChunk(leaves[i], entries, compress, arena, usesDeltas);
+          const chunk = encodeChunk(leaves[i], entries, style, arena);
           arena.dispose();
           return chunk;
         }),

@@ -8,7 +8,7 @@ import {
   WIDTH,
 } from '../../../core/connector/index.ts';
 import { hashingKernels } from '../../../core/kernels/generated/hashing.ts';
-import { parquetDeltasKernels } from '../../../core/kernels/generated/parquet-deltas.ts';
+import { parquetDeltaWritingKernels } from '../../../core/kernels/generated/parquet-delta-writing.ts';
 import { parquetWritingKernels } from '../../../core/kernels/generated/parquet-writing.ts';
 import { addressOf } from '../../writing/encoder.ts';
 import type { Leaf } from './schema.ts';
@@ -94,7 +94,7 @@ export class LeafValues {
   writeDeltas(out: number): number {
     const { values, width, present, leaf } = this;
     const outWidth = leaf.physical === 'INT32' ? 4 : 8;
-    return parquetDeltasKernels().encodeDeltas(out, outWidth, values, width, present.address, present.count);
+    return parquetDeltaWritingKernels().encodeDeltas(out, outWidth, values, width, present.address, present.count);
   }
 
   /** Gives the size written. */

@@ -7,14 +7,23 @@ import { snappyWritingKernels } from '../../../core/kernels/generated/snappy-wri
 import { loadZstd } from '../../binary/zstd.ts';
 import { addressOf, bytesAt } from '../../writing/encoder.ts';
 import type { PageHeader } from './footer-types.ts';
-import { type Extremes, LeafValues } from './leaf-values.ts';
+import { type Extremes, LeafValues, type Rows } from './leaf-values.ts';
 import type { Leaf } from './schema.ts';
 import type { Shredded } from './shred.ts';
 
 export type Codec = 'UNCOMPRESSED' | 'SNAPPY' | 'GZIP' | 'ZSTD';
 
 /** The page is in the heap. */
-export type Compress = (page: Uint8Array, arena: Arena) => Uint8Array;
+type Compress = (page: Uint8Array, arena: Arena) => Uint8Array;
+
+export interface ChunkStyle {
+  readonly compress: Compress;
+  /**
+   * Writes integers as deltas unless a dictionary is smaller, and compresses only what shrinks enough to repay expanding
+   * it. Not all old readers know deltas.
+   */
+  readonly favorsReading: boolean;
+}
 
 /** What the footer says of one leaf in one row group. */
 export interface ChunkNote {
@@ -23,10 +32,14 @@ export interface ChunkNote {
   /** 0 without a dictionary. */
   readonly dictionarySize: number;
   readonly encoding: 'PLAIN' | 'RLE_DICTIONARY' | 'DELTA_BINARY_PACKED';
+  readonly isCompressed: boolean;
   readonly valueCount: number;
   readonly nullCount: number;
   readonly extremes: Extremes | undefined;
 }
+
+/** The greatest share of its size at which a chunk is worth compressing. Packed bits expand in short, slow steps. */
+const WORTHWHILE_SHARE = { PLAIN: 0.9, RLE_DICTIONARY: 0.4, DELTA_BINARY_PACKED: 0.4 };
 
 const SNAPPY_TABLE_SIZE = 32_768;
 /** Room for the lengths, run headers and padding of a page, the last block of deltas included. */
@@ -90,72 +103,85 @@ class PageBody {
   }
 }
 
-/** A column chunk: one page of data, after a dictionary if that pays. */
-export function encodeChunk(
-  leaf: Leaf,
-  { count, column, definitions, repetitions }: Shredded,
-  compress: Compress,
-  arena: Arena,
-  usesDeltas: boolean,
-): { bytes: Uint8Array; note: ChunkNote } {
-  const parts: Uint8Array[] = [];
-  let uncompressedSize = 0;
-  const size = (): number => sumOf(parts, (part) => part.length);
-  const addPage = ({ bytes }: PageBody, header: Omit<PageHeader, `${string}_page_size`>): void => {
-    const [packed, writer] = [compress(bytes, arena), new ByteWriter(64)];
-    const sizes = { uncompressed_page_size: bytes.length, compressed_page_size: packed.length };
-    writePageHeader(writer, { ...header, ...sizes, crc: crc32(packed) | 0 });
-    parts.push(writer.getBytes(), packed);
-    uncompressedSize += writer.offset + bytes.length;
+/** A column chunk before compression: one page of data, after a dictionary if it has one. */
+interface Pages {
+  readonly encoding: ChunkNote['encoding'];
+  readonly dictionary?: { readonly entries: Rows; readonly bytes: Uint8Array };
+  readonly data: Uint8Array;
+}
+
+const bodiesOf = ({ dictionary, data }: Pages): Uint8Array[] => (dictionary ? [dictionary.bytes, data] : [data]);
+
+const sizeOf = (parts: readonly Uint8Array[]): number => sumOf(parts, (part) => part.length);
+
+function pagesOf(leaf: Leaf, shredded: Shredded, values: LeafValues, arena: Arena, mayUseDeltas: boolean): Pages {
+  const { count, definitions, repetitions } = shredded;
+  const { present, plainSize } = values;
+  const startData = (size: number): PageBody => {
+    const body = new PageBody(arena, 4 * count + size);
+    body.addLevels(repetitions, count, leaf.repetition);
+    body.addLevels(definitions, count, leaf.definition);
+    return body;
+  };
+  const uncoded = (encoding: Pages['encoding']): Pages => {
+    const body = startData(plainSize);
+    body.end += encoding === 'PLAIN' ? values.writePlain(body.end, present) : values.writeDeltas(body.end);
+    return { encoding, data: body.bytes };
   };
 
-  const values = new LeafValues(leaf, column, count, arena);
-  const { present } = values;
+  const deltas = mayUseDeltas && values.canWriteDeltas ? uncoded('DELTA_BINARY_PACKED') : undefined;
   const dictionary = values.dictionary();
-  if (dictionary) {
-    const body = new PageBody(arena, values.plainSize);
-    body.end += values.writePlain(body.end, dictionary.entries);
-    const header = { num_values: dictionary.entries.count, encoding: 'PLAIN' } as const;
-    addPage(body, { type: 'DICTIONARY_PAGE', dictionary_page_header: header });
-  }
-  const dictionarySize = size();
+  if (!dictionary) return deltas ?? uncoded('PLAIN');
+  const { entries, codes } = dictionary;
+  const [listed, data] = [new PageBody(arena, plainSize), startData(2 * count)];
+  listed.end += values.writePlain(listed.end, entries);
+  const bits = bitsFor(entries.count - 1);
+  data.addVarint(bits);
+  data.addPackedRun(codes, 2, present.address, present.count, bits);
+  const coded: Pages = { encoding: 'RLE_DICTIONARY', dictionary: { entries, bytes: listed.bytes }, data: data.bytes };
+  return deltas && deltas.data.length < sizeOf(bodiesOf(coded)) ? deltas : coded;
+}
 
-  const body = new PageBody(arena, 4 * count + (dictionary ? 2 * count : values.plainSize));
-  body.addLevels(repetitions, count, leaf.repetition);
-  body.addLevels(definitions, count, leaf.definition);
-  const encoding = dictionary
-    ? 'RLE_DICTIONARY'
-    : usesDeltas && values.canWriteDeltas
-      ? 'DELTA_BINARY_PACKED'
-      : 'PLAIN';
-  if (dictionary) {
-    const bits = bitsFor(dictionary.entries.count - 1);
-    body.addVarint(bits);
-    body.addPackedRun(dictionary.codes, 2, present.address, present.count, bits);
-  } else {
-    body.end += encoding === 'PLAIN' ? values.writePlain(body.end, present) : values.writeDeltas(body.end);
-  }
-  addPage(body, {
-    type: 'DATA_PAGE',
-    data_page_header: {
-      num_values: count,
-      encoding,
-      definition_level_encoding: 'RLE',
-      repetition_level_encoding: 'RLE',
-    },
+function headersOf({ encoding, dictionary }: Pages, count: number): Omit<PageHeader, `${string}_page_size`>[] {
+  const levels = { definition_level_encoding: 'RLE', repetition_level_encoding: 'RLE' } as const;
+  const data = { type: 'DATA_PAGE', data_page_header: { num_values: count, encoding, ...levels } } as const;
+  if (!dictionary) return [data];
+  const header = { num_values: dictionary.entries.count, encoding: 'PLAIN' } as const;
+  return [{ type: 'DICTIONARY_PAGE', dictionary_page_header: header }, data];
+}
+
+export function encodeChunk(
+  leaf: Leaf,
+  shredded: Shredded,
+  { compress, favorsReading }: ChunkStyle,
+  arena: Arena,
+): { bytes: Uint8Array; note: ChunkNote } {
+  const { count, column } = shredded;
+  const values = new LeafValues(leaf, column, count, arena);
+  const pages = pagesOf(leaf, shredded, values, arena, favorsReading);
+  const { encoding, dictionary } = pages;
+  const bodies = bodiesOf(pages);
+  const compressed = bodies.map((body) => compress(body, arena));
+  const isCompressed = !favorsReading || sizeOf(compressed) <= WORTHWHILE_SHARE[encoding] * sizeOf(bodies);
+  const stored = isCompressed ? compressed : bodies;
+  const headers = headersOf(pages, count).map((header, i) => {
+    const writer = new ByteWriter(64);
+    const sizes = { uncompressed_page_size: bodies[i].length, compressed_page_size: stored[i].length };
+    writePageHeader(writer, { ...header, ...sizes, crc: crc32(stored[i]) | 0 });
+    return writer.getBytes();
   });
-
-  const extremes = values.extremes(dictionary?.entries ?? present);
+  const bytes = Buffer.concat(headers.flatMap((header, i) => [header, stored[i]]));
   return {
-    bytes: Buffer.concat(parts),
+    bytes,
     note: {
-      size: size(),
-      uncompressedSize,
-      dictionarySize,
+      size: bytes.length,
+      uncompressedSize: sizeOf(headers) + sizeOf(bodies),
+      dictionarySize: dictionary ? headers[0].length + stored[0].length : 0,
       encoding,
+      isCompressed,
       valueCount: count,
-      nullCount: count - present.count,
-      extremes,
+      nullCount: count - values.present.count,
+      extremes: values.extremes(dictionary?.entries ?? values.present),
     },
   };
 }
