@@ -17,11 +17,18 @@ export interface RuntimeFilter {
   readonly lookupBatchSize?: number;
 }
 
+/** Like a `RuntimeFilter`, from the build side of a join further up in the stage, and made anew for each bucket. */
+export interface BucketFilter extends Pick<RuntimeFilter, 'column' | 'sourceColumn' | 'maxKeys'> {
+  /** The rows that it is expected to be tried on in each bucket. */
+  readonly rows: number;
+}
+
 export interface FilterOp {
   readonly kind: 'Filter';
   /** One that may fail runs only on rows that have passed all those before it. */
   readonly conditions: readonly Expression[];
   readonly runtimeFilters: readonly RuntimeFilter[];
+  readonly bucketFilters?: readonly BucketFilter[];
 }
 
 export interface AggregateOp {

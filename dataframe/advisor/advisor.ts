@@ -46,7 +46,7 @@ const DEFAULT_LIMIT = 12;
 /** Of the time that the queries take now. */
 const LEAST_GAIN = 0.005;
 const LEAST_ROWS = 100_000;
-const ROWS_PER_BUCKET = 400_000;
+const ROWS_PER_BUCKET = 2_000_000;
 const [FEWEST_BUCKETS, MOST_BUCKETS] = [16, 256];
 
 const scansIn = ({ op, children }: PhysicalPlan): ScanOp[] => (op.kind === 'Scan' ? [op] : children.flatMap(scansIn));

@@ -10,6 +10,7 @@ import type { TimeLimit } from '../../core/watchdog.ts';
 import { TaskMeter } from '../profile/task-meter.ts';
 import type { StageNode } from '../scheduler/stage.ts';
 import type { Task } from '../scheduler/task.ts';
+import type { Chunk } from '../vectors/chunk.ts';
 import type { Workspace } from '../vectors/chunk-kernel.ts';
 import { memoryAccount } from './memory-account.ts';
 
@@ -34,11 +35,13 @@ export class TaskContext implements Workspace {
   readonly batchSize: number;
   readonly timeLimit: TimeLimit | undefined;
   /** By column id, the range that runtime filters have shown a scan's column must be in. */
-  readonly hints = new Map<number, Bounds>();
+  readonly hints = new Map<number, Bounds | undefined>();
   /** Likewise, the few values that a column of text must have. */
   readonly textHints = new Map<number, readonly Value[]>();
   /** By column id, the only keys that a scan need fetch, and how many it takes at a time. */
   readonly lookups = new Map<number, { readonly keys: readonly Value[]; readonly batchSize: number }>();
+  /** By the id of a key, the build side of the partition that a join is working on, unless that is on disk. */
+  readonly buildSides = new Map<number, Chunk | undefined>();
   readonly meter: TaskMeter | undefined;
   partition = 0;
   private pauses = 0;

@@ -6,7 +6,7 @@ import { givesOneRow } from '../../plans/build.ts';
 import { JOIN_METHODS, type JoinMethod } from '../../plans/hints.ts';
 import { givesRightColumns, Join, type JoinType, Scan } from '../../plans/nodes.ts';
 import { exchangeableCount } from '../buckets.ts';
-import { BROADCAST, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
+import { BROADCAST, bucketCountOf, type Distribution, SCATTERED, SINGLE } from '../distribution.ts';
 import { joinRangeOf } from '../join-range.ts';
 import { lookupShare } from '../lookups.ts';
 import type { Group } from '../memo.ts';
@@ -160,15 +160,22 @@ const shuffleHash: Method = ({ op, probe, build, result, probeRows }, search) =>
   return [search.add({ op: { ...op, isPartitioned: true }, children, distribution, work }, shapeOf(result))];
 };
 
+/** A probe side that is sent to its partitions before the build side is made meets no runtime filter. */
+const rowsProbing = (sides: Sides, [probe, build]: readonly Candidate[]): number =>
+  bucketCountOf(probe.distribution) === undefined || (isMoved(probe) && !isMoved(build))
+    ? sides.probe.rows
+    : sides.probeRows;
+
+const isMoved = ({ op, children }: Candidate): boolean =>
+  op.kind === 'Exchange' || (op.kind === 'Sort' && isMoved(children[0]));
+
 /** Joins bucket to bucket. A side that is not in those buckets is sent to them. */
 const bucketHash: Method = (sides, search) => {
   const { op, probe, build, result } = sides;
   if (!canPartition(op)) return [];
   return bucketPairings(sides, search).map((pairing) => {
     const children = [search.best(probe, keysOf(pairing, 'probe')), search.best(build, keysOf(pairing, 'build'))];
-    // Only a build side that ends a stage gives runtime filters.
-    const probeRows = children[1].op.kind === 'Exchange' ? sides.probeRows : probe.rows;
-    const table = search.partitionedTable(build, probeRows, pairing.buckets);
+    const table = search.partitionedTable(build, rowsProbing(sides, children), pairing.buckets);
     const work = table.build + table.probe + search.costs.stream(result.rows);
     const distribution = partitionedOutput({ ...op, keys: pairing.keys }, pairing.buckets);
     return search.add({ op: { ...op, isPartitioned: true }, children, distribution, work }, shapeOf(result));
@@ -186,19 +193,19 @@ function mergedOrdering({ keys, givesPairs, keepsProbe, keepsBuild }: JoinOp): O
 const merge: Method = (sides, search) => {
   const { op, probe, build, result } = sides;
   if (!canPartition(op) || op.keys.some((key) => isNested(key.probe.type))) return [];
-  const work = search.costs.stream(probe.rows + build.rows + result.rows);
   const pairings: (Pairing | undefined)[] = [op, undefined, ...bucketPairings(sides, search)];
   return pairings.map((pairing) => {
     const sorted = (group: Group, side: 'probe' | 'build'): Candidate => {
       const orders = op.keys.map((key) => ascending(key[side]));
       return search.bestSorted(group, pairing ? keysOf(pairing, side) : SINGLE, orders);
     };
+    const children = [sorted(probe, 'probe'), sorted(build, 'build')];
     const step: Step = {
       op: { ...op, isPartitioned: true, isMerge: true },
-      children: [sorted(probe, 'probe'), sorted(build, 'build')],
+      children,
       distribution: pairing ? partitionedOutput({ ...op, keys: pairing.keys }, pairing.buckets) : SINGLE,
       ordering: mergedOrdering(op),
-      work,
+      work: search.costs.stream(rowsProbing(sides, children) + build.rows + result.rows),
     };
     return search.add(step, shapeOf(result));
   });

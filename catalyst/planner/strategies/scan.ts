@@ -17,6 +17,8 @@ const SKIPPED_ROWS = 100_000;
 /** Whole buckets are coarser shares of the work than a table's own partitions, and so a little slower. */
 const BY_BUCKET_SLOWDOWN = 1.02;
 
+const SORTED_SAVING = 0.5;
+
 /** In nanoseconds. A scan that lacks a required filter cannot run, and only a lookup brings its cost down. */
 const IMPOSSIBLE = 1e15;
 
@@ -54,6 +56,12 @@ function shareInRange(scan: ScanArgs, estimator: Estimator): number {
   return Math.min(estimator.selectivity(conditions) + edges, 1);
 }
 
+/** The column by which a table is sorted packs into a fraction of its size. */
+function storedWidthOf(scan: ScanArgs): number {
+  const sorted = columnAt(scan, scan.table.ordering?.[0]?.column ?? -1);
+  return widthOf(scan.columns) - (sorted ? SORTED_SAVING * widthOf([sorted]) : 0);
+}
+
 /** Reads a table in its own partitions or, if it has buckets, a whole bucket to a partition. */
 export const planScan: Strategy = (node, _, group, search) => {
   if (!(node instanceof Scan)) return [];
@@ -63,10 +71,11 @@ export const planScan: Strategy = (node, _, group, search) => {
   const bucketShare = bucketing && onlyBuckets ? onlyBuckets.length / bucketing.count : 1;
   const rows = Math.max(group.rows * bucketShare * shareInRange(node.args, search.estimator), 1);
   const width = widthOf(node.output);
+  const storedWidth = storedWidthOf(node.args);
   const { row = 0, byte = 0 } = table.transferCost ?? {};
   const scan = (isByBucket: boolean, distribution: Distribution, ordering: Ordering): Candidate => {
     const op: ScanOp = { kind: 'Scan', ...node.args, onlyBuckets, isByBucket };
-    const work = search.costs.scan({ rows, width }) * (isByBucket ? BY_BUCKET_SLOWDOWN : 1);
+    const work = search.costs.scan({ rows, width: storedWidth }) * (isByBucket ? BY_BUCKET_SLOWDOWN : 1);
     const delay = lacksFilter(node.args).length > 0 ? IMPOSSIBLE : rows * (row + byte * width);
     return search.add({ op, children: [], distribution, ordering, work, delay }, { ...shapeOf(group), rows });
   };

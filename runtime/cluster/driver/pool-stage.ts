@@ -43,7 +43,7 @@ export class PoolStage implements StageWork {
     this.isOnDriver = reason !== undefined;
     const spans: Span[] = this.isOnDriver
       ? [[0, partitionCount(task.stage.root, task)]]
-      : cutIntoTasks(task, scans, surroundings, (partitions) => this.reads.whereaboutsOf(partitions));
+      : cutIntoTasks(task, planned, surroundings, (partitions) => this.reads.whereaboutsOf(partitions));
     this.lineage = new StageLineage(spans, this);
     for (const input of inputs) input.consumers.add(this.lineage);
     const key = rangeKeyOf(task.stage);

@@ -1,10 +1,12 @@
 /** Where a stage runs, and how it is cut into tasks. */
-import type { ScanOp } from '../../../catalyst/planner/physical-plan.ts';
+
+import type { PhysicalPlan, ScanOp } from '../../../catalyst/planner/physical-plan.ts';
 import { clamp, range, sumOf } from '../../../core/collections.ts';
 import { moduleFunctionsIn, withoutLoadableCode } from '../../executors/module-functions.ts';
 import { holdsClosures } from '../../executors/thread-executor.ts';
 import { inputRowsOf } from '../../scheduler/partition-sizes.ts';
 import { partOf, rowsIn } from '../../scheduler/stage.ts';
+import type { PlannedStage } from '../../scheduler/stage-graph.ts';
 import { partitionCount, type Source, type Task } from '../../scheduler/task.ts';
 import { moduleName } from '../modules.ts';
 import { footprintOf, type Span } from './footprint.ts';
@@ -15,8 +17,11 @@ import { remoteOf } from './stage-reads.ts';
 /** More tasks than threads even out their ends, and leave less to wait for when one straggles. */
 const TASKS_PER_THREAD = 2;
 
+/** But each takes milliseconds to hand out, so a thread gets more than one only for this many times `taskRows`. */
+const SECOND_TASK_FACTOR = 100;
+
 /** No more than this is lost with a task. */
-const MAX_TASK_ROWS = 8_000_000;
+const MAX_TASK_ROWS = 16_000_000;
 
 /** Every task builds its own tables from broadcast rows, each of which costs about as much as this many streamed ones. */
 const BROADCAST_ROW_WEIGHT = 16;
@@ -72,9 +77,13 @@ export function reasonToStay(
   return isSmall ? 'it is too small to be worth sending' : undefined;
 }
 
+/** Fewer than the tables have, where their order or buckets let a filter skip some. */
+const scannedRowsOf = ({ op, children, estimatedRows }: PhysicalPlan): number =>
+  op.kind === 'Scan' ? estimatedRows : op.kind === 'Exchange' ? 0 : sumOf(children, scannedRowsOf);
+
 function taskCountOf(
   task: Task,
-  scans: readonly ScanOp[],
+  { scans, plan }: PlannedStage,
   partitions: number,
   { workers, taskRows }: Surroundings,
 ): number {
@@ -84,8 +93,9 @@ function taskCountOf(
   );
   const broadcastRows = sumOf([...footprintOf(task, [0, partitions]).wholes], (input) => rowsIn(task.inputs[input]));
   const isOfUnknownSize = scans.some(({ table }) => !table.statistics);
-  const rows = inputRowsOf(task, scans) - broadcastRows;
-  const perThread = BROADCAST_ROW_WEIGHT * broadcastRows * threads > rows ? 1 : TASKS_PER_THREAD;
+  const rows = inputRowsOf(task, []) + scannedRowsOf(plan) - broadcastRows;
+  const isShort = !isOfUnknownSize && rows < SECOND_TASK_FACTOR * taskRows * threads;
+  const perThread = isShort || BROADCAST_ROW_WEIGHT * broadcastRows * threads > rows ? 1 : TASKS_PER_THREAD;
   const most = Math.max(perThread * threads, Math.ceil(rows / MAX_TASK_ROWS / threads) * threads);
   return clamp(isOfUnknownSize ? most : Math.floor(rows / taskRows), 1, Math.max(Math.min(most, partitions), 1));
 }
@@ -96,13 +106,13 @@ const isSamePlace = (a: Whereabouts, b: Whereabouts): boolean =>
 /** Runs of partitions. The data of each run is in one place, and there is always at least one. */
 export function cutIntoTasks(
   task: Task,
-  scans: readonly ScanOp[],
+  planned: PlannedStage,
   surroundings: Surroundings,
   whereaboutsOf: (partitions: Span) => Whereabouts,
 ): Span[] {
   const partitions = partitionCount(task.stage.root, task);
   if (partitions === 0) return [[0, 0]];
-  const share = partitions / taskCountOf(task, scans, partitions, surroundings);
+  const share = partitions / taskCountOf(task, planned, partitions, surroundings);
   const places = range(partitions).map((partition) => whereaboutsOf([partition, partition + 1]));
   const starts = range(partitions).filter((i) => i === 0 || !isSamePlace(places[i - 1], places[i]));
   return starts.flatMap((start, i) => {

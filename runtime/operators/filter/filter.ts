@@ -1,6 +1,7 @@
+import type { Attribute } from '../../../catalyst/expressions/expression.ts';
 import type { FilterOp } from '../../../catalyst/planner/physical-plan.ts';
 import { lazy } from '../../../core/collections.ts';
-import { intersectBounds } from '../../../core/storage.ts';
+import { type Bounds, intersectBounds } from '../../../core/storage.ts';
 import { mustSpill } from '../../executors/memory-account.ts';
 import { rowsIn } from '../../scheduler/stage.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
@@ -8,6 +9,7 @@ import { RowBuffer } from '../../vectors/row-buffer.ts';
 import { offerLookup, offerTextHint } from '../lookup.ts';
 import type { Operator } from '../pipeline.ts';
 import { readInput } from '../read.ts';
+import { BucketTest } from './bucket-test.ts';
 import { keyTest } from './key-test.ts';
 import { RowFilter } from './row-filter.ts';
 import type { RowTest } from './row-test.ts';
@@ -24,7 +26,15 @@ async function* filtered(
   }
 }
 
-export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } }, [input], context) => {
+function narrow(hints: Map<number, Bounds>, { id }: Attribute, bounds: Bounds | undefined): void {
+  if (bounds) hints.set(id, intersectBounds(bounds, hints.get(id) ?? bounds));
+}
+
+export const filter: Operator<FilterOp> = ({ op }, [input], context) => {
+  const { conditions, runtimeFilters, bucketFilters = [] } = op;
+  const bucketTests = bucketFilters.map((each) => new BucketTest(context, each));
+  const lastingHints = new Map<number, Bounds>();
+
   /** Says whether they fit in memory. A runtime filter only saves work, so it is not worth spilling for. */
   async function loadKeys(keys: RowBuffer, source: number): Promise<boolean> {
     for await (const chunk of readInput(context, source, false)([0])) {
@@ -51,11 +61,20 @@ export const filter: Operator<FilterOp> = ({ op: { conditions, runtimeFilters } 
       const { test, bounds } = keyTest(context, column, keys.toChunk(), sourceColumn);
       arena.dispose();
       keyTests.push(test);
-      if (bounds) context.hints.set(column.id, intersectBounds(bounds, context.hints.get(column.id) ?? bounds));
+      narrow(lastingHints, column, bounds);
     }
-    return new RowFilter(context, conditions, keyTests);
+    return new RowFilter(context, conditions, [...keyTests, ...bucketTests]);
   }
 
   const opened = lazy(open);
-  return (partitions) => filtered(input(partitions), opened);
+
+  async function start(): Promise<RowFilter | undefined> {
+    const rowFilter = await opened();
+    const hints = new Map(lastingHints);
+    for (const test of bucketTests) narrow(hints, test.filter.column, test.renew());
+    for (const { column } of [...runtimeFilters, ...bucketFilters]) context.hints.set(column.id, hints.get(column.id));
+    return rowFilter;
+  }
+
+  return (partitions) => filtered(input(partitions), start);
 };

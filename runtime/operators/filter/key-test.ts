@@ -17,6 +17,8 @@ import { type RowTest, selectRows } from './row-test.ts';
 
 const BLOOM_BITS_PER_KEY = 16;
 const EXACT_BITS_PER_KEY = 1024;
+/** Clearing this many bits takes far less time than testing a row. */
+const EXACT_BITS_PER_ROW = 64;
 const SMALL_EXACT_BITS = 1 << 23;
 const MAX_EXACT_BITS = 1 << 28;
 
@@ -69,16 +71,18 @@ function buildLookUp(frame: Frame<Bitmap & { out: number }>, column: Attribute, 
   });
 }
 
-/** A test that passes every row whose `column` is among the values of `keyColumn` in `keys`, and few others. */
+/** A test that passes every row whose `column` is among the values of `keyColumn` in `keys`, and few others. It is for about `rows` rows. */
 export function keyTest(
   workspace: Workspace,
   column: Attribute,
   keys: Chunk,
   keyColumn: Attribute,
+  rows = 0,
 ): { test: RowTest; bounds: Bounds | undefined } {
   const bounds = boundsFinder(workspace, keyColumn)(keys);
   const span = bounds ? Number(bounds.max - bounds.min) + 1 : Number.POSITIVE_INFINITY;
-  const isExact = span <= Math.min(Math.max(EXACT_BITS_PER_KEY * keys.count, SMALL_EXACT_BITS), MAX_EXACT_BITS);
+  const affordable = Math.max(EXACT_BITS_PER_KEY * keys.count, EXACT_BITS_PER_ROW * rows, SMALL_EXACT_BITS);
+  const isExact = span <= Math.min(affordable, MAX_EXACT_BITS);
   const wordCount = isExact ? (span >> 5) + 1 : nextPowerOfTwo((BLOOM_BITS_PER_KEY * keys.count) / 32);
   const bitmap: Bitmap = {
     words: workspace.arena.allocateZeroed(4 * wordCount),

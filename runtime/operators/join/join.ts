@@ -34,6 +34,8 @@ class Join {
     joiner.rows.clear();
     const spilled = await fillOrSpill(context, joiner.rows, chunks, () => runsFor(node, 'build', context));
     if (!spilled) await joiner.index();
+    const rows = spilled ? undefined : joiner.rows.toChunk();
+    for (const { build } of node.op.keys) context.buildSides.set(build.id, rows);
     return spilled;
   }
 }
