@@ -17,11 +17,14 @@ function extremeFold(direction: Direction): Fold {
     const [key, best] = [args[args.length - 1], state[state.length - 1].get()];
     const [smaller, larger] = direction === 'min' ? [key, best] : [best, key];
     const improves = less(key.type, smaller.payload, larger.payload);
-    g.unless(key.isNull, () =>
-      g.if(best.isNull ? best.isNull.or(improves) : improves, () => {
-        for (const [i, slot] of state.entries()) slot.set(args[i]);
-      }),
-    );
+    g.block((skip) => {
+      if (key.isNull) skip.jumpIf(key.isNull);
+      g.block((take) => {
+        if (best.isNull) take.jumpIf(best.isNull);
+        skip.jumpIf(improves.not());
+      });
+      for (const [i, slot] of state.entries()) slot.set(args[i]);
+    });
   };
   return { state: (types) => types.map((type) => ({ type, nullable: true })), update: keepBetter, merge: keepBetter };
 }

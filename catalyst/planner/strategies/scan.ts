@@ -1,4 +1,5 @@
 import type { SourceFilter } from '../../../core/connector/table.ts';
+import { isIntegerStorage, storageOf } from '../../../core/storage.ts';
 import { widthOf } from '../../cost/cost-model.ts';
 import type { Estimator } from '../../cost/estimator.ts';
 import { type Attribute, type Expression, literal } from '../../expressions/expression.ts';
@@ -17,6 +18,7 @@ const SKIPPED_ROWS = 100_000;
 /** Whole buckets are coarser shares of the work than a table's own partitions, and so a little slower. */
 const BY_BUCKET_SLOWDOWN = 1.02;
 
+/** The share of the time to read a column that its being sorted saves. */
 const SORTED_SAVING = 0.5;
 
 /** In nanoseconds. A scan that lacks a required filter cannot run, and only a lookup brings its cost down. */
@@ -56,10 +58,12 @@ function shareInRange(scan: ScanArgs, estimator: Estimator): number {
   return Math.min(estimator.selectivity(conditions) + edges, 1);
 }
 
-/** The column by which a table is sorted packs into a fraction of its size. */
+/** Integers by which a table is sorted are stored as small steps. */
 function storedWidthOf(scan: ScanArgs): number {
   const sorted = columnAt(scan, scan.table.ordering?.[0]?.column ?? -1);
-  return widthOf(scan.columns) - (sorted ? SORTED_SAVING * widthOf([sorted]) : 0);
+  return (
+    widthOf(scan.columns) - (sorted && isIntegerStorage(storageOf(sorted.type)) ? SORTED_SAVING * widthOf([sorted]) : 0)
+  );
 }
 
 /** Reads a table in its own partitions or, if it has buckets, a whole bucket to a partition. */

@@ -19,48 +19,49 @@ export function mergeKeys(
   const laneBytes = held(i32x4.splat(0x03020100), table);
   const twoLanesOn = held(i8x16.splat(8), table);
   const oneLaneOn = held(i8x16.splat(4), table);
+  const inOrder = held(i32x4(0, 1, 2, 3), table);
   let probeRow = load<u32>(cursor);
   let buildRow = load<u32>(cursor, 4);
   let listed: u32 = 0;
-  while (probeRow + 4 <= probeCount && buildRow + 4 <= buildCount) {
+  if (probeCount < 4 || buildCount < 4) return 0;
+  while (probeRow <= probeCount - 4 && buildRow <= buildCount - 4) {
     const ours = probe + (probeRow << 2);
     const theirs = build + (buildRow << 2);
-    const ourLast = load<i32>(ours, 12);
-    if (ourLast < load<i32>(theirs)) {
-      probeRow += 4;
-      continue;
-    }
-    // A binary search in every lane.
+    // A binary search in every lane, which ends with the bytes of the first key that is not less.
     const sought = v128.load(ours);
     const keys = v128.load(theirs);
-    const inLatterHalf = i32x4.gt_s(sought, v128.load32_splat(theirs, 4));
-    const halves = v128.or(laneBytes, v128.and(inLatterHalf, twoLanesOn));
-    const isSecond = i32x4.gt_s(sought, i8x16.swizzle(keys, halves));
-    const hits = i32x4.bitmask(i32x4.eq(sought, i8x16.swizzle(keys, v128.or(halves, v128.and(isSecond, oneLaneOn)))));
-    const found = i32x4.sub(i32x4.splat(buildRow), i32x4.add(i32x4.add(inLatterHalf, inLatterHalf), isSecond));
-
-    const lanes = v128.load32_zero(table + (hits << 3));
-    const laneNumbers = i32x4.extend_low_i16x8_u(i16x8.extend_low_i8x16_u(lanes));
-    const picks = v128.or(
-      laneBytes,
-      i32x4.shl(v128.shuffle<u8>(lanes, lanes, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3), 2),
-    );
-    v128.store(probeRows + listed, i32x4.add(i32x4.splat(probeRow), laneNumbers));
-    v128.store(buildRows + listed, i8x16.swizzle(found, picks));
-    listed += popcnt(hits) << 2;
-
-    const theirLast = load<i32>(theirs, 12);
-    if (ourLast <= theirLast) {
+    const halves = v128.or(laneBytes, v128.and(i32x4.gt_s(sought, v128.load32_splat(theirs, 4)), twoLanesOn));
+    const picks = v128.or(halves, v128.and(i32x4.gt_s(sought, i8x16.swizzle(keys, halves)), oneLaneOn));
+    const hits = i32x4.bitmask(i32x4.eq(sought, i8x16.swizzle(keys, picks)));
+    const found = i32x4.add(i32x4.splat(buildRow), i32x4.shr_u(picks, 26));
+    if (hits === 15) {
+      v128.store(probeRows + listed, i32x4.add(i32x4.splat(probeRow), inOrder));
+      v128.store(buildRows + listed, found);
+      listed += 16;
       probeRow += 4;
       // The next round waits for this, and scalars give it sooner.
-      buildRow +=
-        u32(load<i32>(theirs) < ourLast) + u32(load<i32>(theirs, 4) < ourLast) + u32(load<i32>(theirs, 8) < ourLast);
-    } else {
-      probeRow += 4 - popcnt(i32x4.bitmask(i32x4.gt_s(sought, i32x4.splat(theirLast))));
-      buildRow += 4;
+      const last = load<i32>(ours, 12);
+      buildRow += u32(load<i32>(theirs) < last) + u32(load<i32>(theirs, 4) < last) + u32(load<i32>(theirs, 8) < last);
+      continue;
     }
+    const lanes = v128.load32_zero(table + (hits << 3));
+    const spread = v128.shuffle<u8>(lanes, lanes, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
+    v128.store(probeRows + listed, i32x4.add(i32x4.splat(probeRow), i32x4.shr_u(spread, 24)));
+    v128.store(buildRows + listed, i8x16.swizzle(found, v128.or(laneBytes, i32x4.shl(spread, 2))));
+    listed += popcnt(hits) << 2;
+    // Each side passes the rows that nothing further on in the other can match.
+    probeRow += 4 - popcnt(i32x4.bitmask(i32x4.gt_s(sought, v128.load32_splat(theirs, 12))));
+    buildRow += popcnt(i32x4.bitmask(i32x4.gt_s(v128.load32_splat(ours, 12), keys)));
   }
   store<u32>(cursor, probeRow);
   store<u32>(cursor, buildRow, 4);
   return listed >> 2;
+}
+
+/** Gives 0 unless two neighbours among `count` keys are equal. */
+export function findRepeats(keys: usize, count: u32): i32 {
+  let repeats = i32x4.splat(0);
+  for (; count > 4; count -= 4, keys += 16) repeats = v128.or(repeats, i32x4.eq(v128.load(keys), v128.load(keys, 4)));
+  for (; count > 1; count--, keys += 4) if (load<i32>(keys) === load<i32>(keys, 4)) return 1;
+  return i32(v128.any_true(repeats));
 }

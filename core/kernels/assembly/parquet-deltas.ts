@@ -17,6 +17,11 @@ function isSmall(value: u64): bool {
   return value + (1 << 29) < 1 << 30;
 }
 
+/** The low `MAX_LANE_BITS` of four packed values. */
+function lowBitsAt(input: usize, picks: v128, factors: v128): v128 {
+  return i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(input), picks), factors), 7);
+}
+
 function runningTotals(lanes: v128, zero: v128): v128 {
   const pairs = i32x4.add(lanes, v128.shuffle<i32>(zero, lanes, 3, 4, 5, 6));
   return i32x4.add(pairs, v128.shuffle<i32>(zero, pairs, 2, 3, 4, 5));
@@ -26,7 +31,7 @@ function lastLane(lanes: v128): v128 {
   return v128.shuffle<i32>(lanes, lanes, 3, 3, 3, 3);
 }
 
-/** Like `addDeltas`, for 32-bit totals of up to `MAX_LANE_BITS`. It is exported so as not to be inlined. */
+/** Like `addDeltas`, for deltas and totals of up to 32 bits. It is exported so as not to be inlined. */
 export function addShortDeltas(out: usize, count: u32, input: usize, bits: u32, least: u32, value: u32): u32 {
   const half = bits >> 1;
   const lowPicks = picksOf(i32x4(0, 1, 2, 3), bits);
@@ -34,14 +39,18 @@ export function addShortDeltas(out: usize, count: u32, input: usize, bits: u32, 
   const factors = i16x8.extend_low_i8x16_u(liftsOf(bits));
   const lowFactors = i32x4.extend_low_i16x8_u(factors);
   const highFactors = i32x4.extend_high_i16x8_u(factors);
-  const mask = i32x4.splat((1 << bits) - 1);
+  const mask = i32x4.splat(u32((u64(1) << bits) - 1));
   const leasts = i32x4.splat(least);
   const zero = held(i32x4.splat(0), out);
   const end = out + (count << 2);
   let before = i32x4.splat(value);
   do {
-    const low = i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(input), lowPicks), lowFactors), 7);
-    const high = i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(input + half), highPicks), highFactors), 7);
+    let low = inline.always(lowBitsAt(input, lowPicks, lowFactors));
+    let high = inline.always(lowBitsAt(input + half, highPicks, highFactors));
+    if (bits > MAX_LANE_BITS) {
+      low = v128.or(low, i32x4.shl(inline.always(lowBitsAt(input + 1, lowPicks, lowFactors)), 8));
+      high = v128.or(high, i32x4.shl(inline.always(lowBitsAt(input + half + 1, highPicks, highFactors)), 8));
+    }
     const lowTotals = inline.always(runningTotals(i32x4.add(v128.and(low, mask), leasts), zero));
     const highTotals = inline.always(runningTotals(i32x4.add(v128.and(high, mask), leasts), zero));
     v128.store(out, i32x4.add(lowTotals, before));
@@ -108,7 +117,7 @@ export function decodeDeltas(out: usize, width: u32, count: u32, input: usize, s
       if (bits > u32(onlySmall ? 29 : 64) || (u64(length) * bits + 7) >> 3 > u64(end - at)) return FAILED;
       const to = out + done * width;
       value =
-        width === 4 && bits <= MAX_LANE_BITS
+        width === 4 && bits <= 32
           ? addShortDeltas(to, length, at, bits, u32(leastDelta), u32(value))
           : addDeltas(to, width, length, at, bits, leastDelta, value);
       done += length;

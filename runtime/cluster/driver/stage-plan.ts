@@ -14,17 +14,14 @@ import type { Member } from './membership.ts';
 import { hasModules, type Whereabouts } from './placement.ts';
 import { remoteOf } from './stage-reads.ts';
 
-/** More tasks than threads even out their ends, and leave less to wait for when one straggles. */
-const TASKS_PER_THREAD = 2;
+/**
+ * A task takes milliseconds to hand out, so each thread gets another only for about this many times `taskRows`. That is
+ * then as much as is lost with a task, or waited for when one straggles.
+ */
+const USUAL_TASK_FACTOR = 400;
 
-/** But each takes milliseconds to hand out, so a thread gets more than one only for this many times `taskRows`. */
-const SECOND_TASK_FACTOR = 100;
-
-/** No more than this is lost with a task. */
-const MAX_TASK_ROWS = 16_000_000;
-
-/** Every task builds its own tables from broadcast rows, each of which costs about as much as this many streamed ones. */
-const BROADCAST_ROW_WEIGHT = 16;
+/** More tasks than threads even out the partitions of a table whose size is unknown. */
+const FEWEST_BLIND_ROUNDS = 2;
 
 /** Without the code that workers can load for themselves. */
 export const portable = (task: Task): Task =>
@@ -93,10 +90,10 @@ function taskCountOf(
   );
   const broadcastRows = sumOf([...footprintOf(task, [0, partitions]).wholes], (input) => rowsIn(task.inputs[input]));
   const isOfUnknownSize = scans.some(({ table }) => !table.statistics);
-  const rows = inputRowsOf(task, []) + scannedRowsOf(plan) - broadcastRows;
-  const isShort = !isOfUnknownSize && rows < SECOND_TASK_FACTOR * taskRows * threads;
-  const perThread = isShort || BROADCAST_ROW_WEIGHT * broadcastRows * threads > rows ? 1 : TASKS_PER_THREAD;
-  const most = Math.max(perThread * threads, Math.ceil(rows / MAX_TASK_ROWS / threads) * threads);
+  const rows = inputRowsOf(task, scans) - broadcastRows;
+  const readRows = inputRowsOf(task, []) + scannedRowsOf(plan) - broadcastRows;
+  const rounds = Math.round(readRows / (USUAL_TASK_FACTOR * taskRows * threads));
+  const most = threads * Math.max(rounds, isOfUnknownSize ? FEWEST_BLIND_ROUNDS : 1);
   return clamp(isOfUnknownSize ? most : Math.floor(rows / taskRows), 1, Math.max(Math.min(most, partitions), 1));
 }
 

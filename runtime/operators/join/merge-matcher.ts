@@ -10,7 +10,7 @@ import type { Flag, Staged } from '../../../core/wasm/staged.ts';
 import type { TaskContext } from '../../executors/task-context.ts';
 import { Chunk } from '../../vectors/chunk.ts';
 import { ChunkKernel, type Frame, type StagedRow } from '../../vectors/chunk-kernel.ts';
-import { isContiguous, type Vector } from '../../vectors/vector.ts';
+import { isContiguous, simdWidth, type Vector, withRows } from '../../vectors/vector.ts';
 import { positionTable } from '../filter/row-mask.ts';
 import type { Matcher, Needed, PairLists } from './matcher.ts';
 
@@ -100,13 +100,12 @@ function findRepeats({ g, count, rowAt }: Frame<undefined>, keys: readonly KeyPa
   return { result: repeats };
 }
 
-const holdsWords = ({ storage, valid, codes, recordWidth }: Vector): boolean =>
-  storage === 'i32' && valid === 0 && codes === 0 && recordWidth === 0;
-
 /** Walks two sides that both ascend by their keys, NULLs first. Pairs come in the order of the probe side. */
 export class MergeMatcher implements Matcher {
   isOneToOne = false;
   private build: Chunk | undefined;
+  /** The address of the build side's keys, if SIMD can merge them. */
+  private buildWords: number | undefined;
   private readonly cursor: number;
   private readonly probeKeys: Region;
   private readonly general: ChunkKernel<MergeState>;
@@ -137,7 +136,8 @@ export class MergeMatcher implements Matcher {
 
   load(build: Chunk): void {
     this.build = build;
-    this.isOneToOne = this.needed === 'byProbe' || this.repeats.run(build, undefined) === 0;
+    this.buildWords = this.wordsIn(build, 'build')?.data;
+    this.isOneToOne = this.needed === 'byProbe' || !this.hasRepeats(build);
     this.context.arena.heap.fill(this.cursor, CURSOR_SIZE, 0);
   }
 
@@ -158,12 +158,24 @@ export class MergeMatcher implements Matcher {
     } while (heap.view.getUint32(cursor + PROBE_ROW, true) < probe.count);
   }
 
-  /** Where a row has one match at most, on one 32-bit key, SIMD lists all pairs but the last few. Gives their number. */
+  /** The key of a side, if there is only one, and it is in 32 bits with no NULLs. */
+  private wordsIn(chunk: Chunk, side: 'probe' | 'build'): Vector | undefined {
+    const vector = this.keys.length === 1 ? chunk.column(this.keys[0][side]) : undefined;
+    return vector?.valid === 0 && simdWidth(withRows(vector, 0)) === 4 ? vector : undefined;
+  }
+
+  private hasRepeats(build: Chunk): boolean {
+    const { buildWords } = this;
+    return (
+      (buildWords ? mergingKernels().findRepeats(buildWords, build.count) : this.repeats.run(build, undefined)) !== 0
+    );
+  }
+
+  /** Where a row has one match at most, SIMD lists all pairs but the last few. Gives their number. */
   private mergeWords(probe: Chunk, build: Chunk, { probeRows, buildRows }: PairLists): number {
-    const { cursor, keys } = this;
-    if (!this.isOneToOne || keys.length > 1) return 0;
-    const [ours, theirs] = [probe.column(keys[0].probe), build.column(keys[0].build)];
-    if (!holdsWords(ours) || !holdsWords(theirs)) return 0;
+    const { cursor, buildWords } = this;
+    const ours = this.isOneToOne ? this.wordsIn(probe, 'probe') : undefined;
+    if (!ours || !buildWords) return 0;
     const words = isContiguous(ours) ? ours.data : this.probeKeys.reserve(4 * probe.count);
     if (words !== ours.data) rowsKernels().gatherRows(words, ours.data, ours.rows, probe.count);
     const listed = mergingKernels().mergeKeys(
@@ -171,7 +183,7 @@ export class MergeMatcher implements Matcher {
       buildRows,
       words,
       probe.count,
-      theirs.data,
+      buildWords,
       build.count,
       cursor,
       positionTable(),
