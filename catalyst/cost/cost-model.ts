@@ -60,9 +60,9 @@ export function threadCostModel(parallelism: number, memoryLimit = Number.POSITI
   };
 }
 
-/** Round figures: a link of a gigabyte a second, and a millisecond to hand out a stage's tasks. */
+/** Round figures: a link of a gigabyte a second, and a few milliseconds to hand out a stage's tasks. */
 const NETWORK_NANOSECONDS_PER_BYTE = 1;
-const REMOTE_STAGE_DELAY = 1_000_000;
+const REMOTE_STAGE_DELAY = 4_000_000;
 
 /** For several machines, where an exchange also crosses the network and a broadcast does so once for each of them. */
 export function clusterCostModel(machines: number, threadsEach: number, memoryLimit?: number): CostModel {

@@ -29,6 +29,8 @@ export interface ColumnStatistics {
   readonly max?: Value | undefined;
   readonly nullCount?: number | undefined;
   readonly distinctCount?: number | undefined;
+  /** The bytes that a value takes in the source on average, encoded but not compressed. */
+  readonly storedWidth?: number | undefined;
   /** Ascending values, with an equal share of the values that are not NULL between each and the next. */
   readonly histogram?: readonly Value[] | undefined;
   /** The commonest values, each with its share of all rows. */

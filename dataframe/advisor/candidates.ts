@@ -7,8 +7,9 @@ import { Aggregate, Join, Scan, Sort } from '../../catalyst/plans/nodes.ts';
 import { Window } from '../../catalyst/plans/window.ts';
 import { range } from '../../core/collections.ts';
 import { type Layout, promisesOf } from '../../core/connector/layout.ts';
-import type { Table } from '../../core/connector/table.ts';
-import { isNested } from '../../core/types.ts';
+import type { ColumnStatistics, Table } from '../../core/connector/table.ts';
+import { isIntegerStorage, storageOf } from '../../core/storage.ts';
+import { type Field, isNested } from '../../core/types.ts';
 
 export const nodesOf = (plan: LogicalPlan): LogicalPlan[] => [plan, ...plan.children.flatMap(nodesOf)];
 
@@ -50,9 +51,35 @@ export function layoutsFor(scan: Scan, query: LogicalPlan, count: number): Layou
   ];
 }
 
+/** Sorted integers are stored as steps of about this many bytes, at most. */
+const SORTED_WIDTH = 1;
+
+/** In another order, a column loses whatever small steps it had, unless it is the one that is sorted. */
+function reordered(
+  statistics: ColumnStatistics | undefined,
+  { type }: Field,
+  isSorted: boolean,
+): ColumnStatistics | undefined {
+  const { storedWidth, distinctCount = 1 } = statistics ?? {};
+  if (storedWidth === undefined || !isIntegerStorage(storageOf(type))) return statistics;
+  const scrambled = Math.max(storedWidth, Math.log2(distinctCount) / 8);
+  return { ...statistics, storedWidth: isSorted ? Math.min(storedWidth, SORTED_WIDTH) : scrambled };
+}
+
 /** `table` as it would be in this layout. It is only ever planned for. */
-export const imagined = (table: Table, layout: Layout): Table =>
-  ({ ...table, projections: undefined, ...promisesOf(layout, table.schema, true) }) as Table;
+export function imagined(table: Table, layout: Layout): Table {
+  const { schema, statistics } = table;
+  const promises = promisesOf(layout, schema, true);
+  const columns = statistics?.columns?.map((column, i) =>
+    reordered(column, schema[i], i === promises.ordering?.[0].column),
+  );
+  return {
+    ...table,
+    statistics: statistics && { ...statistics, columns },
+    projections: undefined,
+    ...promises,
+  } as Table;
+}
 
 export function withProjections(query: LogicalPlan, projectionsOf: (table: Table) => readonly Table[]): LogicalPlan {
   return query.transformDown((node) => {

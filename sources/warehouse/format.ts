@@ -114,6 +114,8 @@ const segmentIndex = z.object({
   /** The name of the hash that chose the buckets. */
   hash: z.string().optional(),
   distinctCounts: z.array(count),
+  /** The bytes of each column, encoded but not compressed. */
+  columnSizes: z.array(count).optional(),
   /** In row order. */
   files: z.array(
     z.object({

@@ -48,8 +48,10 @@ export class SegmentWrite implements Sink<SegmentJob, Receipt> {
     private readonly layout: Layout,
   ) {
     this.folder = segmentFolder(root, this.id);
-    // A sorted table is read by ranges of its keys, which smaller row groups fit more closely.
-    this.batchRows = layout.sortedBy.length > 0 && !layout.buckets ? ROW_GROUP_ROWS / 2 : ROW_GROUP_ROWS;
+    // A sorted table is read by ranges of its keys, which smaller row groups fit more closely. One that is sorted by
+    // the key of its buckets is for joining, and is mostly read whole.
+    const [first] = layout.sortedBy;
+    this.batchRows = first && !layout.buckets?.columns.includes(first.column) ? ROW_GROUP_ROWS / 2 : ROW_GROUP_ROWS;
     this.localPaths = isRemote(root) ? [] : [root];
   }
 
@@ -73,7 +75,14 @@ export class SegmentWrite implements Sink<SegmentJob, Receipt> {
       const sketches = receipts.map((receipt) => receipt.sketches[column]);
       return distinctCountOf(sketches.reduce(mergeSketch, new Uint8Array(SKETCH_SIZE)), sumOf(files, rowsInFile));
     });
-    const index: SegmentIndex = { format: FORMAT, hash: hasBuckets ? BUCKET_HASH : undefined, distinctCounts, files };
+    const columnSizes = schema.map((_, column) => sumOf(receipts, (receipt) => receipt.columnSizes[column]));
+    const index: SegmentIndex = {
+      format: FORMAT,
+      hash: hasBuckets ? BUCKET_HASH : undefined,
+      distinctCounts,
+      columnSizes,
+      files,
+    };
     await this.store.put(indexPath(folder), Buffer.from(JSON.stringify(index)));
     this.names = new Set([basename(indexPath(folder)), ...files.map(({ name }) => name)]);
   }

@@ -49,6 +49,7 @@ export function boundsOfRecord({ min, max, nullCount }: ColumnRecord, type: Data
 export interface SegmentColumn {
   readonly rowCount: number;
   readonly distinctCount: number;
+  readonly size: number | undefined;
   readonly nullCounts: readonly (number | undefined)[];
   readonly bounds: readonly ColumnBounds[];
 }
@@ -63,8 +64,11 @@ export function columnStatistics(segments: readonly SegmentColumn[]): ColumnStat
   );
   // Writes whose values seldom repeat have different ones, and any others have much the same.
   const total = sumOf(segments, ({ distinctCount }) => distinctCount);
-  const seldomRepeat = 10 * total > sumOf(segments, ({ rowCount }) => rowCount);
+  const rows = sumOf(segments, ({ rowCount }) => rowCount);
+  const seldomRepeat = 10 * total > rows;
+  const storedWidth = sumOf(segments, ({ size = Number.NaN }) => size) / rows;
   return {
+    storedWidth: Number.isNaN(storedWidth) ? undefined : storedWidth,
     min: sorted[0],
     max: sorted.at(-1),
     nullCount: Number.isNaN(nullCount) ? undefined : nullCount,

@@ -81,6 +81,7 @@ export function warehouseTable(
       bySegment.map((own, i) => ({
         rowCount: sumOf(own, rowsInFile),
         distinctCount: segments[i].distinctCounts[column],
+        size: segments[i].columnSizes?.[column],
         nullCounts: own.map((file) => file.columns[column].nullCount),
         bounds: own.map(({ bounds }) => bounds[column]),
       })),

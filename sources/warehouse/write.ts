@@ -9,6 +9,7 @@ import {
   mergeSketch,
   type Schema,
   SKETCH_SIZE,
+  sumOf,
   type Value,
   valueReader,
   type WriteContext,
@@ -35,6 +36,7 @@ export interface SegmentJob {
 export interface Receipt {
   readonly files: readonly FileRecord[];
   readonly sketches: readonly Uint8Array[];
+  readonly columnSizes: readonly number[];
 }
 
 function sliceColumn(column: ColumnData, start: number, end: number): ColumnData {
@@ -76,6 +78,7 @@ export async function write(batches: AsyncIterable<Batch>, context: WriteContext
   const staging = isRemote(folder) ? mkdtempSync(join(tmpdir(), 'quern-upload-')) : undefined;
   const files: FileRecord[] = [];
   const sketches = schema.map(() => new Uint8Array(SKETCH_SIZE));
+  const columnSizes = schema.map(() => 0);
   let open: { key: Value[]; name: string; writer: FileWriter<GroupNote> } | undefined;
 
   async function finishFile(): Promise<void> {
@@ -84,6 +87,9 @@ export async function write(batches: AsyncIterable<Batch>, context: WriteContext
     const { path, size, pieces } = writer.finish();
     if (staging) await (await storeOf(folder)).put(`${folder}/${name}`, await openAsBlob(path));
     else await syncPath(path);
+    for (const { note } of pieces)
+      for (const [column, chunks] of note.entries())
+        columnSizes[column] += sumOf(chunks, (chunk) => chunk.uncompressedSize);
     const columns = statisticsOfFile(pieces, schema).map(toColumnRecord);
     files.push({
       name,
@@ -107,7 +113,7 @@ export async function write(batches: AsyncIterable<Batch>, context: WriteContext
       }
     }
     await finishFile();
-    return { files, sketches };
+    return { files, sketches, columnSizes };
   } finally {
     if (staging) rmSync(staging, { recursive: true, force: true });
   }

@@ -1,5 +1,5 @@
+import { range, sumOf } from '../../../core/collections.ts';
 import type { SourceFilter } from '../../../core/connector/table.ts';
-import { isIntegerStorage, storageOf } from '../../../core/storage.ts';
 import { widthOf } from '../../cost/cost-model.ts';
 import type { Estimator } from '../../cost/estimator.ts';
 import { type Attribute, type Expression, literal } from '../../expressions/expression.ts';
@@ -13,13 +13,13 @@ import { lacksFilter } from '../required-filters.ts';
 import { type Candidate, type Strategy, shapeOf } from '../search.ts';
 
 /** Sources skip rows in runs of about this many. */
-const SKIPPED_ROWS = 100_000;
+const SKIPPED_ROWS = 60_000;
 
 /** Whole buckets are coarser shares of the work than a table's own partitions, and so a little slower. */
 const BY_BUCKET_SLOWDOWN = 1.02;
 
-/** The share of the time to read a column that its being sorted saves. */
-const SORTED_SAVING = 0.5;
+/** Decoding a value takes about as long as reading this many bytes. */
+const DECODING_WIDTH = 3;
 
 /** In nanoseconds. A scan that lacks a required filter cannot run, and only a lookup brings its cost down. */
 const IMPOSSIBLE = 1e15;
@@ -58,13 +58,12 @@ function shareInRange(scan: ScanArgs, estimator: Estimator): number {
   return Math.min(estimator.selectivity(conditions) + edges, 1);
 }
 
-/** Integers by which a table is sorted are stored as small steps. */
-function storedWidthOf(scan: ScanArgs): number {
-  const sorted = columnAt(scan, scan.table.ordering?.[0]?.column ?? -1);
-  return (
-    widthOf(scan.columns) - (sorted && isIntegerStorage(storageOf(sorted.type)) ? SORTED_SAVING * widthOf([sorted]) : 0)
-  );
-}
+/** As many bytes as take as long to copy as a row does to read. */
+const readingWidthOf = ({ table, columns, positions }: ScanArgs): number =>
+  sumOf(range(columns.length), (i) => {
+    const stored = table.statistics?.columns?.[positions[i]]?.storedWidth;
+    return stored === undefined ? widthOf([columns[i]]) : DECODING_WIDTH + stored;
+  });
 
 /** Reads a table in its own partitions or, if it has buckets, a whole bucket to a partition. */
 export const planScan: Strategy = (node, _, group, search) => {
@@ -75,11 +74,11 @@ export const planScan: Strategy = (node, _, group, search) => {
   const bucketShare = bucketing && onlyBuckets ? onlyBuckets.length / bucketing.count : 1;
   const rows = Math.max(group.rows * bucketShare * shareInRange(node.args, search.estimator), 1);
   const width = widthOf(node.output);
-  const storedWidth = storedWidthOf(node.args);
+  const reading = search.costs.scan({ rows, width: readingWidthOf(node.args) });
   const { row = 0, byte = 0 } = table.transferCost ?? {};
   const scan = (isByBucket: boolean, distribution: Distribution, ordering: Ordering): Candidate => {
     const op: ScanOp = { kind: 'Scan', ...node.args, onlyBuckets, isByBucket };
-    const work = search.costs.scan({ rows, width: storedWidth }) * (isByBucket ? BY_BUCKET_SLOWDOWN : 1);
+    const work = reading * (isByBucket ? BY_BUCKET_SLOWDOWN : 1);
     const delay = lacksFilter(node.args).length > 0 ? IMPOSSIBLE : rows * (row + byte * width);
     return search.add({ op, children: [], distribution, ordering, work, delay }, { ...shapeOf(group), rows });
   };

@@ -53,6 +53,9 @@ const readsDimensions = ({ stage, sources }: Task, scans: readonly ScanOp[]): bo
   stage.destination.kind === 'broadcast' &&
   scans.every(({ table }, i) => table.statistics !== undefined && !sources[i].partitions.some(remoteOf));
 
+/** The driver reads this many times `taskRows` of them sooner than workers could be asked to and fetch from each other. */
+const DIMENSION_FACTOR = 25;
+
 /** Why a stage runs on the driver, if it does. */
 export function reasonToStay(
   task: Task,
@@ -68,9 +71,12 @@ export function reasonToStay(
   const modules = modulesOf(task, scans);
   if (workers.length > 0 && !workers.some((worker) => hasModules(worker, modules)))
     return `no worker has loaded all of ${modules.join(', ')}`;
+  // A user's function may take any time over a row.
+  const mostDimensionRows = taskRows * (moduleFunctionsIn(task.stage).length > 0 ? 1 : DIMENSION_FACTOR);
   const isSmall =
-    (scans.every((scan, i) => isLookUp(scan, task.sources[i])) && inputRowsOf(task, []) < taskRows) ||
-    (readsDimensions(task, scans) && inputRowsOf(task, scans) < taskRows);
+    inputRowsOf(task, []) < taskRows &&
+    (scans.every((scan, i) => isLookUp(scan, task.sources[i])) ||
+      (readsDimensions(task, scans) && inputRowsOf(task, scans) <= mostDimensionRows));
   return isSmall ? 'it is too small to be worth sending' : undefined;
 }
 
