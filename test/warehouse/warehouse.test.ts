@@ -134,6 +134,22 @@ test('integers of any spread, with gaps, come back the same to Quern and to Duck
   expect([read.getRows()[0].join(' | ')]).toEqual(await run(`${sums} t`));
 });
 
+test('a column is stored in the form that is quickest to read', async () => {
+  const [run] = twoSessions();
+  await run(`CREATE TABLE t AS SELECT id DIV 30 sorted, pmod(hash(id), 50) * 1000003 few, hash(id) random, 'some text ' || id text
+    FROM range(30000)`);
+  const [{ path }] = await (await run.quern.execute('SHOW FILES IN t')).collect();
+  const duckdb = await (await DuckDBInstance.create()).connect();
+  const read = await duckdb.runAndReadAll(
+    `SELECT encodings, compression FROM parquet_metadata('${path}') ORDER BY column_id`,
+  );
+  const [sorted, few, random, text] = read.getRows().map(String);
+  expect(sorted).toContain('DELTA');
+  expect(few).toMatch(/DICTIONARY.*UNCOMPRESSED/);
+  expect(random).toMatch(/DELTA.*UNCOMPRESSED/);
+  expect(text).toContain('SNAPPY');
+});
+
 test('what a warehouse cannot keep is refused, and leaves nothing', async () => {
   const [run, , warehouse] = twoSessions();
   await expect(run('CREATE TABLE t (a INTERVAL DAY)')).rejects.toMatchObject({
