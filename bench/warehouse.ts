@@ -18,6 +18,7 @@ interface Options {
   readonly threads: number;
   readonly buckets: number;
   readonly folder: string;
+  readonly cache?: true;
   readonly cluster?: string | true;
 }
 
@@ -110,6 +111,18 @@ async function measure(quern: Quern, { tables, queries, runs, buckets }: Options
   await compare(quern, ['plain', 'advised'], suite, runs);
 }
 
+/** Garbage that has yet to be collected counts too. */
+async function measureCache({ tables }: Options): Promise<void> {
+  const quern = new Quern({ threads: 1 });
+  const before = process.memoryUsage().arrayBuffers;
+  for (const { name, path } of findTables(tables)) {
+    quern.read.parquet(path).createOrReplaceTempView(name);
+    await quern.execute(`CACHE TABLE ${name}`);
+  }
+  console.log(`Cached, the tables take ${((process.memoryUsage().arrayBuffers - before) / 1e6).toFixed(0)} MB.`);
+  await quern.close();
+}
+
 await program
   .requiredOption('--tables <folder>', "TPC-H's tables as Parquet")
   .option('--queries <folder>', 'queries for the advisor')
@@ -122,8 +135,10 @@ await program
   )
   .option('--buckets <count>', 'of lineitem and orders', positiveInteger, 16)
   .option('--folder <folder>', 'where to make the warehouse, which workers must share', tmpdir())
+  .option('--cache', 'first measure the memory that the tables take when cached')
   .option('--cluster [url]', 'run on this pool, or on one that is started here')
   .action(async (options: Options) => {
+    if (options.cache) await measureCache(options);
     const warehouse = mkdtempSync(join(options.folder, 'quern-bench-'));
     await withCluster(options.cluster, options.threads, async (cluster) => {
       const quern = new Quern({

@@ -47,7 +47,9 @@ const DEFAULT_LIMIT = 12;
 const LEAST_GAIN = 0.005;
 const LEAST_ROWS = 100_000;
 const ROWS_PER_BUCKET = 2_000_000;
-const [FEWEST_BUCKETS, MOST_BUCKETS] = [16, 256];
+/** Each bucket adds a little to every query, so there are no more than keep the threads evenly busy. */
+const BUCKETS_PER_THREAD = 2;
+const [FEWEST_BUCKETS, MOST_BUCKETS] = [4, 256];
 
 const scansIn = ({ op, children }: PhysicalPlan): ScanOp[] => (op.kind === 'Scan' ? [op] : children.flatMap(scansIn));
 
@@ -88,7 +90,11 @@ class Workload {
 }
 
 /** For each query, the projections that it suggests. Queries that suggest the same one get the same object. */
-function findCandidates(queries: readonly PlannedQuery[], owners: ReadonlyMap<Schema, StoredTable>): Candidate[][] {
+function findCandidates(
+  queries: readonly PlannedQuery[],
+  owners: ReadonlyMap<Schema, StoredTable>,
+  threads: number,
+): Candidate[][] {
   const rowsOf = ({ args }: Scan): number => args.table.statistics?.rowCount ?? 0;
   const scans = queries.map(({ optimized }) =>
     nodesOf(optimized).filter(
@@ -97,7 +103,9 @@ function findCandidates(queries: readonly PlannedQuery[], owners: ReadonlyMap<Sc
   );
   // One number of buckets for all, so that any two pair.
   const count = clamp(
-    nextPowerOfTwo(Math.max(0, ...scans.flat().map(rowsOf)) / ROWS_PER_BUCKET),
+    nextPowerOfTwo(
+      Math.max(BUCKETS_PER_THREAD * threads, ...scans.flat().map((scan) => rowsOf(scan) / ROWS_PER_BUCKET)),
+    ),
     FEWEST_BUCKETS,
     MOST_BUCKETS,
   );
@@ -142,7 +150,7 @@ export async function advise(
   const owners = new Map<Schema, StoredTable>();
   for (const entry of catalog.entries) if (entry.kind === 'table') owners.set((await entry.open()).schema, entry);
 
-  const suggested = findCandidates(queries, owners);
+  const suggested = findCandidates(queries, owners, engine.threads);
   const all = [...new Set(suggested.flat())];
   const relevant = suggested.map((own) =>
     all.filter(({ owner }) => own.some((candidate) => candidate.owner === owner)),

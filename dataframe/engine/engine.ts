@@ -170,6 +170,11 @@ export class Engine {
     return { schema: schemaOfResult(analyzed), resolved, analyzed, optimized, physical, context, changes, joins };
   }
 
+  /** Those of this machine, or of a pool's workers. */
+  get threads(): number {
+    return this.scheduler.capacity.threads;
+  }
+
   planOptimized(optimized: Result, context: QueryContext, joins?: JoinChoices): PhysicalPlan {
     const { extensions, clusterHost } = this.settings;
     const query = clusterHost ? delegated(optimized, clusterHost(context.timeZone)) : optimized;

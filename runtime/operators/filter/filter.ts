@@ -9,8 +9,7 @@ import { RowBuffer } from '../../vectors/row-buffer.ts';
 import { offerLookup, offerTextHint } from '../lookup.ts';
 import type { Operator } from '../pipeline.ts';
 import { readInput } from '../read.ts';
-import { BucketTest } from './bucket-test.ts';
-import { keyTest } from './key-test.ts';
+import { KeyTest } from './key-test.ts';
 import { RowFilter } from './row-filter.ts';
 import type { RowTest } from './row-test.ts';
 
@@ -32,7 +31,7 @@ function narrow(hints: Map<number, Bounds>, { id }: Attribute, bounds: Bounds | 
 
 export const filter: Operator<FilterOp> = ({ op }, [input], context) => {
   const { conditions, runtimeFilters, bucketFilters = [] } = op;
-  const bucketTests = bucketFilters.map((each) => new BucketTest(context, each));
+  const bucketTests = bucketFilters.map(({ column, sourceColumn }) => new KeyTest(context, column, sourceColumn));
   const lastingHints = new Map<number, Bounds>();
 
   /** Says whether they fit in memory. A runtime filter only saves work, so it is not worth spilling for. */
@@ -58,20 +57,24 @@ export const filter: Operator<FilterOp> = ({ op }, [input], context) => {
       if (lookupBatchSize) offerLookup(context, { column, source, sourceColumn }, lookupBatchSize);
       else offerTextHint(context, { column, source, sourceColumn });
       if (keys.count === 0) return undefined;
-      const { test, bounds } = keyTest(context, column, keys.toChunk(), sourceColumn);
+      const test = new KeyTest(context, column, sourceColumn);
+      narrow(lastingHints, column, test.load(keys.toChunk()));
       arena.dispose();
       keyTests.push(test);
-      narrow(lastingHints, column, bounds);
     }
     return new RowFilter(context, conditions, [...keyTests, ...bucketTests]);
   }
 
   const opened = lazy(open);
 
+  /** A join further up has loaded the build side of the bucket that is about to be scanned. */
   async function start(): Promise<RowFilter | undefined> {
     const rowFilter = await opened();
     const hints = new Map(lastingHints);
-    for (const test of bucketTests) narrow(hints, test.filter.column, test.renew());
+    for (const [i, { column, sourceColumn, maxKeys, rows }] of bucketFilters.entries()) {
+      const keys = context.buildSides.get(sourceColumn.id);
+      narrow(hints, column, bucketTests[i].load(keys?.count && keys.count <= maxKeys ? keys : undefined, rows));
+    }
     for (const { column } of [...runtimeFilters, ...bucketFilters]) context.hints.set(column.id, hints.get(column.id));
     return rowFilter;
   }

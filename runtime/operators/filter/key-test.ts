@@ -3,14 +3,16 @@ import { keyWord, mix } from '../../../catalyst/codegen/compare.ts';
 import type { SqlValue } from '../../../catalyst/codegen/sql-value.ts';
 import type { Whole } from '../../../catalyst/codegen/whole.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
-import { nextPowerOfTwo } from '../../../core/collections.ts';
+import { getOrCreate, nextPowerOfTwo } from '../../../core/collections.ts';
 import { rangesKernels } from '../../../core/kernels/generated/ranges.ts';
+import { Region } from '../../../core/memory/arena.ts';
 import { type Bounds, STORAGE_BOUNDS, within } from '../../../core/storage.ts';
 import { I32, I64 } from '../../../core/wasm/binary.ts';
 import type { Address, Staged } from '../../../core/wasm/staged.ts';
+import type { TaskContext } from '../../executors/task-context.ts';
 import { boundsFinder } from '../../vectors/bounds.ts';
 import type { Chunk } from '../../vectors/chunk.ts';
-import { ChunkKernel, type Frame, type Workspace } from '../../vectors/chunk-kernel.ts';
+import { ChunkKernel, type Frame } from '../../vectors/chunk-kernel.ts';
 import { simdWidth } from '../../vectors/vector.ts';
 import { maskNulls } from './row-mask.ts';
 import { type RowTest, selectRows } from './row-test.ts';
@@ -21,6 +23,8 @@ const EXACT_BITS_PER_KEY = 1024;
 const EXACT_BITS_PER_ROW = 64;
 const SMALL_EXACT_BITS = 1 << 23;
 const MAX_EXACT_BITS = 1 << 28;
+/** Of a thread's part of the memory limit. A Bloom filter is smaller than its keys. */
+const MAX_EXACT_SHARE = 1 / 16;
 
 interface Bitmap {
   readonly words: number;
@@ -28,6 +32,11 @@ interface Bitmap {
   readonly first: bigint;
   /** For an exact bitmap, the number of bits, after which comes one that is never set. Otherwise a mask for words. */
   readonly size: bigint;
+}
+
+interface KeyKernels {
+  readonly insert: ChunkKernel<Bitmap>;
+  readonly lookUp: ChunkKernel<Bitmap & { out: number }>;
 }
 
 /** The 32-bit word that holds a key, and the bits in it that stand for the key. */
@@ -71,50 +80,80 @@ function buildLookUp(frame: Frame<Bitmap & { out: number }>, column: Attribute, 
   });
 }
 
-/** A test that passes every row whose `column` is among the values of `keyColumn` in `keys`, and few others. It is for about `rows` rows. */
-export function keyTest(
-  workspace: Workspace,
-  column: Attribute,
-  keys: Chunk,
-  keyColumn: Attribute,
-  rows = 0,
-): { test: RowTest; bounds: Bounds | undefined } {
-  const bounds = boundsFinder(workspace, keyColumn)(keys);
-  const span = bounds ? Number(bounds.max - bounds.min) + 1 : Number.POSITIVE_INFINITY;
-  const affordable = Math.max(EXACT_BITS_PER_KEY * keys.count, EXACT_BITS_PER_ROW * rows, SMALL_EXACT_BITS);
-  const isExact = span <= Math.min(affordable, MAX_EXACT_BITS);
-  const wordCount = isExact ? (span >> 5) + 1 : nextPowerOfTwo((BLOOM_BITS_PER_KEY * keys.count) / 32);
-  const bitmap: Bitmap = {
-    words: workspace.arena.allocateZeroed(4 * wordCount),
-    first: bounds?.min ?? 0n,
-    size: BigInt(isExact ? span : wordCount - 1),
-  };
+/** Passes every row whose `column` is among the keys that were last loaded, and few others. Without keys it passes all. */
+export class KeyTest implements RowTest {
+  readonly isOptional = true;
+  private bitmap: (Bitmap & { readonly isExact: boolean; readonly isNarrow: boolean }) | undefined;
+  private readonly words: Region;
+  private readonly space: number;
+  private readonly findBounds: (keys: Chunk) => Bounds | undefined;
+  private readonly kernels = new Map<boolean, KeyKernels>();
 
-  new ChunkKernel<Bitmap>(workspace, {
-    name: `addKeys ${isExact}`,
-    expressions: [keyColumn],
-    build: (frame) => buildInsert(frame, keyColumn, isExact),
-  }).run(keys, bitmap);
-  const lookUp = new ChunkKernel<Bitmap & { out: number }>(workspace, {
-    name: `testKeys ${isExact}`,
-    expressions: [column],
-    build: (frame) => buildLookUp(frame, column, isExact),
-  });
-  const { words, first, size } = bitmap;
-  const select = (chunk: Chunk, out: number): number => lookUp.run(chunk, { words, first, size, out });
-  const isNarrow = isExact && bounds !== undefined && within(bounds, STORAGE_BOUNDS.i32);
-  const mask = isNarrow ? bitmapMask(workspace, column, bitmap) : undefined;
-  return { bounds, test: { cost: isExact ? 1 : 2, isOptional: true, select, mask } };
-}
+  constructor(
+    private readonly context: TaskContext,
+    private readonly column: Attribute,
+    private readonly keyColumn: Attribute,
+  ) {
+    this.words = new Region(context.arena);
+    this.space = context.arena.allocate(64);
+    this.findBounds = boundsFinder(context, keyColumn);
+  }
 
-function bitmapMask({ arena }: Workspace, column: Attribute, { words, first, size }: Bitmap): RowTest['mask'] {
-  const space = arena.allocate(64);
-  return (chunk, bits) => {
-    const vector = chunk.column(column);
+  get cost(): number {
+    return this.bitmap?.isExact === false ? 2 : 1;
+  }
+
+  /** Takes the keys for about `rows` rows to come, and gives their range if they have one. */
+  load(keys: Chunk | undefined, rows = 0): Bounds | undefined {
+    this.bitmap = undefined;
+    if (!keys) return undefined;
+    const bounds = this.findBounds(keys);
+    const span = bounds ? Number(bounds.max - bounds.min) + 1 : Number.POSITIVE_INFINITY;
+    const affordable = Math.max(EXACT_BITS_PER_KEY * keys.count, EXACT_BITS_PER_ROW * rows, SMALL_EXACT_BITS);
+    const { memoryLimit, threads } = this.context.task.settings;
+    const isExact = span <= Math.min(affordable, MAX_EXACT_BITS, (8 * MAX_EXACT_SHARE * memoryLimit) / threads);
+    const wordCount = isExact ? (span >> 5) + 1 : nextPowerOfTwo((BLOOM_BITS_PER_KEY * keys.count) / 32);
+    this.bitmap = {
+      words: this.words.reserveZeroed(4 * wordCount),
+      first: bounds?.min ?? 0n,
+      size: BigInt(isExact ? span : wordCount - 1),
+      isExact,
+      isNarrow: isExact && bounds !== undefined && within(bounds, STORAGE_BOUNDS.i32),
+    };
+    this.kernelsFor(isExact).insert.run(keys, this.bitmap);
+    return bounds;
+  }
+
+  select(chunk: Chunk, out: number): number {
+    if (!this.bitmap) return chunk.count;
+    const { words, first, size, isExact } = this.bitmap;
+    return this.kernelsFor(isExact).lookUp.run(chunk, { words, first, size, out });
+  }
+
+  mask(chunk: Chunk, bits: number): boolean {
+    if (!this.bitmap?.isNarrow) return this.bitmap === undefined;
+    const { words, first, size } = this.bitmap;
+    const vector = chunk.column(this.column);
     const width = simdWidth(vector);
     if (!width) return false;
-    rangesKernels().keepInBitmap(bits, vector.data, width, chunk.count, words, Number(first), Number(size), space);
+    rangesKernels().keepInBitmap(bits, vector.data, width, chunk.count, words, Number(first), Number(size), this.space);
     maskNulls(vector, chunk.count, bits);
     return true;
-  };
+  }
+
+  private kernelsFor(isExact: boolean): KeyKernels {
+    const { context, column, keyColumn } = this;
+    return getOrCreate(this.kernels, isExact, () => ({
+      insert: new ChunkKernel<Bitmap>(context, {
+        name: `addKeys ${isExact}`,
+        expressions: [keyColumn],
+        build: (frame) => buildInsert(frame, keyColumn, isExact),
+      }),
+      lookUp: new ChunkKernel<Bitmap & { out: number }>(context, {
+        name: `testKeys ${isExact}`,
+        expressions: [column],
+        build: (frame) => buildLookUp(frame, column, isExact),
+      }),
+    }));
+  }
 }
