@@ -14,3 +14,5 @@ function nameOfFile(url: string): string {
 export const moduleName = remembering(
   (url): string => builtInName(url) ?? (url.startsWith('file:') ? nameOfFile(url) : url),
 );
+
+export const isBuiltIn = (name: string): boolean => name.startsWith('quern:');

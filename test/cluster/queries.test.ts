@@ -52,6 +52,21 @@ describeWithRedis('a healthy pool', () => {
     expect(driver.seen('taskFinished').length).toBeGreaterThan(0);
   });
 
+  test('a stage has a task a thread, and more as it grows; a small table is broadcast by the driver', async () => {
+    const driver = context.driver({ pool: { taskRows: 1000 } });
+    const tasksOf = async (sql: string) => {
+      driver.events = [];
+      await driver.rows(sql);
+      return driver.seen('stageOnWorkers').map(({ tasks }) => tasks);
+    };
+    expect(await tasksOf('SELECT sum(id) FROM range(800000)')).toEqual([2]);
+    expect(await tasksOf('SELECT sum(id) FROM range(2400000)')).toEqual([6]);
+    const joinTo = (rows: number) =>
+      `SELECT /*+ BROADCAST(b) */ count(*) FROM range(800000) JOIN range(${rows}) b USING (id)`;
+    expect(await tasksOf(joinTo(20_000))).toHaveLength(1);
+    expect(await tasksOf(joinTo(30_000))).toHaveLength(2);
+  });
+
   test("the driver's arrays and functions join with the workers' rows, as a stream too", async () => {
     const driver = context.driver({ joinMethod: 'shuffle_hash' });
     const { quern } = driver;

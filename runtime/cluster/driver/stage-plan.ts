@@ -5,10 +5,10 @@ import { clamp, range, sumOf } from '../../../core/collections.ts';
 import { moduleFunctionsIn, withoutLoadableCode } from '../../executors/module-functions.ts';
 import { holdsClosures } from '../../executors/thread-executor.ts';
 import { inputRowsOf } from '../../scheduler/partition-sizes.ts';
-import { partOf, rowsIn } from '../../scheduler/stage.ts';
+import { partOf, rowsIn, type StageNode } from '../../scheduler/stage.ts';
 import type { PlannedStage } from '../../scheduler/stage-graph.ts';
 import { partitionCount, type Source, type Task } from '../../scheduler/task.ts';
-import { moduleName } from '../modules.ts';
+import { isBuiltIn, moduleName } from '../modules.ts';
 import { footprintOf, type Span } from './footprint.ts';
 import type { Member } from './membership.ts';
 import { hasModules, type Whereabouts } from './placement.ts';
@@ -20,7 +20,7 @@ import { remoteOf } from './stage-reads.ts';
  */
 const USUAL_TASK_FACTOR = 400;
 
-/** More tasks than threads even out the partitions of a table whose size is unknown. */
+/** More tasks than threads even out a stage whose size or speed is unknown. */
 const FEWEST_BLIND_ROUNDS = 2;
 
 /** Without the code that workers can load for themselves. */
@@ -32,6 +32,9 @@ export function modulesOf({ stage, sink }: Task, scans: readonly ScanOp[]): stri
   const urls = [...scans.map(({ table }) => table.module), sink?.writer, ...functions];
   return [...new Set(urls)].filter((url) => typeof url === 'string').map(moduleName);
 }
+
+/** A connector or function of the user's may take any time over a row. */
+const runsUsersCode = (task: Task, scans: readonly ScanOp[]): boolean => !modulesOf(task, scans).every(isBuiltIn);
 
 export interface Surroundings {
   readonly workers: readonly Member[];
@@ -56,6 +59,9 @@ const readsDimensions = ({ stage, sources }: Task, scans: readonly ScanOp[]): bo
 /** The driver reads this many times `taskRows` of them sooner than workers could be asked to and fetch from each other. */
 const DIMENSION_FACTOR = 25;
 
+const multipliesRows = ({ op, children }: StageNode): boolean =>
+  op.kind === 'Generate' || (op.kind === 'Join' && op.keys.length === 0) || children.some(multipliesRows);
+
 /** Why a stage runs on the driver, if it does. */
 export function reasonToStay(
   task: Task,
@@ -71,8 +77,8 @@ export function reasonToStay(
   const modules = modulesOf(task, scans);
   if (workers.length > 0 && !workers.some((worker) => hasModules(worker, modules)))
     return `no worker has loaded all of ${modules.join(', ')}`;
-  // A user's function may take any time over a row.
-  const mostDimensionRows = taskRows * (moduleFunctionsIn(task.stage).length > 0 ? 1 : DIMENSION_FACTOR);
+  const mostDimensionRows =
+    taskRows * (runsUsersCode(task, scans) || multipliesRows(task.stage.root) ? 1 : DIMENSION_FACTOR);
   const isSmall =
     inputRowsOf(task, []) < taskRows &&
     (scans.every((scan, i) => isLookUp(scan, task.sources[i])) ||
@@ -99,7 +105,7 @@ function taskCountOf(
   const rows = inputRowsOf(task, scans) - broadcastRows;
   const readRows = inputRowsOf(task, []) + scannedRowsOf(plan) - broadcastRows;
   const rounds = Math.round(readRows / (USUAL_TASK_FACTOR * taskRows * threads));
-  const most = threads * Math.max(rounds, isOfUnknownSize ? FEWEST_BLIND_ROUNDS : 1);
+  const most = threads * Math.max(rounds, isOfUnknownSize || runsUsersCode(task, scans) ? FEWEST_BLIND_ROUNDS : 1);
   return clamp(isOfUnknownSize ? most : Math.floor(rows / taskRows), 1, Math.max(Math.min(most, partitions), 1));
 }
 
