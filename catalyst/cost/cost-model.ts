@@ -19,6 +19,8 @@ export interface CostModel {
   stream(rows: number): number;
   /** Writing rows to blocks and reading them back once. */
   exchange(input: Volume, kind: Partitioning['kind']): number;
+  /** Bringing to one machine the rows that are spread over all of them. */
+  gather(input: Volume): number;
   /** Filling a hash table, and looking `probes` rows up in it. A partitioned table is built a cache-sized part at a time. */
   hashTable(table: Volume, probes: number, isPartitioned: boolean): { build: number; probe: number };
   sort(input: Volume, limit: number | undefined): number;
@@ -47,6 +49,7 @@ export function threadCostModel(parallelism: number, memoryLimit = Number.POSITI
     scan: ({ rows, width }) => 0.2 * rows * width,
     stream: (rows) => rows,
     exchange: ({ rows, width }, kind) => rows * (kind === 'hash' || kind === 'range' ? 3 + 0.3 * width : 0.2 * width),
+    gather: () => 0,
     hashTable({ rows, width }, probes, isPartitioned) {
       const bytes = rows * (width + TABLE_BYTES_PER_ROW);
       const missPenalty = isPartitioned ? 0 : 0.6 * Math.log2(Math.max(bytes / CACHE_BYTES, 1));
@@ -68,14 +71,14 @@ const REMOTE_STAGE_DELAY = 4_000_000;
 export function clusterCostModel(machines: number, threadsEach: number, memoryLimit?: number): CostModel {
   const local = threadCostModel(Math.round(machines * threadsEach), memoryLimit);
   if (machines === 1) return local;
+  // The threads of a machine share its link.
+  const transfer = ({ rows, width }: Volume, copies: number): number =>
+    rows * width * copies * (1 - 1 / machines) * threadsEach * NETWORK_NANOSECONDS_PER_BYTE;
   return {
     ...local,
     stage: REMOTE_STAGE_DELAY,
-    exchange(input, kind) {
-      const copies = (kind === 'broadcast' || kind === 'single' ? machines : 1) * (1 - 1 / machines);
-      // The threads of a machine share its link.
-      const transfer = input.rows * input.width * copies * threadsEach * NETWORK_NANOSECONDS_PER_BYTE;
-      return local.exchange(input, kind) + transfer;
-    },
+    exchange: (input, kind) =>
+      local.exchange(input, kind) + transfer(input, kind === 'broadcast' || kind === 'single' ? machines : 1),
+    gather: (input) => transfer(input, machines),
   };
 }

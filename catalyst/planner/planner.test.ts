@@ -10,6 +10,14 @@ test('a join that threads would shuffle is broadcast when the shuffle would cros
   expect(explainPlan(await sizedPlan(sql, sizes, clusterCostModel(2, 4)))).toMatch(/^BroadcastHashJoin/);
 });
 
+test('a large window is shared out by its partitions, also across machines, and a small one is not', async () => {
+  const sql = 'SELECT sum(step) FROM (SELECT lag(id) OVER (PARTITION BY kind ORDER BY id) step FROM t)';
+  for (const costs of [clusterCostModel(1, 2), clusterCostModel(2, 1), clusterCostModel(8, 4)]) {
+    expect(explainPlan(await sizedPlan(sql, { t: 1e7 }, costs))).toContain('Exchange hash(kind)');
+    expect(explainPlan(await sizedPlan(sql, { t: 100 }, costs))).not.toContain('Exchange');
+  }
+});
+
 test('conditions that each pass few rows do not multiply down to nothing', async () => {
   const { estimatedRows } = await sizedPlan('SELECT * FROM t WHERE kind = 1 AND note = "a" AND kind + id = 3', {
     t: 1e6,

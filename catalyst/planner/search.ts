@@ -156,6 +156,21 @@ export class Search {
     return cheapest(this.candidates(group).map((candidate) => this.enforce(candidate, requirement)));
   }
 
+  /**
+   * The cheapest plans in which rows with equal `keys` are together: in one partition, and in many. Which is better
+   * depends on the work that follows, which one partition leaves to one thread.
+   */
+  clustered(group: Group, keys: readonly Attribute[]): Candidate[] {
+    const whole = this.best(group, SINGLE);
+    if (keys.length === 0) return [whole];
+    const spread = this.candidates(group).map((candidate) =>
+      candidate.distribution.kind === 'hash' && satisfies(candidate.distribution, { kind: 'clustered', keys })
+        ? candidate
+        : this.exchange(candidate, { kind: 'hash', keys }),
+    );
+    return [cheapest(spread), whole];
+  }
+
   /** Like `best`, with each partition in the order of `orders`: by a sort, unless a candidate has that order. */
   bestSorted(group: Group, requirement: Requirement, orders: readonly SortOrder<Attribute>[]): Candidate {
     return cheapest(
@@ -244,11 +259,19 @@ export class Search {
     return this.add(step, { ...volumeOf(input), output: input.output });
   }
 
-  /** Saves a stage, but one thread does the work that all would have shared. */
+  /** Saves a stage, but one thread does the work that all would have shared, and fetches what other machines cache. */
   private coalesce(input: Candidate): Candidate {
     const delay = costInStage(input) * (this.costs.parallelism * this.serialRisk - 1);
+    const work = this.costs.gather(volumeOf(input));
     return this.add(
-      { op: { kind: 'Coalesce' }, children: [input], distribution: SINGLE, ordering: overallOrdering(input), delay },
+      {
+        op: { kind: 'Coalesce' },
+        children: [input],
+        distribution: SINGLE,
+        ordering: overallOrdering(input),
+        work,
+        delay,
+      },
       { ...volumeOf(input), output: input.output },
     );
   }

@@ -3,12 +3,12 @@ import { isFloat64Array, isNativeError, isUint8Array } from 'node:util/types';
 import { z } from 'zod';
 import { SKETCH_SIZE } from '../../core/columns/sketch.ts';
 import type { SerializedError } from '../../core/errors.ts';
-import type { Schema } from '../../core/types.ts';
+import type { DataType, Schema } from '../../core/types.ts';
 import { BUCKET_COUNT, STAGE_VERSION, type Stage } from '../scheduler/stage.ts';
 import { invalidMessage } from './errors.ts';
 
 /** The first number changes with the messages in this file. */
-export const PROTOCOL = `1.${STAGE_VERSION}`;
+export const PROTOCOL = `2.${STAGE_VERSION}`;
 
 export function parseMessage<T>(kind: string, schema: z.ZodType<T>, message: unknown): T {
   const { data, error } = schema.safeParse(message);
@@ -64,12 +64,15 @@ const inputBlock = z
 
 const schema = shaped<Schema>(list(z.object({ name: z.string(), type: tagged })));
 
+/** For each column of a block, its type if it is to be fetched. */
+export type WantedTypes = readonly (DataType | undefined)[];
+
 /** The partitions of a source that a task scans. Those of a cached table come with where their block is. */
 const scannedPart = z.object({
   count,
   first: count,
   partitions: list(z.object({ data: z.unknown(), piece: piece.optional() })),
-  schema,
+  types: shaped<WantedTypes>(list(tagged.optional())),
 });
 
 const taskReads = z.object({ inputs: list(list(inputBlock)), scanned: list(scannedPart) });
@@ -162,5 +165,5 @@ export const ROUTES = {
   keep: route('keep', z.object({ interim: attempts }), nothing),
   buckets: route('buckets', z.object({ attempt: z.uuid(), key: count, splitters: list(bytes) }), list(bucketEnds)),
   /** Of both. The answer is a stream of frames. */
-  blocks: route('blocks', z.object({ slices: list(slice), columnCount: count }), z.never()),
+  blocks: route('blocks', z.object({ slices: list(slice), isWanted: list(z.boolean()) }), z.never()),
 };

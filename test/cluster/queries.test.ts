@@ -168,6 +168,11 @@ describeWithRedis('a healthy pool', () => {
     let streamed = 0;
     for await (const { id } of driver.quern.table('kept')) streamed += Number(id === streamed);
     expect(streamed).toBe(4000);
+    await driver.quern.execute("CACHE TABLE wide AS SELECT id, 'row ' || id s, -id negated FROM kept");
+    const picked = [];
+    for await (const row of driver.quern.sql("SELECT negated FROM wide WHERE s = 'row 3999'")) picked.push(row);
+    expect(picked).toEqual([{ negated: -3999 }]);
+    await driver.quern.execute('UNCACHE TABLE wide');
     await driver.quern.execute('UNCACHE TABLE kept');
     await expectNothingHeld();
   });

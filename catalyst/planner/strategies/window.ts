@@ -2,7 +2,6 @@ import { widthOf } from '../../cost/cost-model.ts';
 import { type Definition, newColumn } from '../../expressions/expression.ts';
 import { findFunction } from '../../functions/registry.ts';
 import { Window } from '../../plans/window.ts';
-import { SINGLE } from '../distribution.ts';
 import { type Strategy, shapeOf } from '../search.ts';
 
 /** Brings each partition's rows together. Aggregates give their states, which a projection then finishes. */
@@ -23,16 +22,14 @@ export const planWindow: Strategy = (node, [input], group, search) => {
     return { call, columns };
   });
 
-  const child = search.best(input, partitionBy.length === 0 ? SINGLE : { kind: 'clustered', keys: partitionBy });
   const added = functions.flatMap(({ columns }) => columns);
-  const window = search.add(
-    {
-      op: { kind: 'Window', partitionBy, orders, functions },
-      children: [child],
-      work: search.costs.sort(input, undefined) + search.costs.stream(input.rows * added.length),
-    },
-    { output: [...input.plan.output, ...added], rows: group.rows, width: input.width + widthOf(added) },
-  );
-  if (results.length === 0) return [window];
-  return [search.add({ op: { kind: 'Project', definitions: results }, children: [window] }, shapeOf(group))];
+  const work = search.costs.sort(input, undefined) + search.costs.stream(input.rows * added.length);
+  return search.clustered(input, partitionBy).map((child) => {
+    const window = search.add(
+      { op: { kind: 'Window', partitionBy, orders, functions }, children: [child], work },
+      { output: [...input.plan.output, ...added], rows: group.rows, width: input.width + widthOf(added) },
+    );
+    if (results.length === 0) return window;
+    return search.add({ op: { kind: 'Project', definitions: results }, children: [window] }, shapeOf(group));
+  });
 };

@@ -19,7 +19,7 @@ const receive = (frame: Uint8Array): Promise<Uint8Array | undefined> =>
   }).next();
 
 test('a frame carries only the rows that were asked for', async () => {
-  const frame = frameOf(blockOf(), 2, 1, 3);
+  const frame = frameOf(blockOf(), [true, true], 1, 3);
   const batch = readBlock({ rowCount: 2, bytes: (await receive(frame)) as Uint8Array });
   expect(TYPES.map((type, i) => [0, 1].map(valueReader(batch.column(i), type)))).toEqual([
     [null, 3],
@@ -29,7 +29,7 @@ test('a frame carries only the rows that were asked for', async () => {
 });
 
 test('a frame that is damaged or cut short is refused', async () => {
-  const frame = frameOf(blockOf(), 2, 0, 3);
+  const frame = frameOf(blockOf(), [true, true], 0, 3);
   await expect(receive(frame.subarray(0, -1))).rejects.toThrow('ends early');
   frame[frame.length - 9] ^= 1;
   await expect(receive(frame)).rejects.toThrow('checksum');
@@ -84,4 +84,12 @@ test('a fingerprint heeds the order of rows, and not what lies under a NULL', as
   Reflect.get(readBlock(dirty).column(0), 'values')[1] = 77;
   expect(await print(dirty)).toBe(await print(blockOf()));
   expect(await print(blockOf([3, null, 1]))).not.toBe(await print(blockOf()));
+});
+
+test('a frame has only the columns that are wanted, each in its place', () => {
+  const [whole, part] = [true, false].map((isWanted) => frameOf(blockOf(), [isWanted, true], 0, 3));
+  const block = { rowCount: 3, bytes: part.subarray(8) };
+  expect(part.length).toBeLessThan(whole.length);
+  expect(isBlockSound(block, [undefined, TYPES[1]])).toBe(true);
+  expect(readBlock(block).column(1)).toEqual(readBlock(blockOf()).column(1));
 });

@@ -5,6 +5,7 @@ import { isIntegerStorage, storageOf } from '../../../core/storage.ts';
 import type { DataType } from '../../../core/types.ts';
 import { encodingCheckFor } from '../../../core/values/check-encoding.ts';
 import { viewsOf } from '../../../core/values/encoding.ts';
+import type { WantedTypes } from '../protocol.ts';
 
 function allBelow(numbers: ArrayLike<number>, limit: number): boolean {
   for (let i = 0; i < numbers.length; i++) if (numbers[i] >= limit) return false;
@@ -43,10 +44,10 @@ function isColumnSound(block: Block, column: ColumnData, type: DataType): boolea
 }
 
 /** Whether generated code, which checks no bounds, can read a block that another process made. */
-export function isBlockSound(block: Block, types: readonly DataType[]): boolean {
+export function isBlockSound(block: Block, types: WantedTypes): boolean {
   const batch = readBlock(block);
   try {
-    return types.every((type, index) => isColumnSound(block, batch.column(index), type));
+    return types.every((type, index) => !type || isColumnSound(block, batch.column(index), type));
   } catch {
     // A header that names no storage, or points outside the memory, makes no typed array.
     return false;

@@ -1,6 +1,5 @@
-/** Blocks on the wire. Each frame is a size, a CRC-32 and then a block of just the rows that were asked for. */
+/** Blocks on the wire. Each frame is a size, a CRC-32 and then a block of just the rows and columns that were asked for. */
 import { crc32 } from 'node:zlib';
-import { range } from '../../../core/collections.ts';
 import type { ColumnData } from '../../../core/columns/batch.ts';
 import { type Block, readBlock, writeBlock } from '../../../core/columns/block.ts';
 import { copyBytes } from '../../../core/memory/copy.ts';
@@ -19,9 +18,11 @@ function withoutLeadingText(column: ColumnData): ColumnData {
   return { ...column, offsets: column.offsets.map((offset) => offset - first), bytes: column.bytes.subarray(first) };
 }
 
-export function frameOf(block: Block, columnCount: number, start: number, end: number): Uint8Array {
+const LEFT_OUT: ColumnData = { storage: 'i8', values: new Int8Array() };
+
+export function frameOf(block: Block, isWanted: readonly boolean[], start: number, end: number): Uint8Array {
   const batch = readBlock(block, start, end);
-  const columns = range(columnCount).map((index) => withoutLeadingText(batch.column(index)));
+  const columns = isWanted.map((wanted, index) => (wanted ? withoutLeadingText(batch.column(index)) : LEFT_OUT));
   const { bytes } = writeBlock(batch.rowCount, columns, (size) =>
     new Uint8Array(HEADER_SIZE + size).subarray(HEADER_SIZE),
   );

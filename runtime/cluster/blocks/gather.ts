@@ -6,7 +6,7 @@ import type { DataType } from '../../../core/types.ts';
 import type { OutputBlock, Stage } from '../../scheduler/stage.ts';
 import type { Task } from '../../scheduler/task.ts';
 import { blocksUnavailable } from '../errors.ts';
-import type { Piece, TaskReads } from '../protocol.ts';
+import type { Piece, TaskReads, WantedTypes } from '../protocol.ts';
 import type { Inbox } from './inbox.ts';
 import type { FindHeld } from './serve-blocks.ts';
 
@@ -46,7 +46,11 @@ export class Gatherer {
     columns: readonly { readonly type: DataType }[],
     inbox: Inbox,
   ): Promise<OutputBlock[]> {
-    const found = await this.find(input, columns, inbox);
+    const found = await this.find(
+      input,
+      columns.map(({ type }) => type),
+      inbox,
+    );
     return input.map(({ piece, ...block }) => ({ ...(piece ? (found.get(keyOf(piece)) as Rows) : NO_ROWS), ...block }));
   }
 
@@ -59,10 +63,10 @@ export class Gatherer {
 
   /** With holes for the partitions that other tasks scan. */
   private async partitionsOf(
-    { count, first, partitions, schema }: TaskReads['scanned'][number],
+    { count, first, partitions, types }: TaskReads['scanned'][number],
     inbox: Inbox,
   ): Promise<unknown[]> {
-    const found = await this.find(partitions, schema, inbox);
+    const found = await this.find(partitions, types, inbox);
     const all = new Array<unknown>(count);
     for (const [i, { data, piece }] of partitions.entries()) {
       all[first + i] = piece ? { ...(data as object), block: found.get(keyOf(piece)) } : data;
@@ -72,10 +76,9 @@ export class Gatherer {
 
   private async find(
     readers: readonly { readonly piece?: Piece | undefined }[],
-    columns: readonly { readonly type: DataType }[],
+    types: WantedTypes,
     inbox: Inbox,
   ): Promise<Map<string, Rows>> {
-    const types = columns.map(({ type }) => type);
     const pieces = uniqueBy(
       readers.flatMap(({ piece }) => piece ?? []),
       keyOf,
@@ -90,7 +93,7 @@ export class Gatherer {
     return found;
   }
 
-  private fetchShared(pieces: readonly Piece[], types: readonly DataType[]): Promise<Block[]> {
+  private fetchShared(pieces: readonly Piece[], types: WantedTypes): Promise<Block[]> {
     const unasked = pieces.filter((piece) => !this.shared.has(keyOf(piece)));
     const fetching = this.sharedInbox.fetch(unasked, types);
     fetching.catch(() => {

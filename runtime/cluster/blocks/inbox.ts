@@ -2,14 +2,13 @@ import type { IncomingMessage } from 'node:http';
 import { getOrCreate } from '../../../core/collections.ts';
 import { type Block, headerSizeOf } from '../../../core/columns/block.ts';
 import { messageOf, QuernError } from '../../../core/errors.ts';
-import type { DataType } from '../../../core/types.ts';
 import { allocateBlock, type BlockOwner, newOutputId, releaseOutput, spillBlock } from '../../exchange/block-store.ts';
 import { isMemoryShort } from '../../executors/memory-account.ts';
 import type { QuerySettings } from '../../scheduler/task.ts';
 import { type Endpoint, errorCodeOf, UnknownToken } from '../endpoint.ts';
 import { blocksUnavailable, type UnavailableBlocks } from '../errors.ts';
 import { HEARTBEAT_TIMEOUT } from '../heartbeat.ts';
-import { type Piece, ROUTES } from '../protocol.ts';
+import { type Piece, ROUTES, type WantedTypes } from '../protocol.ts';
 import { isBlockSound } from './check-block.ts';
 import { FrameReader, type Space } from './frames.ts';
 
@@ -35,7 +34,7 @@ export class Inbox implements Space {
   }
 
   /** Each piece as a block of its own. Every holder gets one request. */
-  async fetch(pieces: readonly Piece[], types: readonly DataType[]): Promise<Map<Piece, Block>> {
+  async fetch(pieces: readonly Piece[], types: WantedTypes): Promise<Map<Piece, Block>> {
     const byHolder = new Map<string, Piece[]>();
     for (const piece of pieces) getOrCreate(byHolder, `${piece.holder} ${piece.token}`, () => []).push(piece);
     const fetched = new Map<Piece, Block>();
@@ -57,11 +56,7 @@ export class Inbox implements Space {
     releaseOutput(this.owner.outputId);
   }
 
-  private async fetchFromHolder(
-    pieces: Piece[],
-    types: readonly DataType[],
-    fetched: Map<Piece, Block>,
-  ): Promise<void> {
+  private async fetchFromHolder(pieces: Piece[], types: WantedTypes, fetched: Map<Piece, Block>): Promise<void> {
     const missing = (): Piece[] => pieces.filter((piece) => !fetched.has(piece));
     for (let tries = 1; missing().length > 0; tries++) {
       try {
@@ -77,13 +72,13 @@ export class Inbox implements Space {
     }
   }
 
-  private async request(pieces: Piece[], types: readonly DataType[], fetched: Map<Piece, Block>): Promise<void> {
+  private async request(pieces: Piece[], types: WantedTypes, fetched: Map<Piece, Block>): Promise<void> {
     const [{ holder, token }] = pieces;
     const slices = pieces.map(({ attempt, index, start, end }) => ({ attempt, index, start, end }));
     const response: IncomingMessage = await this.endpoint.open(
       { address: holder, token },
       ROUTES.blocks,
-      { slices, columnCount: types.length },
+      { slices, isWanted: types.map((type) => type !== undefined) },
       { signal: this.closing.signal, silence: HEARTBEAT_TIMEOUT },
     );
     try {

@@ -7,10 +7,10 @@ import { frameOf, MISSING_FRAME } from './frames.ts';
 /** The blocks that this process has made for a query, by attempt. Only the query's token finds them. */
 export type FindHeld = (token: string) => ReadonlyMap<string, readonly Block[]> | undefined;
 
-function frameOrMissing(block: Block | undefined, columnCount: number, { start, end }: Slice): Uint8Array {
+function frameOrMissing(block: Block | undefined, isWanted: readonly boolean[], { start, end }: Slice): Uint8Array {
   if (!block || start > end || end > block.rowCount) return MISSING_FRAME;
   try {
-    return frameOf(block, columnCount, start, end);
+    return frameOf(block, isWanted, start, end);
   } catch {
     // Its file is gone or damaged. The driver will have it made again.
     return MISSING_FRAME;
@@ -18,9 +18,9 @@ function frameOrMissing(block: Block | undefined, columnCount: number, { start, 
 }
 
 export function serveBlocks(endpoint: Endpoint, findHeld: FindHeld): void {
-  endpoint.serveStream(ROUTES.blocks, findHeld, async function* (held, { slices, columnCount }) {
+  endpoint.serveStream(ROUTES.blocks, findHeld, async function* (held, { slices, isWanted }) {
     for (const slice of slices) {
-      yield frameOrMissing(held.get(slice.attempt)?.[slice.index], columnCount, slice);
+      yield frameOrMissing(held.get(slice.attempt)?.[slice.index], isWanted, slice);
       if (isSliceOver()) await nextSlice();
     }
   });

@@ -97,12 +97,10 @@ export class StageReads {
       scanned: task.sources.map(({ partitions: all }, i) => {
         const [first, end] = sources.get(i) ?? [0, 0];
         const partitions = all.slice(first, end).map((data) => this.describePartition(data));
-        return {
-          count: all.length,
-          first,
-          partitions,
-          schema: partitions.some(({ piece }) => piece) ? this.scans[i].table.schema : [],
-        };
+        const { table, positions } = this.scans[i];
+        const fields = partitions.some(({ piece }) => piece) ? table.schema : [];
+        const types = fields.map(({ type }, position) => (positions.includes(position) ? type : undefined));
+        return { count: all.length, first, partitions, types };
       }),
     };
   }
