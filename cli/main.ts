@@ -67,7 +67,7 @@ engineCommand('advise')
   .description("propose buckets and projections of a warehouse's tables that would make some queries faster")
   .argument('[text]', 'queries with semicolons between them (default: standard input)')
   .option('-f, --file <file>', 'read the queries from a file')
-  .option('--limit <count>', 'the most projections to propose (default: 8)', positiveInteger)
+  .option('--limit <count>', 'the most projections to propose (default: 12)', positiveInteger)
   .action(async (text: string | undefined, options: AdviseOptions) =>
     (await import('./advise.ts')).runAdvise(text, options),
   );

@@ -49,7 +49,7 @@ export function describeOperator({ op }: PhysicalPlan, nameOf: ColumnNamer): str
       return `Values ${listOf(op.columns, nameOf)} rows=${op.rows.length}`;
     case 'Filter': {
       const conditions = op.conditions.map((condition) => printExpression(condition, nameOf));
-      const keys = [...op.runtimeFilters, ...(op.bucketFilters ?? [])].map(
+      const keys = [...op.runtimeFilters, ...op.bucketFilters].map(
         ({ column, sourceColumn }) => `${nameOf(column)} IN keys(${nameOf(sourceColumn)})`,
       );
       return `Filter ${listOf([...conditions, ...keys], String)}`;

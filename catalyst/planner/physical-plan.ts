@@ -28,7 +28,7 @@ export interface FilterOp {
   /** One that may fail runs only on rows that have passed all those before it. */
   readonly conditions: readonly Expression[];
   readonly runtimeFilters: readonly RuntimeFilter[];
-  readonly bucketFilters?: readonly BucketFilter[];
+  readonly bucketFilters: readonly BucketFilter[];
 }
 
 export interface AggregateOp {

@@ -5,7 +5,7 @@ import type { PhysicalOp, PhysicalPlan, ScanOp } from './physical-plan.ts';
 function usedBy(op: PhysicalOp): readonly Expression[] {
   switch (op.kind) {
     case 'Filter':
-      return [...op.conditions, ...[...op.runtimeFilters, ...(op.bucketFilters ?? [])].map(({ column }) => column)];
+      return [...op.conditions, ...[...op.runtimeFilters, ...op.bucketFilters].map(({ column }) => column)];
     case 'Project':
       return op.definitions.map(({ expression }) => expression);
     case 'Generate':

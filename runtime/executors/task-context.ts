@@ -40,7 +40,10 @@ export class TaskContext implements Workspace {
   readonly textHints = new Map<number, readonly Value[]>();
   /** By column id, the only keys that a scan need fetch, and how many it takes at a time. */
   readonly lookups = new Map<number, { readonly keys: readonly Value[]; readonly batchSize: number }>();
-  /** By the id of a key, the build side of the partition that a join is working on, unless that is on disk. */
+  /**
+   * By the id of a key, the build side of the partition that a join is working on, unless that is on disk. No join on
+   * the way from one to its probe side's scans has that id, since a column comes from one side only.
+   */
   readonly buildSides = new Map<number, Chunk | undefined>();
   readonly meter: TaskMeter | undefined;
   partition = 0;

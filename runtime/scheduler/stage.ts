@@ -6,7 +6,7 @@ import type { ScanRequest } from '../../core/connector/table.ts';
 import type { Bounds } from '../../core/storage.ts';
 
 /** Changes whenever a stage or a block would be misread by a process of another version. */
-export const STAGE_VERSION = 1;
+export const STAGE_VERSION = 2;
 
 export interface SourceOp {
   readonly kind: 'Source';

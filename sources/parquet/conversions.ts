@@ -10,7 +10,7 @@ import {
 } from '../../core/connector/index.ts';
 import { parquetValuesKernels as kernels } from '../../core/kernels/generated/parquet-values.ts';
 import { check } from '../files/errors.ts';
-import { type FixedValues, type StoredValues, withBits } from './encodings.ts';
+import { type FixedValues, ownedIntegers, type StoredValues } from './encodings.ts';
 import { bytesColumn, fixedColumn } from './heap-columns.ts';
 import { rebased } from './legacy-calendar.ts';
 import type { Leaf } from './schema.ts';
@@ -20,15 +20,14 @@ const OUT_OF_RANGE = 'a value is out of the range of its type';
 
 /** The values themselves decide how narrow the column is, since statistics may be wrong. */
 function narrowed(arena: Arena, type: DataType, values: FixedValues, count: number): FlatColumn {
-  const { address, width } = values;
+  const { address, width, isOwned } = values;
   const bits = values.bits ?? kernels().bitsNeeded(address, width, count);
   check(bits <= boundsOf(type).max.toString(2).length + 1, OUT_OF_RANGE);
   const storage = INTEGER_STORAGES.find((candidate) => 8 * WIDTH[candidate] >= bits) as IntegerStorage;
-  const hasLeftPage = values.bits !== undefined;
-  if (hasLeftPage && WIDTH[storage] === width) return fixedColumn(arena, storage, address, count);
+  if (isOwned && WIDTH[storage] === width) return fixedColumn(arena, storage, address, count);
   const out = arena.allocate(count * WIDTH[storage]);
   kernels().resize(out, WIDTH[storage], address, width, count);
-  if (hasLeftPage) arena.release(address);
+  if (isOwned) arena.release(address);
   return fixedColumn(arena, storage, out, count);
 }
 
@@ -63,7 +62,7 @@ function asStored(arena: Arena, { type, conversion }: Leaf, stored: StoredValues
   const through = (outWidth: number, fill: (out: number) => unknown): FlatColumn => {
     const out = arena.allocate(count * outWidth);
     check(fill(out) !== 0, OUT_OF_RANGE);
-    return narrowed(arena, type, withBits(out, outWidth, count), count);
+    return narrowed(arena, type, ownedIntegers(out, outWidth, count), count);
   };
   switch (conversion) {
     case 'unsigned':

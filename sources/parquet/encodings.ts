@@ -9,7 +9,9 @@ import type { Leaf } from './schema.ts';
 
 export interface FixedValues extends Span {
   readonly width: number;
-  /** Set for integers that have left their page: how many bits the widest needs, with its sign. */
+  /** Set for integers in an allocation of their own, which whoever converts them keeps or releases. */
+  readonly isOwned?: boolean;
+  /** How many bits the widest integer needs, with its sign, if that is known. */
   readonly bits?: number;
 }
 
@@ -43,10 +45,11 @@ function decodeDeltas(arena: Arena, input: Span, count: number, width: number): 
   return [out, after(input, parquetDeltasKernels().decodeDeltas(out, width, count, input.address, input.size, 0))];
 }
 
-export const withBits = (address: number, width: number, count: number): Required<FixedValues> => ({
+export const ownedIntegers = (address: number, width: number, count: number): Required<FixedValues> => ({
   address,
   size: width * count,
   width,
+  isOwned: true,
   bits: parquetValuesKernels().bitsNeeded(address, width, count),
 });
 
@@ -57,7 +60,7 @@ export const withBits = (address: number, width: number, count: number): Require
 function decodeSmallDeltas(arena: Arena, input: Span, count: number): FixedValues | undefined {
   const out = arena.allocate(4 * count);
   const hasSmallSteps = parquetDeltasKernels().decodeDeltas(out, 4, count, input.address, input.size, 1) >= 0;
-  const values = hasSmallSteps ? withBits(out, 4, count) : undefined;
+  const values = hasSmallSteps ? ownedIntegers(out, 4, count) : undefined;
   if (values && values.bits <= 31) return values;
   arena.release(out);
   return undefined;
@@ -103,7 +106,7 @@ export function decodeValues(arena: Arena, leaf: Leaf, encoding: Encoding, input
   }
   if (applied === 'DELTA_BINARY_PACKED' && (physical === 'INT32' || physical === 'INT64')) {
     const small = width === 8 && leaf.conversion === 'none' ? decodeSmallDeltas(arena, input, count) : undefined;
-    return small ?? withBits(decodeDeltas(arena, input, count, width)[0], width, count);
+    return small ?? ownedIntegers(decodeDeltas(arena, input, count, width)[0], width, count);
   }
   if (applied === 'DELTA_BYTE_ARRAY' && physical === 'FIXED_LEN_BYTE_ARRAY') {
     const strings = decodeStrings(arena, applied, input, count);

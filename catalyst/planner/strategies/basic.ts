@@ -24,7 +24,8 @@ export const planValues: Strategy = (node, _, group, search) => {
 /** Operators that see one row at a time keep whatever distribution their input has. */
 export const planRowByRow: Strategy = (node, [input], group, search) => {
   let op: PhysicalOp;
-  if (node instanceof Filter) op = { kind: 'Filter', conditions: conjunctsOf(node.args.condition), runtimeFilters: [] };
+  if (node instanceof Filter)
+    op = { kind: 'Filter', conditions: conjunctsOf(node.args.condition), runtimeFilters: [], bucketFilters: [] };
   else if (node instanceof Project) op = { kind: 'Project', ...node.args };
   else if (node instanceof Barrier) op = { kind: 'Project', definitions: [] };
   else if (node instanceof Generate) op = { kind: 'Generate', ...node.args };

@@ -12,7 +12,7 @@ import type { ScanOp } from '../physical-plan.ts';
 import { lacksFilter } from '../required-filters.ts';
 import { type Candidate, type Strategy, shapeOf } from '../search.ts';
 
-/** Sources skip rows in runs of about this many. */
+/** Sources skip rows in runs of about this many, as a sorted table's row groups in a warehouse have. */
 const SKIPPED_ROWS = 60_000;
 
 /** Starting on a bucket takes as long as reading this many rows. */

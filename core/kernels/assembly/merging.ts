@@ -59,7 +59,7 @@ export function mergeKeys(
 }
 
 /** Gives 0 unless two neighbours among `count` keys are equal. */
-export function findRepeats(keys: usize, count: u32): i32 {
+export function hasRepeatedKey(keys: usize, count: u32): i32 {
   let repeats = i32x4.splat(0);
   for (; count > 4; count -= 4, keys += 16) repeats = v128.or(repeats, i32x4.eq(v128.load(keys), v128.load(keys, 4)));
   for (; count > 1; count--, keys += 4) if (load<i32>(keys) === load<i32>(keys, 4)) return 1;

@@ -89,7 +89,7 @@ export function addDeltas(out: usize, width: u32, count: u32, input: usize, bits
 
 /**
  * Gives the number of bytes that the values took, or -1 if they are damaged. With `onlySmall`, it also gives -1 unless
- * the first value and each step from one to the next are under 2^30.
+ * the first value is within 2^29 of zero, and each step from one to the next within 2^30.
  */
 export function decodeDeltas(out: usize, width: u32, count: u32, input: usize, size: u32, onlySmall: i32): i32 {
   const end = input + size;

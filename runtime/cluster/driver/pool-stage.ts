@@ -39,7 +39,7 @@ export class PoolStage implements StageWork {
     const { scans } = planned;
     const { surroundings } = query.pool;
     this.reads = new StageReads(query, task, scans, inputs);
-    const reason = reasonToStay(task, scans, surroundings);
+    const reason = reasonToStay(task, planned, surroundings);
     this.isOnDriver = reason !== undefined;
     const spans: Span[] = this.isOnDriver
       ? [[0, partitionCount(task.stage.root, task)]]

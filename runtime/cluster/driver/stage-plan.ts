@@ -5,7 +5,7 @@ import { clamp, range, sumOf } from '../../../core/collections.ts';
 import { moduleFunctionsIn, withoutLoadableCode } from '../../executors/module-functions.ts';
 import { holdsClosures } from '../../executors/thread-executor.ts';
 import { inputRowsOf } from '../../scheduler/partition-sizes.ts';
-import { partOf, rowsIn, type StageNode } from '../../scheduler/stage.ts';
+import { partOf, rowsIn } from '../../scheduler/stage.ts';
 import type { PlannedStage } from '../../scheduler/stage-graph.ts';
 import { partitionCount, type Source, type Task } from '../../scheduler/task.ts';
 import { isBuiltIn, moduleName } from '../modules.ts';
@@ -59,13 +59,13 @@ const readsDimensions = ({ stage, sources }: Task, scans: readonly ScanOp[]): bo
 /** The driver reads this many times `taskRows` of them sooner than workers could be asked to and fetch from each other. */
 const DIMENSION_FACTOR = 25;
 
-const multipliesRows = ({ op, children }: StageNode): boolean =>
-  op.kind === 'Generate' || (op.kind === 'Join' && op.keys.length === 0) || children.some(multipliesRows);
+const mostRowsIn = ({ op, children, estimatedRows }: PhysicalPlan): number =>
+  op.kind === 'Exchange' ? 0 : Math.max(estimatedRows, ...children.map(mostRowsIn));
 
 /** Why a stage runs on the driver, if it does. */
 export function reasonToStay(
   task: Task,
-  scans: readonly ScanOp[],
+  { scans, plan }: PlannedStage,
   { workers, isShared, taskRows }: Surroundings,
 ): string | undefined {
   if (holdsClosures(portable(task), scans)) return 'it uses JavaScript or data that only the driver has';
@@ -77,12 +77,11 @@ export function reasonToStay(
   const modules = modulesOf(task, scans);
   if (workers.length > 0 && !workers.some((worker) => hasModules(worker, modules)))
     return `no worker has loaded all of ${modules.join(', ')}`;
-  const mostDimensionRows =
-    taskRows * (runsUsersCode(task, scans) || multipliesRows(task.stage.root) ? 1 : DIMENSION_FACTOR);
+  const isQuick = !runsUsersCode(task, scans) && mostRowsIn(plan) <= DIMENSION_FACTOR * taskRows;
   const isSmall =
     inputRowsOf(task, []) < taskRows &&
     (scans.every((scan, i) => isLookUp(scan, task.sources[i])) ||
-      (readsDimensions(task, scans) && inputRowsOf(task, scans) <= mostDimensionRows));
+      (readsDimensions(task, scans) && inputRowsOf(task, scans) <= taskRows * (isQuick ? DIMENSION_FACTOR : 1)));
   return isSmall ? 'it is too small to be worth sending' : undefined;
 }
 

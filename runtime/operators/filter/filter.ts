@@ -30,7 +30,7 @@ function narrow(hints: Map<number, Bounds>, { id }: Attribute, bounds: Bounds | 
 }
 
 export const filter: Operator<FilterOp> = ({ op }, [input], context) => {
-  const { conditions, runtimeFilters, bucketFilters = [] } = op;
+  const { conditions, runtimeFilters, bucketFilters } = op;
   const bucketTests = bucketFilters.map(({ column, sourceColumn }) => new KeyTest(context, column, sourceColumn));
   const lastingHints = new Map<number, Bounds>();
 
@@ -72,6 +72,7 @@ export const filter: Operator<FilterOp> = ({ op }, [input], context) => {
     const rowFilter = await opened();
     const hints = new Map(lastingHints);
     for (const [i, { column, sourceColumn, maxKeys, rows }] of bucketFilters.entries()) {
+      if (!rowFilter?.uses(bucketTests[i])) continue;
       const keys = context.buildSides.get(sourceColumn.id);
       narrow(hints, column, bucketTests[i].load(keys?.count && keys.count <= maxKeys ? keys : undefined, rows));
     }

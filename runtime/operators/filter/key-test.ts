@@ -131,7 +131,8 @@ export class KeyTest implements RowTest {
   }
 
   mask(chunk: Chunk, bits: number): boolean {
-    if (!this.bitmap?.isNarrow) return this.bitmap === undefined;
+    if (!this.bitmap) return true;
+    if (!this.bitmap.isNarrow) return false;
     const { words, first, size } = this.bitmap;
     const vector = chunk.column(this.column);
     const width = simdWidth(vector);

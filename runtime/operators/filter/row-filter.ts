@@ -66,6 +66,11 @@ export class RowFilter {
     return this.fixed.reduce(runStep, left.reduce(runStep, chunk));
   }
 
+  /** Whether it has not dropped an optional test as useless. */
+  uses(test: RowTest): boolean {
+    return this.movable.some((step) => step.test === test);
+  }
+
   /** Runs on all rows at once the steps that can, for as long as enough rows are left to make that pay. */
   private applyMasks(input: Chunk): { chunk: Chunk; left: readonly Step[] } {
     if (!this.movable.some(({ test }) => test.mask)) return { chunk: input, left: this.movable };

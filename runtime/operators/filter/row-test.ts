@@ -9,7 +9,7 @@ import { dictionaryMask } from './dictionary-mask.ts';
 
 /** One step of a filter. */
 export interface RowTest {
-  /** Writes to `out` the positions of the rows that pass, and gives their number. */
+  /** Gives the number of rows that pass, and unless that is all of them writes their positions to `out`. */
   select(chunk: Chunk, out: number): number;
   /** A faster way for narrow, contiguous columns, if the test cannot fail: clears the bits of the rows that fail, or says that it cannot. */
   mask?(chunk: Chunk, bits: number): boolean;

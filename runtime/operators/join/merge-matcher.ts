@@ -167,7 +167,7 @@ export class MergeMatcher implements Matcher {
   private hasRepeats(build: Chunk): boolean {
     const { buildWords } = this;
     return (
-      (buildWords ? mergingKernels().findRepeats(buildWords, build.count) : this.repeats.run(build, undefined)) !== 0
+      (buildWords ? mergingKernels().hasRepeatedKey(buildWords, build.count) : this.repeats.run(build, undefined)) !== 0
     );
   }
 
