@@ -65,7 +65,7 @@ describeWithRedis('a healthy pool', () => {
       `SELECT /*+ BROADCAST(b) */ count(*) FROM range(800000) JOIN range(${rows}) b USING (id)`;
     expect(await tasksOf(joinTo(20_000))).toHaveLength(1);
     expect(await tasksOf(joinTo(30_000))).toHaveLength(2);
-    const pairs = '(SELECT x.id FROM range(5000) x JOIN range(500) y ON x.id % 10 = y.id % 10)';
+    const pairs = '(SELECT x.id FROM range(5000) x JOIN range(500) y ON x.id > y.id)';
     expect(
       await tasksOf(`SELECT /*+ BROADCAST(b) */ count(*) FROM range(800000) JOIN ${pairs} b USING (id)`),
     ).toHaveLength(2);

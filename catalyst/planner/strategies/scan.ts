@@ -15,8 +15,8 @@ import { type Candidate, type Strategy, shapeOf } from '../search.ts';
 /** Sources skip rows in runs of about this many, as a sorted table's row groups in a warehouse have. */
 const SKIPPED_ROWS = 60_000;
 
-/** Starting on a bucket takes as long as reading this many rows. */
-const OPENING_ROWS = 100_000;
+/** Starting on a bucket takes as long as passing on this many rows. */
+const OPENING_ROWS = 300_000;
 
 /** Whole buckets are coarser shares of the work than a table's own partitions, and so a little slower. */
 const BY_BUCKET_SLOWDOWN = 1.02;
@@ -77,8 +77,8 @@ export const planScan: Strategy = (node, _, group, search) => {
   const bucketShare = bucketing && onlyBuckets ? onlyBuckets.length / bucketing.count : 1;
   const rows = Math.max(group.rows * bucketShare * shareInRange(node.args, search.estimator), 1);
   const width = widthOf(node.output);
-  const opened = (onlyBuckets?.length ?? bucketing?.count ?? 0) * OPENING_ROWS;
-  const reading = search.costs.scan({ rows: rows + opened, width: readingWidthOf(node.args) });
+  const opening = search.costs.stream((onlyBuckets?.length ?? bucketing?.count ?? 0) * OPENING_ROWS);
+  const reading = opening + search.costs.scan({ rows, width: readingWidthOf(node.args) });
   const { row = 0, byte = 0 } = table.transferCost ?? {};
   const scan = (isByBucket: boolean, distribution: Distribution, ordering: Ordering): Candidate => {
     const op: ScanOp = { kind: 'Scan', ...node.args, onlyBuckets, isByBucket };
