@@ -7,7 +7,7 @@ import { getOrCreate } from '../../../core/collections.ts';
 import { rowsKernels } from '../../../core/kernels/generated/rows.ts';
 import { I32, I64 } from '../../../core/wasm/binary.ts';
 import type { Address, Flag, Staged, Variable } from '../../../core/wasm/staged.ts';
-import type { Chunk } from '../../vectors/chunk.ts';
+import { Chunk } from '../../vectors/chunk.ts';
 import {
   ChunkKernel,
   type Frame,
@@ -21,7 +21,7 @@ import { newSalt, slotHash } from '../slot-hash.ts';
 import { type Coding, codingOf } from './code-index.ts';
 import { type GroupLayout, HASH_OFFSET, HEADER_SIZE, NEXT_OFFSET } from './group-layout.ts';
 import type { GroupTable } from './group-table.ts';
-import { buildGuess, codeSlotOf, type Guess } from './guess-groups.ts';
+import { buildGuess, codeSlotOf, type Guess, runMarker } from './guess-groups.ts';
 
 /** For the rows that a guess missed: search by hash, or do so and note the result under the keys' codes. */
 type Method = 'hash' | 'codes';
@@ -31,6 +31,8 @@ const MAX_RUN_STARTS = 0.6;
 
 /** Chunks to let pass before looking for runs again. */
 const CHUNKS_BETWEEN_TRIES = 32;
+
+const SCOUTING_ROWS = 4096;
 
 /** After a strip of rows that made this many groups, checking first would settle too few to pay. */
 const MOSTLY_NEW = STRIP_ROWS / 4;
@@ -264,10 +266,15 @@ export function groupFinder(
     table.end = finding(`findMissed ${method}`, codings, (builder) => builder.findMissed(method)).run(chunk, table);
   }
 
+  const markRuns = runMarker(workspace.arena, keys, table);
+  function guessRuns(chunk: Chunk): void {
+    table.missedCount = markRuns(chunk) ?? guessing('run', []).run(chunk, table);
+  }
+
   let chunksWithoutRuns = 0;
   function findByRuns(chunk: Chunk): boolean {
     if (chunksWithoutRuns++ % CHUNKS_BETWEEN_TRIES !== 0) return false;
-    table.missedCount = guessing('run', []).run(chunk, table);
+    guessRuns(chunk);
     if (table.missedCount > MAX_RUN_STARTS * chunk.count) return false;
     findMissed(chunk, 'hash', []);
     rowsKernels().fillForward(table.found.address, chunk.count);
@@ -276,15 +283,20 @@ export function groupFinder(
   }
 
   function findByCodes(chunk: Chunk, triesRanges: boolean): boolean {
+    const before = table.codes.domains;
     if (!table.codes.prepare(chunk, triesRanges)) return false;
     const codings = table.codes.domains.map(codingOf);
-    table.missedCount = guessing('codes', codings).run(chunk, table);
-    findMissed(chunk, 'codes', codings);
+    // A new index would miss every row, and each row group of a file has new dictionaries. So a few rows go first.
+    const isNew = table.codes.domains !== before && chunk.count > SCOUTING_ROWS;
+    for (const rows of isNew ? [new Chunk(SCOUTING_ROWS, (key) => chunk.column(key)), chunk] : [chunk]) {
+      table.missedCount = guessing('codes', codings).run(rows, table);
+      findMissed(rows, 'codes', codings);
+    }
     return true;
   }
 
   function findInOrder(chunk: Chunk): void {
-    table.missedCount = guessing('run', []).run(chunk, table);
+    guessRuns(chunk);
     table.end = finding('appendRuns', [], (builder) => builder.appendRuns()).run(chunk, table);
     rowsKernels().fillForward(table.found.address, chunk.count);
   }

@@ -5,10 +5,15 @@
 import { notDistinct } from '../../../catalyst/codegen/compare.ts';
 import type { Whole } from '../../../catalyst/codegen/whole.ts';
 import type { Attribute } from '../../../catalyst/expressions/expression.ts';
+import { rangesKernels } from '../../../core/kernels/generated/ranges.ts';
+import type { Arena } from '../../../core/memory/arena.ts';
 import { I32 } from '../../../core/wasm/binary.ts';
 import type { Address, Flag, Staged } from '../../../core/wasm/staged.ts';
+import type { Chunk } from '../../vectors/chunk.ts';
 import type { Frame, StagedRow } from '../../vectors/chunk-kernel.ts';
+import { simdWidth } from '../../vectors/vector.ts';
 import { elementAddress } from '../../vectors/vector-reader.ts';
+import { RowMask } from '../filter/row-mask.ts';
 import type { Coding } from './code-index.ts';
 import type { GroupTable } from './group-table.ts';
 
@@ -75,4 +80,27 @@ export function buildGuess(
     );
   }
   return { result: end.sub(missed).shrU(2) };
+}
+
+const LESS_OR_GREATER = 1 | 4;
+
+/** The guess 'run' by SIMD, for one narrow integer key without NULLs. It gives `undefined` for any other. */
+export function runMarker(
+  arena: Arena,
+  keys: readonly Attribute[],
+  table: GroupTable,
+): (chunk: Chunk) => number | undefined {
+  const mask = new RowMask(arena);
+  return (chunk) => {
+    const vector = chunk.column(keys[0]);
+    const width = keys.length === 1 && vector.valid === 0 ? simdWidth(vector) : 0;
+    if (!width) return undefined;
+    const bits = mask.reset(chunk.count);
+    rangesKernels().keepCompared(bits, vector.data, vector.data - width, width, chunk.count, LESS_OR_GREATER);
+    arena.heap.bytes[bits] |= 1;
+    arena.heap.fill(table.found.address, 4 * chunk.count, 0);
+    const count = mask.count();
+    mask.toPositions(count, table.missed.address);
+    return count;
+  };
 }

@@ -40,8 +40,7 @@ export class RowMask {
   }
 
   /** The address of the positions of the set bits, given their `count()`. */
-  toPositions(count: number): number {
-    const out = this.positions.reserve(4 * this.rowCount);
+  toPositions(count: number, out = this.positions.reserve(4 * this.rowCount)): number {
     if (count < SPARSE_SHARE * this.rowCount) rangesKernels().selectFewBits(out, this.bits.address, this.rowCount);
     else rangesKernels().selectBits(out, this.bits.address, this.rowCount, positionTable());
     return out;
