@@ -16,7 +16,7 @@ import { type Candidate, type Strategy, shapeOf } from '../search.ts';
 const SKIPPED_ROWS = 60_000;
 
 /** Starting on a bucket takes as long as passing on this many rows. */
-const OPENING_ROWS = 300_000;
+const OPENING_ROWS = 100_000;
 
 /** Whole buckets are coarser shares of the work than a table's own partitions, and so a little slower. */
 const BY_BUCKET_SLOWDOWN = 1.02;
