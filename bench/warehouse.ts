@@ -6,7 +6,7 @@ import { program } from 'commander';
 import { type OperatorProfile, Quern } from 'quern';
 import { positiveInteger } from '../cli/arguments.ts';
 import { sumOf } from '../core/collections.ts';
-import { findTables } from '../test/support/parquet-tables.ts';
+import { defineTables, findTables } from '../test/support/parquet-tables.ts';
 import { withCluster } from '../test/support/servers/pool.ts';
 import { findDifference } from './answers.ts';
 import { answerOf } from './peers/quern.ts';
@@ -115,10 +115,7 @@ async function measure(quern: Quern, { tables, queries, runs, buckets }: Options
 async function measureCache({ tables }: Options): Promise<void> {
   const quern = new Quern({ threads: 1 });
   const before = process.memoryUsage().arrayBuffers;
-  for (const { name, path } of findTables(tables)) {
-    quern.read.parquet(path).createOrReplaceTempView(name);
-    await quern.execute(`CACHE TABLE ${name}`);
-  }
+  await defineTables(quern, findTables(tables), true);
   console.log(`Cached, the tables take ${((process.memoryUsage().arrayBuffers - before) / 1e6).toFixed(0)} MB.`);
   await quern.close();
 }

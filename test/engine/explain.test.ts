@@ -1,4 +1,5 @@
 import { Quern } from 'quern';
+import { operatorsOf } from '../support/profiles.ts';
 
 const quern = new Quern({ threads: 2 });
 afterAll(() => quern.close());
@@ -13,7 +14,6 @@ beforeAll(async () => {
 });
 
 const explained = async (mode, sql = JOIN) => (await (await quern.execute(`EXPLAIN ${mode} ${sql}`)).first()).plan;
-const operatorsOf = (operator) => [operator, ...operator.children.flatMap(operatorsOf)];
 
 test.each(['extended', 'cost', 'rules'])('EXPLAIN %s is the same in SQL and as a method', async (mode) => {
   expect(await explained(mode)).toBe(await quern.sql(JOIN).explain(mode));

@@ -1,14 +1,9 @@
 import fc from 'fast-check';
-import type { OperatorProfile } from 'quern';
+import { operatorsOf } from '../support/profiles.ts';
 import { scratchFolders, sessionOf } from './support.ts';
 
 const newFolder = scratchFolders();
 const TYPES = ['INNER', 'LEFT', 'RIGHT', 'FULL', 'SEMI', 'ANTI'];
-
-const operatorsOf = (operator: OperatorProfile): OperatorProfile[] => [
-  operator,
-  ...operator.children.flatMap(operatorsOf),
-];
 
 const digestOf = (query: string): string => `SELECT count(*), sum(hash(*)) FROM (${query})`;
 

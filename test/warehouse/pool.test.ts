@@ -1,11 +1,10 @@
-import type { OperatorProfile } from 'quern';
+import { operatorsOf } from '../support/profiles.ts';
 import { LocalPool } from '../support/servers/pool.ts';
 import { REDIS_SERVER } from '../support/servers/redis.ts';
 import { isAvailable } from '../support/servers/server.ts';
 import { scratchFolders, sessionOf } from './support.ts';
 
 const newFolder = scratchFolders();
-const planOf = ({ description, children }: OperatorProfile): string[] => [description, ...children.flatMap(planOf)];
 
 (isAvailable(REDIS_SERVER, 'Redis', 'apt-get install redis-server') ? test : test.skip)(
   'workers write and read buckets, stored or cached, and move only a side that has none',
@@ -31,7 +30,9 @@ const planOf = ({ description, children }: OperatorProfile): string[] => [descri
         ['SELECT * FROM a JOIN plain USING (k)', 1],
       ] as const) {
         const { root, tasks } = await run.quern.sql(query).profile();
-        expect(planOf(root).filter((line) => /Exchange|partial/.test(line))).toHaveLength(exchanges);
+        expect(operatorsOf(root).filter(({ description }) => /Exchange|partial/.test(description))).toHaveLength(
+          exchanges,
+        );
         expect([query, tasks.filter(({ worker }) => worker === undefined)]).toEqual([query, []]);
         const digest = `SELECT count(*), sum(hash(*)) FROM (${query})`;
         expect(await run(digest)).toEqual(

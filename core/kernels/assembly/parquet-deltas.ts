@@ -1,12 +1,9 @@
 // Reads Parquet's DELTA_BINARY_PACKED. Every buffer must be followed by 64 spare bytes.
-import { bitsAt, liftsOf, picksOf } from './shared/packed-bits';
+import { bitsAt, liftsOf, lowBitsOf, MAX_LANE_BITS, picksOf } from './shared/packed-bits';
 import { storeLow, varintAt, varintEnd } from './shared/parquet-bytes';
 import { held } from './shared/registers';
 
 const FAILED = -1;
-
-/** This many bits lie within one lane wherever they start. */
-const MAX_LANE_BITS: u32 = 25;
 
 function zigzagAt(at: usize): u64 {
   const value = varintAt(at);
@@ -15,11 +12,6 @@ function zigzagAt(at: usize): u64 {
 
 function isSmall(value: u64): bool {
   return value + (1 << 29) < 1 << 30;
-}
-
-/** The low `MAX_LANE_BITS` of four packed values. */
-function lowBitsAt(input: usize, picks: v128, factors: v128): v128 {
-  return i32x4.shr_u(i32x4.mul(i8x16.swizzle(v128.load(input), picks), factors), 7);
 }
 
 function runningTotals(lanes: v128, zero: v128): v128 {
@@ -45,11 +37,11 @@ export function addShortDeltas(out: usize, count: u32, input: usize, bits: u32, 
   const end = out + (count << 2);
   let before = i32x4.splat(value);
   do {
-    let low = inline.always(lowBitsAt(input, lowPicks, lowFactors));
-    let high = inline.always(lowBitsAt(input + half, highPicks, highFactors));
+    let low = inline.always(lowBitsOf(v128.load(input), lowPicks, lowFactors));
+    let high = inline.always(lowBitsOf(v128.load(input + half), highPicks, highFactors));
     if (bits > MAX_LANE_BITS) {
-      low = v128.or(low, i32x4.shl(inline.always(lowBitsAt(input + 1, lowPicks, lowFactors)), 8));
-      high = v128.or(high, i32x4.shl(inline.always(lowBitsAt(input + half + 1, highPicks, highFactors)), 8));
+      low = v128.or(low, i32x4.shl(inline.always(lowBitsOf(v128.load(input + 1), lowPicks, lowFactors)), 8));
+      high = v128.or(high, i32x4.shl(inline.always(lowBitsOf(v128.load(input + half + 1), highPicks, highFactors)), 8));
     }
     const lowTotals = inline.always(runningTotals(i32x4.add(v128.and(low, mask), leasts), zero));
     const highTotals = inline.always(runningTotals(i32x4.add(v128.and(high, mask), leasts), zero));

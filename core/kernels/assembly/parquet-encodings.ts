@@ -1,5 +1,5 @@
 // Parquet's encodings. Every buffer must be followed by 64 spare bytes. A result of -1 means damaged input.
-import { bitsAt, liftsOf, picksOf } from './shared/packed-bits';
+import { bitsAt, liftsOf, lowBitsOf, picksOf } from './shared/packed-bits';
 import { copyWide, varintAt, varintEnd } from './shared/parquet-bytes';
 
 const DAMAGED = -1;
@@ -28,8 +28,8 @@ function unpackToShorts(out: usize, input: usize, count: u32, bits: u32): void {
   const end = out + (count << 1);
   do {
     const packed = v128.load(input);
-    const low = i32x4.shr_u(i32x4.mul(i8x16.swizzle(packed, lowPicks), lowFactors), 7);
-    const high = i32x4.shr_u(i32x4.mul(i8x16.swizzle(packed, highPicks), highFactors), 7);
+    const low = inline.always(lowBitsOf(packed, lowPicks, lowFactors));
+    const high = inline.always(lowBitsOf(packed, highPicks, highFactors));
     v128.store(out, i16x8.narrow_i32x4_u(v128.and(low, mask), v128.and(high, mask)));
     input += bits;
     out += 16;

@@ -34,7 +34,7 @@ export function modulesOf({ stage, sink }: Task, scans: readonly ScanOp[]): stri
 }
 
 /** A connector or function of the user's may take any time over a row. */
-const runsUsersCode = (task: Task, scans: readonly ScanOp[]): boolean => !modulesOf(task, scans).every(isBuiltIn);
+const hasUsersCode = (modules: readonly string[]): boolean => !modules.every(isBuiltIn);
 
 export interface Surroundings {
   readonly workers: readonly Member[];
@@ -77,7 +77,7 @@ export function reasonToStay(
   const modules = modulesOf(task, scans);
   if (workers.length > 0 && !workers.some((worker) => hasModules(worker, modules)))
     return `no worker has loaded all of ${modules.join(', ')}`;
-  const isQuick = !runsUsersCode(task, scans) && mostRowsIn(plan) <= DIMENSION_FACTOR * taskRows;
+  const isQuick = !hasUsersCode(modules) && mostRowsIn(plan) <= DIMENSION_FACTOR * taskRows;
   const isSmall =
     inputRowsOf(task, []) < taskRows &&
     (scans.every((scan, i) => isLookUp(scan, task.sources[i])) ||
@@ -104,7 +104,8 @@ function taskCountOf(
   const rows = inputRowsOf(task, scans) - broadcastRows;
   const readRows = inputRowsOf(task, []) + scannedRowsOf(plan) - broadcastRows;
   const rounds = Math.round(readRows / (USUAL_TASK_FACTOR * taskRows * threads));
-  const most = threads * Math.max(rounds, isOfUnknownSize || runsUsersCode(task, scans) ? FEWEST_BLIND_ROUNDS : 1);
+  const most =
+    threads * Math.max(rounds, isOfUnknownSize || hasUsersCode(modulesOf(task, scans)) ? FEWEST_BLIND_ROUNDS : 1);
   return clamp(isOfUnknownSize ? most : Math.floor(rows / taskRows), 1, Math.max(Math.min(most, partitions), 1));
 }
 

@@ -21,3 +21,11 @@ export function liftsOf(bits: u32): v128 {
   const shifts = v128.and(starts, i16x8.splat(7));
   return i8x16.swizzle(i64x2.splat(0x0102040810204080), i8x16.narrow_i16x8_u(shifts, shifts));
 }
+
+/** This many bits lie within one lane wherever they start. */
+export const MAX_LANE_BITS: u32 = 25;
+
+/** The `MAX_LANE_BITS` bits from the start of each of four packed values. */
+export function lowBitsOf(packed: v128, picks: v128, factors: v128): v128 {
+  return i32x4.shr_u(i32x4.mul(i8x16.swizzle(packed, picks), factors), 7);
+}
